@@ -1,0 +1,44 @@
+ACLOCAL_AMFLAGS = -I m4
+
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wwrite-strings -Wformat=2 -Wno-format-nonliteral -Wvla $(WERROR)
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/include -I$(srcdir)/src \
+	$(GSL_CFLAGS) $(FFTW_CFLAGS)
+AM_CFLAGS = -std=c11 $(OPENMP_CFLAGS) $(VECTOR_CFLAGS) $(WARNINGS)
+
+# The objects are built once. The filters and tests link them directly, so they run from the
+# build tree and from any prefix; the shared library exports the names that begin with emd_.
+noinst_LTLIBRARIES = libparts.la libcli.la
+libparts_la_LIBADD = $(GSL_LIBS) $(FFTW_LIBS)
+LDADD = libcli.la libparts.la
+
+lib_LTLIBRARIES = libemd.la
+libemd_la_SOURCES =
+libemd_la_LIBADD = libparts.la
+libemd_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^emd_[a-z0-9_]*$$'
+pkgconfig_DATA = emd.pc
+
+# Each folder's local.mk adds its sources, filters, manual pages, data and tests to these.
+libparts_la_SOURCES =
+libcli_la_SOURCES =
+pkginclude_HEADERS =
+bin_PROGRAMS =
+dist_man_MANS =
+shared_files =
+unit_tests =
+cli_tests =
+bench_programs =
+EXTRA_DIST = quickstart docs
+CLEANFILES =
+
+include src/core/local.mk
+include src/table/local.mk
+include src/model/local.mk
+include src/emd/local.mk
+include src/criteria/local.mk
+include src/sim/local.mk
+include src/plot/local.mk
+include src/study/local.mk
+include src/cli/local.mk
+include share/local.mk
+include tests/local.mk

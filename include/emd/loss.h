@@ -1,0 +1,48 @@
+/* Losses of a prediction, as functions of the residual e = observation - prediction.
+ *
+ * The first four are negative log densities of a noise with scale s, in nats. The last two ignore
+ * s, which then only describes the noise that the model expects: Gaussian and Laplace. */
+#ifndef EMD_LOSS_H
+#define EMD_LOSS_H
+
+#include <emd/error.h>
+#include <gsl/gsl_rng.h>
+#include <stddef.h>
+
+typedef enum {
+    EMD_GAUSSIAN, /* ln(sqrt(2 pi) s) + e^2 / (2 s^2) */
+    EMD_CAUCHY,   /* ln(pi s) + ln(1 + e^2 / s^2) */
+    EMD_LAPLACE,  /* ln(2 s) + |e| / s */
+    EMD_STUDENT,  /* ln(sqrt(df) B(df/2, 1/2) s) + (df + 1)/2 ln(1 + e^2 / (df s^2)) */
+    EMD_SQUARED,  /* e^2 */
+    EMD_ABSOLUTE  /* |e| */
+} emd_loss_kind;
+
+/* The kinds' names in order, then NULL. */
+extern const char *const emd_loss_names[];
+
+typedef struct {
+    emd_loss_kind kind;
+    double df; /* degrees of freedom, for EMD_STUDENT */
+} emd_loss;
+
+/* The loss of each of n residuals at one scale s > 0. `losses` may be `residuals`. */
+void emd_loss_values(const emd_loss *loss, double scale, size_t n, const double *residuals,
+                     double *losses);
+
+/* The same with a scale for each residual. */
+void emd_loss_values_scaled(const emd_loss *loss, const double *scales, size_t n,
+                            const double *residuals, double *losses);
+
+/* The scale of greatest likelihood. Fails if that is 0, as for an exact prediction. */
+int emd_loss_fit_scale(const emd_loss *loss, size_t n, const double *residuals, double *scale,
+                       emd_error *err) EMD_MUST_USE;
+
+/* The quantiles of |e| at i / (n + 1), i = 1..n, for the noise at scale 1. Every loss rises with
+ * |e|, so the losses of s times these are the exact quantiles of the loss. */
+void emd_loss_noise_quantiles(const emd_loss *loss, size_t n, double *residuals);
+
+/* n random residuals of the noise at scale 1. */
+void emd_loss_noise_draws(const emd_loss *loss, const gsl_rng *rng, size_t n, double *residuals);
+
+#endif

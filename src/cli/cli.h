@@ -1,0 +1,101 @@
+/* What the filters share: options, inputs, the output, messages and progress.
+ *
+ *     int main(int argc, char **argv)
+ *     {
+ *         settings set = {.paths = 100};
+ *         const cli_option options[] = {{"paths", 0, "M", &cli_count, &set.paths, "..."}, {0}};
+ *         cli app;
+ *         cli_start(&app, &(cli_command){.name = "emd-x", .options = options, ...}, argc, argv);
+ *         return cli_finish(&app, run(&app, &set));
+ *     }
+ */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include "cli/options.h"
+
+#include <emd/progress.h>
+#include <emd/reader.h>
+#include <emd/writer.h>
+#include <stdint.h>
+
+/* Options beyond -o, -j, --seed, --help and --version that a command may ask for. */
+enum {
+    CLI_READS_TABLES = 1, /* --separator, --decimal, --header, --drop-missing, --rename */
+    CLI_SHOWS_RESULTS = 2 /* --format */
+};
+
+typedef struct {
+    const char *name;    /* "emd-sim" */
+    const char *mode;    /* "pyloric" if that word, argv[1], chose this command; else NULL */
+    const char *usage;   /* what follows the options: "[FILE]" */
+    const char *summary; /* a few lines for --help */
+    const char *example;
+    const cli_option *options; /* ends with {0} */
+    unsigned shared;           /* CLI_READS_TABLES | CLI_SHOWS_RESULTS */
+    size_t most_operands;
+} cli_command;
+
+typedef struct {
+    cli_command command;
+    size_t operand_count;
+    char **operands;
+    uint64_t seed;
+    const char *output_path; /* NULL for standard output */
+    emd_read_options read;
+    emd_error err; /* what cli_finish() reports */
+
+    /* The rest belongs to the functions below. */
+    size_t threads;
+    cli_choice format, separator, decimal, header;
+    cli_words renames;
+    bool given[CLI_MOST_OPTIONS];
+    FILE *input, *output;
+    emd_reader *reader;
+    emd_writer *writer;
+    char *upstream; /* the inputs' stage records, a line each */
+    size_t upstream_length, upstream_capacity;
+    emd_progress progress;
+    double progress_started, progress_shown;
+} cli;
+
+/* Parse the command line. Exits after --help or --version, and with status 2 on bad usage. */
+void cli_start(cli *app, const cli_command *command, int argc, char **argv);
+
+/* Given a status of 0, finish the table and put the output file in place; given -1, report
+ * app->err and discard it. Releases everything, and returns the exit status. */
+int cli_finish(cli *app, int status);
+
+/* Was this option of the command on the command line? */
+bool cli_given(const cli *app, const char *option);
+
+/* Operand number `index`, or "-" if there are not so many. */
+const char *cli_operand(const cli *app, size_t index);
+
+/* Open a file, or standard input for "-", in place of the one before. `app` owns it. */
+FILE *cli_open_file(cli *app, const char *path);
+
+/* The same as a table. Its stage records are kept for the output, and dropped rows reported. */
+emd_reader *cli_read_table(cli *app, const char *path);
+
+/* The output as a stream, which `app` owns. With -o it appears whole or not at all. */
+FILE *cli_open_output(cli *app);
+
+/* Begin a table of data on the output, with the upstream stages' records and this one's: the
+ * seed and every option that has a value. `app` owns the writer. */
+emd_writer *cli_write_table(cli *app, const char *kind);
+
+/* The same for results, which follow --format and are aligned on a terminal. */
+emd_writer *cli_write_results(cli *app, const char *kind);
+
+/* Add those stage records to a table that the caller opened. */
+void cli_record_stages(const cli *app, emd_writer *writer);
+
+/* "program: message" on standard error. */
+void cli_warn(cli *app, const char *format, ...) EMD_PRINTF(2, 3);
+
+/* Start a display of progress and time left, which appears after a second. Returns NULL, which
+ * emd_progress_add() accepts, unless standard error is a terminal. */
+emd_progress *cli_progress(cli *app);
+
+#endif

@@ -1,0 +1,37 @@
+#include "core/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void *checked(void *memory, size_t count, size_t size, emd_error *err)
+{
+    if (!memory)
+        emd_error_set(err, EMD_NO_MEMORY, "out of memory (another %.0f kB were needed)",
+                      (double)count * (double)size / 1e3);
+    return memory;
+}
+
+void *allocate(size_t count, size_t size, emd_error *err)
+{
+    return checked(calloc(larger(count, 1), size), count, size, err);
+}
+
+int reserve(void *address, size_t *capacity, size_t count, size_t size, emd_error *err)
+{
+    void *array;
+    memcpy(&array, address, sizeof array);
+    if (array && count <= *capacity)
+        return 0;
+    const size_t room = larger(count, *capacity + *capacity / 2 + 8);
+    array = checked(reallocarray(array, room, size), room, size, err);
+    if (!array)
+        return -1;
+    memcpy(address, &array, sizeof array);
+    *capacity = room;
+    return 0;
+}
+
+char *copy_text(const char *text, size_t length, emd_error *err)
+{
+    return checked(strndup(text, length), length, 1, err);
+}

@@ -1,0 +1,26 @@
+EXTRA_DIST += $(cli_tests) tests/cli/lib.sh tests/data
+TEST_EXTENSIONS = .sh
+SH_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = export PATH="$(abs_builddir):$$PATH" EMD_SOURCE="$(abs_srcdir)";
+TESTS = $(cli_tests)
+
+if HAVE_CRITERION
+check_PROGRAMS = tests/unit-tests
+tests_unit_tests_SOURCES = $(unit_tests) tests/unit/check.h
+tests_unit_tests_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) -DDATA='"$(abs_srcdir)/tests/data/"'
+tests_unit_tests_LDADD = libparts.la $(CRITERION_LIBS)
+TESTS += tests/unit-tests
+else
+check-local:
+	@echo 'The unit tests need Criterion: install libcriterion-dev and configure again.' >&2; exit 1
+endif
+
+# `make bench` runs every tests/bench/*.bench.sh; `make bench ONLY='emd table'` runs those named.
+bench_programs += tests/bench/measure
+EXTRA_PROGRAMS = $(bench_programs)
+EXTRA_DIST += tests/bench
+CLEANFILES += $(bench_programs)
+
+.PHONY: bench
+bench: all $(bench_programs)
+	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/bench/run.sh $(ONLY)
