@@ -1,0 +1,3 @@
+pkginclude_HEADERS += include/emd/blackbody.h
+libparts_la_SOURCES += src/sim/blackbody.c src/sim/poisson.c src/sim/poisson.h
+unit_tests += tests/unit/blackbody.c

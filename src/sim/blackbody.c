@@ -1,0 +1,71 @@
+#include <emd/blackbody.h>
+
+#include "core/vector.h"
+#include "sim/poisson.h"
+
+const char *const emd_radiation_law_names[] = {"planck", "rayleigh-jeans", NULL};
+
+INLINE double fourth_power(double x)
+{
+    return (x * x) * (x * x);
+}
+
+VECTORISED static void planck(double temperature, size_t n, const double *lambda, double *radiance)
+{
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        radiance[i] = EMD_PLANCK_C1 / (fourth_power(lambda[i]) * lambda[i] *
+                                       expm1(EMD_PLANCK_C2 / (lambda[i] * temperature)));
+}
+
+VECTORISED static void rayleigh_jeans(double temperature, size_t n, const double *lambda,
+                                      double *radiance)
+{
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        radiance[i] = EMD_RAYLEIGH_JEANS_C3 * temperature / fourth_power(lambda[i]);
+}
+
+void emd_blackbody_radiance(emd_radiation_law law, double temperature, size_t n,
+                            const double *wavelengths, double *radiance)
+{
+    if (law == EMD_PLANCK)
+        planck(temperature, n, wavelengths, radiance);
+    else
+        rayleigh_jeans(temperature, n, wavelengths, radiance);
+}
+
+static int check_settings(const emd_blackbody *body, size_t n, emd_error *err)
+{
+    if (n < 2)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "a spectrum needs at least 2 wavelengths");
+    if (!(body->shortest > 0 && body->shortest < body->longest))
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT,
+                        "the window must run from a positive wavelength to a longer one, "
+                        "not from %g to %g um",
+                        body->shortest, body->longest);
+    if (!(body->temperature > 0 && body->scale > 0 && isfinite(body->bias)))
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT,
+                        "the temperature and the scale must be positive, and the bias finite");
+    return 0;
+}
+
+int emd_blackbody_observe(const emd_blackbody *body, size_t n, const gsl_rng *rng,
+                          double *wavelengths, double *readings, emd_error *err)
+{
+    if (check_settings(body, n, err))
+        return -1;
+    const double spacing = (body->longest - body->shortest) / (double)(n - 1);
+    for (size_t i = 0; i < n - 1; i++)
+        wavelengths[i] = body->shortest + (double)i * spacing;
+    wavelengths[n - 1] = body->longest;
+    emd_blackbody_radiance(body->law, body->temperature, n, wavelengths, readings);
+    for (size_t i = 0; i < n; i++) {
+        const double mean = body->scale * readings[i];
+        if (!isfinite(mean))
+            return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the radiance at %g um overflows",
+                            wavelengths[i]);
+        readings[i] = (rng ? poisson_draw(rng, mean) / body->scale : readings[i]) + body->bias;
+    }
+    return 0;
+}
