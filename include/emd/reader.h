@@ -68,6 +68,7 @@ const char *emd_reader_kind(const emd_reader *reader);
 size_t emd_reader_columns(const emd_reader *reader);
 const char *emd_reader_name(const emd_reader *reader, size_t column);
 bool emd_reader_has_header(const emd_reader *reader);
+size_t emd_reader_header_line(const emd_reader *reader);
 
 /* False for a column of words or dates, going by the first rows. */
 bool emd_reader_is_numeric(const emd_reader *reader, size_t column);

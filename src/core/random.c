@@ -1,16 +1,9 @@
 #include <emd/random.h>
 
+#include "core/hash.h"
+
 #include <Random123/philox.h>
 #include <string.h>
-
-/* FNV-1a, through the terminator so that ("ab", "c") and ("a", "bc") differ. */
-static uint64_t hash_text(uint64_t hash, const char *text)
-{
-    do
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
-    while (*text++);
-    return hash;
-}
 
 static void refill(emd_stream *stream)
 {
@@ -58,7 +51,7 @@ static const gsl_rng_type philox_type = {"philox4x64", UINT32_MAX,  0, sizeof(em
 gsl_rng *emd_stream_start(emd_stream *stream, uint64_t seed, const char *purpose, const char *name,
                           uint64_t item)
 {
-    const uint64_t label = hash_text(hash_text(0xcbf29ce484222325U, purpose), name);
+    const uint64_t label = hash_text(hash_text(HASH_START, purpose), name);
     *stream =
         (emd_stream){.rng = {&philox_type, stream}, .key = {seed, label}, .counter = {0, item}};
     return &stream->rng;

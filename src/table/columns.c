@@ -1,0 +1,154 @@
+/* The names of a reader's columns, and choosing among them. */
+#include "table/state.h"
+
+#include "core/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const char *reader_renamed(const emd_reader *reader, const char *name)
+{
+    for (size_t i = 0; i < reader->options.rename_count; i++) {
+        const char *rule = reader->options.renames[i], *equals = strrchr(rule, '=');
+        if (equals && strlen(name) == (size_t)(equals - rule) &&
+            strncmp(rule, name, strlen(name)) == 0)
+            return equals + 1;
+    }
+    return name;
+}
+
+char *reader_unquote(emd_reader *reader, const field *f, emd_error *err)
+{
+    if (reserve(&reader->scratch, &reader->scratch_capacity, f->length + 1, 1, err))
+        return NULL;
+    field_unquote(f, reader->scratch);
+    return reader->scratch;
+}
+
+/* numpy.savetxt writes its header as a comment, separated however the user pleased.
+ * Returns the separator that gives a name to each field, or 0. */
+static char separator_of_comment(const char *text, const shape *found)
+{
+    const char candidates[] = {found->separator, ',', '\t', ';', ' '};
+    for (size_t i = found->fields == 1 ? COUNT_OF(candidates) - 1 : 0; i < COUNT_OF(candidates);
+         i++)
+        if (count_fields(text, candidates[i]) == found->fields)
+            return candidates[i];
+    return 0;
+}
+
+int reader_name_columns(emd_reader *reader, const shape *found, const char *comment, emd_error *err)
+{
+    const char *p = found->header;
+    char separator = found->separator;
+    if (!p && comment && reader->options.header != EMD_HEADER_NO &&
+        (separator = separator_of_comment(comment + 1, found)))
+        p = comment + 1;
+    reader->has_header = p != NULL;
+
+    const size_t columns = found->fields - found->row_labels;
+    if (!(reader->plan.names = allocate(columns, sizeof *reader->plan.names, err)))
+        return -1;
+    field f = {.text = ""};
+    bool last;
+    if (p && found->header_labels)
+        p = field_scan(p, separator, &f, &last);
+    for (; reader->columns < columns; reader->columns++) {
+        if (p)
+            p = field_scan(p, separator, &f, &last);
+        char numbered[24];
+        snprintf(numbered, sizeof numbered, "V%zu", reader->columns + 1);
+        const char *name = f.length ? reader_unquote(reader, &f, err) : numbered;
+        if (!name)
+            return -1;
+        name = reader_renamed(reader, name);
+        if (!(reader->plan.names[reader->columns] = copy_text(name, strlen(name), err)))
+            return -1;
+    }
+    return 0;
+}
+
+size_t emd_reader_columns(const emd_reader *reader)
+{
+    return reader->columns;
+}
+
+const char *emd_reader_name(const emd_reader *reader, size_t column)
+{
+    return reader->plan.names[column];
+}
+
+bool emd_reader_has_header(const emd_reader *reader)
+{
+    return reader->has_header;
+}
+
+size_t emd_reader_header_line(const emd_reader *reader)
+{
+    return reader->header_line;
+}
+
+bool emd_reader_is_numeric(const emd_reader *reader, size_t column)
+{
+    return reader->numeric[column + reader->plan.row_labels];
+}
+
+/* How many columns have the name exactly, or else in any letter case. Gives the last. */
+static size_t count_matches(const emd_reader *reader, const char *name, size_t *column)
+{
+    size_t count = 0;
+    for (int exact = 1; exact >= 0 && count == 0; exact--)
+        for (size_t i = 0; i < reader->columns; i++)
+            if ((exact ? strcmp : strcasecmp)(reader->plan.names[i], name) == 0) {
+                *column = i;
+                count++;
+            }
+    return count;
+}
+
+bool emd_reader_has(const emd_reader *reader, const char *name)
+{
+    size_t column;
+    return count_matches(reader, name, &column) > 0;
+}
+
+int emd_reader_find(const emd_reader *reader, const char *name, size_t *column, emd_error *err)
+{
+    const size_t count = count_matches(reader, name, column);
+    if (count == 1)
+        return 0;
+    enum { LIST_BYTES = 400 };
+    char list[LIST_BYTES + 100] = "";
+    size_t length = 0, listed = 0;
+    for (; listed < reader->columns && length < LIST_BYTES; listed++)
+        length += (size_t)sprintf(list + length, "%s\"%.80s\"", listed ? ", " : "",
+                                  reader->plan.names[listed]);
+    return EMD_FAIL(err, EMD_BAD_DATA,
+                    "%s:%zu: %s column is named \"%.100s\"; the columns are %s%s", reader->in.name,
+                    reader->header_line, count ? "more than one" : "no", name, list,
+                    listed < reader->columns ? ", ..." : "");
+}
+
+int emd_reader_select(emd_reader *reader, size_t column, emd_cell_type type, emd_error *err)
+{
+    if (column >= reader->columns || reader->started)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "%s: column %zu cannot be selected", reader->in.name,
+                        column + 1);
+    field_use *use = &reader->plan.uses[column + reader->plan.row_labels];
+    if (use->selected)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "%s: column \"%.100s\" is asked for twice",
+                        reader->in.name, reader->plan.names[column]);
+    *use = (field_use){true, type, (uint32_t)reader->plan.width};
+    reader->rows.width = ++reader->plan.width;
+    return 0;
+}
+
+int emd_reader_select_named(emd_reader *reader, const char *name, emd_cell_type type,
+                            emd_error *err)
+{
+    size_t column;
+    return emd_reader_find(reader, name, &column, err)
+               ? -1
+               : emd_reader_select(reader, column, type, err);
+}

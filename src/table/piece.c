@@ -1,0 +1,203 @@
+#include "table/piece.h"
+
+#include "core/memory.h"
+#include "table/decimal.h"
+#include "table/shape.h"
+
+enum { LONGEST_QUOTED = 60 };
+
+int cell_fail(const row_plan *plan, const sighting *cell, const char *complaint, emd_error *err)
+{
+    return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": \"%.*s\" %s", plan->file,
+                    cell->line, plan->names[cell->index - plan->row_labels],
+                    (int)smaller(cell->f.length, LONGEST_QUOTED), cell->f.text, complaint);
+}
+
+static int remember(piece *part, sightings *list, sighting seen)
+{
+    if (reserve(&list->items, &list->capacity, list->count + 1, sizeof seen, &part->err))
+        return -1;
+    list->items[list->count++] = seen;
+    return 0;
+}
+
+static int note_mark(piece *part, const row_plan *plan, const sighting *cell, char mark)
+{
+    if (mark && plan->decimal && mark != plan->decimal)
+        return cell_fail(plan, cell, "has the other decimal mark than --decimal gives", &part->err);
+    if (mark == '.' && !part->point.line)
+        part->point = *cell;
+    if (mark == ',' && !part->comma.line)
+        part->comma = *cell;
+    if (mark == ',' && !field_may_be_grouped(&cell->f))
+        part->comma_is_decimal = true;
+    return 0;
+}
+
+static int missing(piece *part, const row_plan *plan, const sighting *cell, bool *dropped)
+{
+    *dropped = true;
+    return plan->drop_missing
+               ? 0
+               : cell_fail(plan, cell, "is a missing value (--drop-missing leaves such rows out)",
+                           &part->err);
+}
+
+static int take_number(piece *part, const row_plan *plan, const sighting *cell, double *x,
+                       bool *dropped)
+{
+    char mark;
+    const cell_class holds = field_value(&cell->f, x, &mark);
+    if (holds == CELL_TEXT)
+        return cell_fail(plan, cell, "is not a number", &part->err);
+    if (plan->uses[cell->index].type == EMD_FINITE && holds == CELL_MISSING)
+        return missing(part, plan, cell, dropped);
+    if (plan->uses[cell->index].type == EMD_FINITE && isinf(*x))
+        return cell_fail(plan, cell, "is not finite", &part->err);
+    return note_mark(part, plan, cell, mark);
+}
+
+static int take_cell(piece *part, const row_plan *plan, const sighting *cell, double *row,
+                     bool *dropped)
+{
+    const field_use *use = &plan->uses[cell->index];
+    if (use->type == EMD_FINITE || use->type == EMD_REAL)
+        return take_number(part, plan, cell, &row[use->slot], dropped);
+    if (use->type == EMD_NAME && cell->f.length == 0)
+        return missing(part, plan, cell, dropped);
+    row[use->slot] = (double)part->texts.count;
+    return remember(part, &part->texts, *cell);
+}
+
+/* The next two read the usual cell, which starts at p and ends at a separator or the end of the
+ * line. They return where it ends, or NULL to leave it to take_cell(). */
+
+INLINE const char *quick_number(const piece *part, char separator, const char *p, double *x)
+{
+    char mark;
+    p = decimal_scan(p, part->comma_is_decimal && separator != ',' ? ',' : '.', true, x, &mark);
+    return p && (mark != '.' || part->point.line) && !isinf(*x) ? p : NULL;
+}
+
+INLINE const char *quick_repeat(const piece *part, size_t width, const char *p, double *cell)
+{
+    if (part->rows == 0)
+        return NULL;
+    *cell = *(cell - width);
+    const field *above = &part->texts.items[(size_t)(int64_t)*cell].f;
+    for (size_t i = 0; i < above->length; i++)
+        if (p[i] != above->text[i])
+            return NULL;
+    return above->quoted ? NULL : p + above->length;
+}
+
+static const char *ragged(piece *part, const row_plan *plan, const char *line)
+{
+    const size_t count = count_fields(line, plan->separator);
+    emd_error_set(&part->err, EMD_BAD_DATA, "%s:%zu: the row has %zu field%s where %zu %s expected",
+                  plan->file, part->line, count, count == 1 ? "" : "s", plan->fields,
+                  plan->fields == 1 ? "is" : "are");
+    return NULL;
+}
+
+/* Only empty fields or a comment may follow the last column. Returns the newline, or NULL. */
+static const char *skip_surplus(const char *p, char separator)
+{
+    field f;
+    for (bool last = false; !last;) {
+        p = field_scan(p, separator, &f, &last);
+        if (f.length > 0)
+            return strncmp(f.text, "# ", 2) == 0 && !f.quoted ? line_end(f.text, separator, true)
+                                                              : NULL;
+    }
+    return p;
+}
+
+/* Returns the row's newline, or NULL. */
+static const char *parse_row(piece *part, const row_plan *plan, const char *line)
+{
+    const char separator = plan->separator, *p = line;
+    const size_t fields = plan->fields;
+    double *row = part->cells + part->rows * plan->width;
+    bool last = false, dropped = false, quoted = false;
+    size_t index = 0;
+    for (; index < fields && !last; index++) {
+        const field_use use = plan->uses[index];
+        const char *end = !use.selected ? NULL
+                          : use.type <= EMD_REAL
+                              ? quick_number(part, separator, p, &row[use.slot])
+                              : quick_repeat(part, plan->width, p, &row[use.slot]);
+        if (end && end > p && *end == separator && (separator != ' ' || end[1] > ' ')) {
+            p = end + 1;
+        } else if (end && end > p && end[*end == '\r'] == '\n') {
+            p = end + (*end == '\r');
+            last = true;
+        } else {
+            sighting cell = {.line = part->line, .index = index};
+            p = field_scan(p, separator, &cell.f, &last);
+            quoted |= cell.f.quoted;
+            if (use.selected && take_cell(part, plan, &cell, row, &dropped))
+                return count_fields(line, separator) < fields ? ragged(part, plan, line) : NULL;
+        }
+    }
+    if (index < fields || (!last && !(p = skip_surplus(p, separator))))
+        return ragged(part, plan, line);
+    part->lines[part->rows] = part->line;
+    part->rows += !dropped;
+    part->dropped += dropped;
+    for (const char *q = line; quoted && (q = memchr(q, '\n', (size_t)(p - q))); q++)
+        part->line++;
+    return p;
+}
+
+static bool repeats_header(const row_plan *plan, const char *p)
+{
+    return plan->header && *p == *plan->header &&
+           strncmp(p, plan->header, plan->header_length) == 0 &&
+           p[plan->header_length + (p[plan->header_length] == '\r')] == '\n';
+}
+
+/* Where rows start with a name, #1 could be one as well as a row that was commented out. */
+static bool may_be_named_row(const row_plan *plan, const char *p)
+{
+    return plan->uses[0].selected && plan->uses[0].type == EMD_NAME && p[1] != ' ' &&
+           plan->fields > 1 && count_fields(p, plan->separator) == plan->fields;
+}
+
+/* Returns the line's newline, or NULL. */
+static const char *parse_line(piece *part, const row_plan *plan, const char *p)
+{
+    const line_class class = *p > ',' && *p != ';' && *p < 0x7f ? LINE_ROW : line_classify(&p);
+    if (class == LINE_ROW && !repeats_header(plan, p))
+        return parse_row(part, plan, p);
+
+    const char *end = strchr(p, '\n');
+    const char *doubt =
+        class == LINE_ROW && plan->header_is_guess
+            ? "this could be a row or a repeated header: give --header no or --header yes"
+        : class == LINE_COMMENT && may_be_named_row(plan, p)
+            ? "this could be a row or a comment: put a space after # for a comment, or else quote "
+              "the name and give it another with --rename"
+            : NULL;
+    if (doubt) {
+        emd_error_set(&part->err, EMD_BAD_DATA, "%s:%zu: %s", plan->file, part->line, doubt);
+        return NULL;
+    }
+    const field text = {class == LINE_COMMENT ? p : NULL, (size_t)(end - p), false};
+    if (class != LINE_BLANK &&
+        remember(part, &part->comments, (sighting){text, part->line, part->rows}))
+        return NULL;
+    return end;
+}
+
+void piece_parse(piece *part, const row_plan *plan)
+{
+    part->rows = part->dropped = part->comments.count = part->texts.count = 0;
+    part->point.line = part->comma.line = 0;
+    part->comma_is_decimal = false;
+    part->status = -1;
+    for (const char *p = part->text; p < part->end; p++, part->line++)
+        if (!(p = parse_line(part, plan, p)))
+            return;
+    part->status = 0;
+}

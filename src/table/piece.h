@@ -1,0 +1,63 @@
+/* Parsing a run of whole lines. Pieces share nothing, so each may have a thread. */
+#ifndef TABLE_PIECE_H
+#define TABLE_PIECE_H
+
+#include "table/field.h"
+
+#include <emd/reader.h>
+#include <stdint.h>
+
+/* What to do with one field of every row. */
+typedef struct {
+    bool selected;
+    emd_cell_type type;
+    uint32_t slot;
+} field_use;
+
+typedef struct {
+    const char *file;
+    char separator;
+    char decimal; /* the only mark allowed, or 0 */
+    bool drop_missing;
+    size_t fields, width;
+    size_t row_labels;
+    field_use *uses; /* [fields] */
+    char **names;    /* [fields - row_labels] */
+    char *header;    /* its text, to recognise repeats; NULL if there are none to expect */
+    size_t header_length;
+    bool header_is_guess; /* so that a repeat of it is ambiguous */
+} row_plan;
+
+/* Something seen in the window: a cell, a comment, or (with no text) a repeated header. */
+typedef struct {
+    field f;
+    size_t line;  /* 0: never seen */
+    size_t index; /* a cell's field, or the number of the piece's rows before a comment */
+} sighting;
+
+typedef struct {
+    size_t count, capacity;
+    sighting *items;
+} sightings;
+
+typedef struct {
+    const char *text, *end;
+    size_t line; /* of `text`, and then of the line being parsed */
+    double *cells;
+    size_t *lines;
+    size_t rows, dropped;
+    sightings comments;
+    sightings texts;       /* a text cell holds its index here */
+    sighting point, comma; /* the first number with each decimal mark */
+    bool comma_is_decimal; /* some comma cannot be one of thousands */
+    int status;
+    emd_error err;
+} piece;
+
+/* Fill in everything after `lines`. The sightings keep their memory from call to call. */
+void piece_parse(piece *part, const row_plan *plan);
+
+/* Fail with: file:line: column "name": "text" complaint. */
+int cell_fail(const row_plan *plan, const sighting *cell, const char *complaint, emd_error *err);
+
+#endif

@@ -1,0 +1,226 @@
+#include "table/state.h"
+
+#include "core/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FORMAT_VERSION = 1, FIRST_READ = 1 << 17 };
+
+int reader_fail_cut_short(const emd_reader *reader, size_t line, emd_error *err)
+{
+    return EMD_FAIL(err, EMD_BAD_DATA,
+                    "%s:%zu: the table was cut short: it lacks its \"# end\" line", reader->in.name,
+                    line);
+}
+
+/* A spreadsheet may have padded these lines with separators. */
+static int follow_frame(emd_reader *reader, const char *text, size_t line, emd_error *err)
+{
+    if (strncmp(text, "end", 3) == 0 && text[3 + strspn(text + 3, " ,;")] == 0)
+        reader->awaits_end = false;
+    if (strncmp(text, "emd-table ", 10) != 0)
+        return 0;
+    if (reader->awaits_end)
+        return reader_fail_cut_short(reader, line, err);
+    reader->awaits_end = true;
+
+    char *after, kind[sizeof reader->kind] = "";
+    const long version = strtol(text + 10, &after, 10);
+    if (version > FORMAT_VERSION)
+        return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: table format %ld needs a newer emd",
+                        reader->in.name, line, version);
+    sscanf(after, " %31[-a-z0-9]", kind);
+    if (reader->kind[0] && strcmp(kind, reader->kind) != 0)
+        return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: a table of %s follows one of %s",
+                        reader->in.name, line, kind, reader->kind);
+    memcpy(reader->kind, kind, sizeof kind);
+    return 0;
+}
+
+/* The fields' pointers and text share one allocation. */
+static int split_comment(const field *line, emd_comment *comment, emd_error *err)
+{
+    const char *text = line->text + 1 + (line->text[1] == ' '), *end = line->text + line->length;
+    while (end > text && (end[-1] == '\r' || end[-1] == '\t'))
+        end--;
+    size_t count = 1;
+    for (const char *p = text; p < end; p++)
+        count += *p == '\t';
+    const size_t length = (size_t)(end - text);
+    if (!(comment->fields = allocate(count * sizeof(char *) + length + 1, 1, err)))
+        return -1;
+    char *rest = memcpy(comment->fields + count, text, length);
+    while (rest)
+        comment->fields[comment->field_count++] = strsep(&rest, "\t");
+    return 0;
+}
+
+int reader_add_comment(emd_reader *reader, const field *text, size_t line, size_t row,
+                       emd_error *err)
+{
+    if (reserve(&reader->comments, &reader->comment_capacity, reader->rows.comment_count + 1,
+                sizeof *reader->comments, err))
+        return -1;
+    reader->rows.comments = reader->comments;
+    emd_comment *comment = &reader->comments[reader->rows.comment_count++];
+    *comment = (emd_comment){.row = row, .line = line};
+    if (!text->text)
+        return 0;
+    return split_comment(text, comment, err) ? -1
+                                             : follow_frame(reader, comment->fields[0], line, err);
+}
+
+void reader_clear_comments(emd_reader *reader)
+{
+    for (size_t i = 0; i < reader->rows.comment_count; i++)
+        free(reader->comments[i].fields);
+    reader->rows.comment_count = 0;
+}
+
+/* Consume the lines before `stop`, keeping the comments. Gives the last of them. */
+static int read_opening(emd_reader *reader, const char *stop, const char **comment, emd_error *err)
+{
+    source *in = &reader->in;
+    for (char *end; in->text < in->end && (end = strchr(in->text, '\n')) < stop; in->line++) {
+        const char *p = in->text;
+        in->text = end + 1;
+        if (line_classify(&p) != LINE_COMMENT)
+            continue;
+        *comment = p;
+        if (reader_add_comment(reader, &(field){p, (size_t)(end - p), false}, in->line, 0, err))
+            return -1;
+    }
+    return 0;
+}
+
+static int plan_rows(emd_reader *reader, const shape *found, emd_error *err)
+{
+    row_plan *plan = &reader->plan;
+    *plan = (row_plan){.file = reader->in.name,
+                       .separator = found->separator,
+                       .decimal = reader->options.decimal,
+                       .drop_missing = reader->options.drop_missing,
+                       .fields = found->fields,
+                       .row_labels = found->row_labels,
+                       .header_is_guess = found->header_is_0_1_2};
+    if (found->header && !found->header_is_numbers) {
+        plan->header_length = strcspn(found->header, "\r\n");
+        if (!(plan->header = copy_text(found->header, plan->header_length, err)))
+            return -1;
+    }
+    plan->uses = allocate(plan->fields, sizeof *plan->uses, err);
+    return plan->uses ? 0 : -1;
+}
+
+static bool starts_as_ours(const char *text)
+{
+    return line_classify(&text) == LINE_COMMENT && strncmp(text, "# emd-table ", 12) == 0;
+}
+
+static int start(emd_reader *reader, emd_error *err)
+{
+    source *in = &reader->in;
+    if (source_fill(in, FIRST_READ, err))
+        return -1;
+    if (starts_as_ours(in->text))
+        reader->options.header = EMD_HEADER_YES;
+
+    shape found = {0};
+    const char *comment = NULL;
+    const int outcome = shape_detect(in, &reader->options, &found, err);
+    reader->numeric = found.numeric;
+    if (outcome < 0 || read_opening(reader,
+                                    outcome        ? in->end
+                                    : found.header ? found.header
+                                                   : found.data,
+                                    &comment, err))
+        return -1;
+    reader->header_line = in->line;
+    if (outcome && reader->awaits_end)
+        return reader_fail_cut_short(reader, in->line - 1, err);
+    if (outcome)
+        return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: the input is empty", in->name, in->line);
+    if (plan_rows(reader, &found, err) || reader_name_columns(reader, &found, comment, err) ||
+        read_opening(reader, found.data, &comment, err))
+        return -1;
+
+    /* Semicolons mostly come with decimal commas, beside which 1.234 would mean thousands. */
+    reader->comma_is_decimal = found.separator == ';' || reader->options.decimal;
+    if (found.separator == ';' && found.has_decimal_commas && !reader->options.decimal)
+        reader->comma.cause = EMD_BAD_DATA;
+    if (found.header_is_0_1_2 &&
+        asprintf(&reader->remark,
+                 "%s:%zu: taking this row for the numbers that pandas gives to columns "
+                 "(--header no reads it as data)",
+                 in->name, reader->header_line) < 0) {
+        reader->remark = NULL;
+        return EMD_FAIL_ERRNO(err, in->name);
+    }
+    return 0;
+}
+
+emd_reader *emd_reader_open(FILE *in, const char *name, const emd_read_options *options,
+                            emd_error *err)
+{
+    emd_reader *reader = allocate(1, sizeof *reader, err);
+    if (!reader)
+        return NULL;
+    reader->in = (source){.in = in, .name = copy_text(name, strlen(name), err), .line = 1};
+    if (options)
+        reader->options = *options;
+    if (reader->in.name && start(reader, err) == 0)
+        return reader;
+    emd_reader_close(reader);
+    return NULL;
+}
+
+void emd_reader_close(emd_reader *reader)
+{
+    if (!reader)
+        return;
+    for (size_t i = 0; i < reader->piece_count; i++) {
+        free(reader->pieces[i].comments.items);
+        free(reader->pieces[i].texts.items);
+    }
+    for (size_t i = 0; reader->plan.names && i < reader->columns; i++)
+        free(reader->plan.names[i]);
+    reader_clear_comments(reader);
+    texts_free(&reader->cell_texts);
+    void *const owned[] = {reader->pieces,      reader->plan.names, reader->plan.uses,
+                           reader->plan.header, reader->numeric,    reader->remark,
+                           reader->rows.cells,  reader->lines,      reader->comments,
+                           reader->scratch,     reader->in.buffer,  reader->in.name};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        free(owned[i]);
+    free(reader);
+}
+
+const char *emd_reader_file(const emd_reader *reader)
+{
+    return reader->in.name;
+}
+
+const char *emd_reader_kind(const emd_reader *reader)
+{
+    return reader->kind;
+}
+
+const char *emd_reader_remark(const emd_reader *reader)
+{
+    return reader->remark;
+}
+
+bool emd_comment_is(const emd_comment *comment, const char *key)
+{
+    return comment->field_count > 0 && strcmp(comment->fields[0], key) == 0;
+}
+
+const char *emd_comment_value(const emd_comment *comment, const char *name)
+{
+    const size_t length = strlen(name);
+    for (size_t i = comment->field_count; i-- > 1;)
+        if (strncmp(comment->fields[i], name, length) == 0 && comment->fields[i][length] == '=')
+            return comment->fields[i] + length + 1;
+    return NULL;
+}

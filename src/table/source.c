@@ -1,0 +1,99 @@
+#include "table/source.h"
+
+#include "core/memory.h"
+#include "core/vector.h"
+
+#include <emd/reader.h>
+#include <string.h>
+
+enum { PADDING = 64 };
+
+#define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
+static const struct {
+    const char *bytes;
+    size_t length;
+    const char *advice;
+} other_formats[] = {
+    {SIGNATURE("\xff\xfe"), "UTF-16: save it as UTF-8, or pipe it through iconv -f UTF-16"},
+    {SIGNATURE("\xfe\xff"), "UTF-16: save it as UTF-8, or pipe it through iconv -f UTF-16"},
+    {SIGNATURE("\x1f\x8b"), "compressed with gzip: pipe it through zcat"},
+    {SIGNATURE("BZh91AY"), "compressed with bzip2: pipe it through bzcat"},
+    {SIGNATURE("\xfd\x37zXZ"), "compressed with xz: pipe it through xzcat"},
+    {SIGNATURE("\x28\xb5\x2f\xfd"), "compressed with zstd: pipe it through zstdcat"},
+    {SIGNATURE("PK\3\4"), "a workbook or a compressed zip archive: save the table as CSV"},
+    {SIGNATURE("\x93NUMPY"), "a binary NumPy array: write it with numpy.savetxt"}};
+
+VECTORISED static size_t count_byte(size_t n, const char *text, char byte)
+{
+    size_t count = 0;
+    for (size_t start = 0; start < n; start += 192) {
+        const size_t stop = smaller(n, start + 192);
+        unsigned char few = 0;
+#pragma omp simd reduction(+ : few)
+        for (size_t i = start; i < stop; i++)
+            few = (unsigned char)(few + (text[i] == byte));
+        count += few;
+    }
+    return count;
+}
+
+size_t count_newlines(const char *text, const char *end)
+{
+    return count_byte((size_t)(end - text), text, '\n');
+}
+
+static int inspect_start(source *in, emd_error *err)
+{
+    const size_t length = (size_t)(in->end - in->text);
+    for (size_t i = 0; i < COUNT_OF(other_formats); i++)
+        if (length >= other_formats[i].length &&
+            memcmp(in->text, other_formats[i].bytes, other_formats[i].length) == 0)
+            return EMD_FAIL(err, EMD_BAD_DATA, "%s:1: the file is %s", in->name,
+                            other_formats[i].advice);
+    const char *first = memchr(in->text, '\r', length);
+    in->old_mac = first && first + 1 < in->end && !memchr(in->text, '\n', length);
+    return 0;
+}
+
+int source_fill(source *in, size_t size, emd_error *err)
+{
+    const bool first = !in->buffer;
+    const size_t held = first ? 0 : (size_t)(in->end - in->text);
+    if (in->at_end || held >= size)
+        return 0;
+    if (!first)
+        memmove(in->buffer, in->text, held);
+    if (reserve(&in->buffer, &in->capacity, size + PADDING, 1, err))
+        return -1;
+    char *fresh = in->buffer + held;
+    const size_t count = fread(fresh, 1, size - held, in->in);
+    in->text = in->buffer;
+    in->end = fresh + count;
+    in->at_end = held + count < size;
+    memset(in->end, 0, PADDING);
+    if (ferror(in->in))
+        return EMD_FAIL_ERRNO(err, in->name);
+    if (first && inspect_start(in, err))
+        return -1;
+
+    for (char *p = fresh; in->old_mac && (p = strchr(p, '\r')); p++)
+        *p = '\n';
+    const char *zero = memchr(fresh, 0, count);
+    if (zero)
+        return EMD_FAIL(err, EMD_BAD_DATA,
+                        "%s:%zu: a zero byte: the file is binary or UTF-16; save it as UTF-8 text",
+                        in->name, in->line + count_newlines(in->text, zero));
+    in->newline_added = in->at_end && in->end > in->text && in->end[-1] != '\n';
+    if (in->newline_added)
+        *in->end++ = '\n';
+    return 0;
+}
+
+int source_widen(source *in, emd_error *err)
+{
+    const size_t held = (size_t)(in->end - in->text);
+    if (held >= EMD_MAX_LINE_BYTES)
+        return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: a line is longer than the limit of %zu MiB",
+                        in->name, in->line, EMD_MAX_LINE_BYTES >> 20);
+    return source_fill(in, smaller(2 * held + 1, EMD_MAX_LINE_BYTES), err);
+}

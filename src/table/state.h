@@ -1,0 +1,56 @@
+/* A reader's insides, shared by the files that make it up: reader.c (opening, comments and the
+ * table's frame), columns.c (names) and rows.c (batches). */
+#ifndef TABLE_STATE_H
+#define TABLE_STATE_H
+
+#include "table/piece.h"
+#include "table/shape.h"
+#include "table/texts.h"
+
+struct emd_reader {
+    source in;
+    emd_read_options options;
+    row_plan plan;
+    size_t columns, header_line;
+    bool has_header;
+    bool *numeric; /* [plan.fields] */
+    char *remark;
+
+    char kind[32];
+    bool awaits_end; /* one of our tables has begun and not ended */
+
+    emd_rows rows;
+    size_t *lines;
+    emd_comment *comments;
+    size_t cell_capacity, line_capacity, comment_capacity;
+    size_t rows_read, dropped;
+    bool started, finished;
+
+    texts cell_texts;
+    char *scratch; /* a cell's text, unquoted */
+    size_t scratch_capacity;
+
+    size_t piece_count;
+    piece *pieces;
+    emd_error point,
+        comma; /* complaints about the first number with each mark, should they clash */
+    bool comma_is_decimal;
+};
+
+/* Add a comment to the rows in hand, and follow where our tables begin and end. */
+int reader_add_comment(emd_reader *reader, const field *text, size_t line, size_t row,
+                       emd_error *err) EMD_MUST_USE;
+void reader_clear_comments(emd_reader *reader);
+int reader_fail_cut_short(const emd_reader *reader, size_t line, emd_error *err);
+
+/* Name the columns from the header, or else from a comment just above the rows, or by number. */
+int reader_name_columns(emd_reader *reader, const shape *found, const char *comment, emd_error *err)
+    EMD_MUST_USE;
+
+/* The name, or what --rename makes of it. */
+const char *reader_renamed(const emd_reader *reader, const char *name);
+
+/* The field's text, valid until the next call, or NULL. */
+char *reader_unquote(emd_reader *reader, const field *f, emd_error *err) EMD_MUST_USE;
+
+#endif

@@ -1,0 +1,361 @@
+#include <emd/writer.h>
+
+#include "core/memory.h"
+#include "table/layout.h"
+
+#include <emd/number.h>
+#include <omp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Text leaves in pieces of about this size. Threads pay from about THREADED_CELLS on. */
+enum { PIECE_BYTES = 1 << 18, THREADED_CELLS = 1 << 18 };
+
+struct emd_writer {
+    FILE *out;
+    char *name;
+    emd_format format;
+    bool headless;  /* the opening line, records and header are in the stream already */
+    bool in_record; /* a record's line is open */
+    bool has_rows;
+    size_t columns, column; /* their number, and the next cell's */
+    char *buffer;
+    size_t length, capacity;
+    grid cells, notes; /* for formats other than EMD_TSV */
+    emd_error failure;
+};
+
+static bool starts_as_formula(const char *text)
+{
+    return *text && strchr("=+-@", *text);
+}
+
+int emd_name_check(const char *name, emd_error *err)
+{
+    const char *fault = !*name                    ? "is empty"
+                        : *name == '#'            ? "would be read as a comment"
+                        : starts_as_formula(name) ? "would be run as a formula by a spreadsheet"
+                                                  : NULL;
+    for (const char *p = name; *p; p++)
+        if ((unsigned char)*p < ' ')
+            fault = "holds a tab, a line break or another control character";
+    if (fault)
+        return EMD_FAIL(err, EMD_BAD_DATA,
+                        "the name \"%.100s\" %s: choose another, or give --rename '%.100s=NEW'",
+                        name, fault, name);
+    return 0;
+}
+
+static size_t room_for_text(const char *text)
+{
+    return 2 * strlen(text) + 4;
+}
+
+/* Quotes keep R and pandas from taking # for a comment or trimming blanks. */
+static char *put_text(char *p, const char *text)
+{
+    double x;
+    const char *number_end = emd_number_scan(text, &x);
+    const bool is_number = (number_end && !*number_end) || strcasecmp(text, "-inf") == 0;
+    const bool quoted =
+        strpbrk(text, "\"#\t\r\n") || (*text && (*text == ' ' || text[strlen(text) - 1] == ' '));
+    if (quoted)
+        *p++ = '"';
+    if (starts_as_formula(text) && !is_number)
+        *p++ = '\'';
+    for (; *text; text++) {
+        if (*text == '"')
+            *p++ = '"';
+        *p++ = *text;
+    }
+    if (quoted)
+        *p++ = '"';
+    return p;
+}
+
+static void send(emd_writer *writer, const char *text, size_t length)
+{
+    if (!writer->failure.cause && length > 0 && fwrite(text, 1, length, writer->out) < length)
+        emd_error_from_errno(&writer->failure, writer->name);
+}
+
+static void send_buffer(emd_writer *writer)
+{
+    send(writer, writer->buffer, writer->length);
+    writer->length = 0;
+}
+
+/* Where to put up to `size` more bytes of TSV, or NULL if none are to be written. */
+static char *room(emd_writer *writer, size_t size)
+{
+    if (writer->failure.cause || writer->format != EMD_TSV ||
+        (writer->headless && !writer->has_rows) ||
+        reserve(&writer->buffer, &writer->capacity, writer->length + size, 1, &writer->failure))
+        return NULL;
+    return writer->buffer + writer->length;
+}
+
+static void append(emd_writer *writer, const char *text)
+{
+    char *p = room(writer, strlen(text) + 1);
+    if (p)
+        writer->length = (size_t)(stpcpy(p, text) - writer->buffer);
+}
+
+/* Within a comment, where tabs and line breaks would change its meaning. */
+static void append_flat(emd_writer *writer, const char *text)
+{
+    const size_t start = writer->length;
+    append(writer, text);
+    for (size_t i = start; i < writer->length; i++)
+        if ((unsigned char)writer->buffer[i] < ' ')
+            writer->buffer[i] = ' ';
+}
+
+static void append_cell(emd_writer *writer, const char *text)
+{
+    char *p = room(writer, room_for_text(text));
+    if (p)
+        writer->length = (size_t)(put_text(p, text) - writer->buffer);
+    else if (writer->format != EMD_TSV && !writer->failure.cause)
+        grid_add(&writer->cells, text, false, &writer->failure);
+}
+
+static void end_record(emd_writer *writer)
+{
+    if (writer->in_record)
+        append(writer, "\n");
+    writer->in_record = false;
+}
+
+/* End the open record or the header, before a cell or a comment. */
+static void end_line(emd_writer *writer)
+{
+    end_record(writer);
+    if (writer->columns > 0 && !writer->has_rows) {
+        append(writer, "\n");
+        writer->has_rows = true;
+    }
+}
+
+emd_writer *emd_writer_open(FILE *out, const char *name, const char *kind, emd_format format,
+                            emd_error *err)
+{
+    emd_writer *writer = allocate(1, sizeof *writer, err);
+    if (!writer)
+        return NULL;
+    *writer = (emd_writer){.out = out,
+                           .name = copy_text(name, strlen(name), err),
+                           .format = format,
+                           .headless = !kind};
+    if (!writer->name) {
+        free(writer);
+        return NULL;
+    }
+    emd_writer_record(writer, "emd-table 1 ");
+    append(writer, kind ? kind : "");
+    end_record(writer);
+    return writer;
+}
+
+void emd_writer_record(emd_writer *writer, const char *key)
+{
+    end_line(writer);
+    append(writer, "# ");
+    append_flat(writer, key);
+    writer->in_record = true;
+}
+
+void emd_writer_field(emd_writer *writer, const char *text)
+{
+    append(writer, "\t");
+    append_flat(writer, text);
+}
+
+void emd_writer_setting(emd_writer *writer, const char *name, const char *value)
+{
+    emd_writer_field(writer, name);
+    append(writer, "=");
+    append_flat(writer, value);
+}
+
+void emd_writer_quantity(emd_writer *writer, const char *name, double value)
+{
+    char text[EMD_NUMBER_SIZE];
+    emd_number_format(value, text);
+    emd_writer_setting(writer, name, text);
+}
+
+void emd_writer_note(emd_writer *writer, const char *format, ...)
+{
+    if (writer->failure.cause)
+        return;
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        emd_error_from_errno(&writer->failure, writer->name);
+        return;
+    }
+    if (writer->format == EMD_TSV)
+        emd_writer_record(writer, text);
+    else
+        grid_add(&writer->notes, text, false, &writer->failure);
+    free(text);
+}
+
+void emd_writer_column(emd_writer *writer, const char *name)
+{
+    end_record(writer);
+    if (writer->failure.cause || emd_name_check(name, &writer->failure))
+        return;
+    if (writer->columns++ > 0)
+        append(writer, "\t");
+    append_cell(writer, name);
+}
+
+void emd_writer_columns(emd_writer *writer, size_t count, const char *const *names)
+{
+    for (size_t i = 0; i < count; i++)
+        emd_writer_column(writer, names[i]);
+}
+
+static void end_cell(emd_writer *writer)
+{
+    const bool last = ++writer->column >= writer->columns;
+    char *p = room(writer, 1);
+    if (p) {
+        *p = last ? '\n' : '\t';
+        writer->length++;
+    }
+    if (last)
+        writer->column = 0;
+    if (last && writer->length >= PIECE_BYTES)
+        send_buffer(writer);
+}
+
+void emd_writer_number(emd_writer *writer, double x)
+{
+    end_line(writer);
+    char *p = room(writer, EMD_NUMBER_SIZE);
+    if (p)
+        writer->length += emd_number_format(x, p);
+    else if (!writer->failure.cause)
+        grid_add_number(&writer->cells, x, &writer->failure);
+    end_cell(writer);
+}
+
+void emd_writer_text(emd_writer *writer, const char *text)
+{
+    end_line(writer);
+    append_cell(writer, text);
+    end_cell(writer);
+}
+
+/* Rows [first, stop). A text is the same in each, so later rows copy the first's. */
+static size_t format_rows(char *text, size_t first, size_t stop, size_t columns,
+                          const emd_series *series, const char **spans)
+{
+    char *p = text;
+    for (size_t row = first; row < stop; row++) {
+        for (size_t c = 0; c < columns; c++) {
+            if (!series[c].text) {
+                p += emd_number_format(series[c].values[row * series[c].stride], p);
+            } else if (row > first) {
+                p = mempcpy(p, spans[2 * c], (size_t)(spans[2 * c + 1] - spans[2 * c]));
+            } else {
+                spans[2 * c] = p;
+                spans[2 * c + 1] = p = put_text(p, series[c].text);
+            }
+            *p++ = '\t';
+        }
+        p[-1] = '\n';
+    }
+    return (size_t)(p - text);
+}
+
+static void write_tsv_rows(emd_writer *writer, size_t count, const emd_series *series)
+{
+    const size_t columns = writer->columns;
+    size_t row_bytes = 1;
+    for (size_t c = 0; c < columns; c++)
+        row_bytes += series[c].text ? room_for_text(series[c].text) : EMD_NUMBER_SIZE;
+    const size_t piece_rows = smaller(count, (size_t)2 * PIECE_BYTES / row_bytes + 1);
+    const int threads = count * columns < THREADED_CELLS ? 1 : omp_get_max_threads();
+    char *texts = allocate((size_t)threads, piece_rows * row_bytes, &writer->failure);
+    const char **spans = allocate((size_t)threads, 2 * columns * sizeof *spans, &writer->failure);
+    if (texts && spans) {
+#pragma omp parallel for ordered schedule(dynamic) num_threads(threads)
+        for (size_t first = 0; first < count; first += piece_rows) {
+            const size_t thread = (size_t)omp_get_thread_num();
+            char *text = texts + thread * piece_rows * row_bytes;
+            const size_t length = format_rows(text, first, smaller(first + piece_rows, count),
+                                              columns, series, spans + thread * 2 * columns);
+#pragma omp ordered
+            send(writer, text, length);
+        }
+    }
+    free(texts);
+    free(spans);
+}
+
+void emd_writer_rows(emd_writer *writer, size_t count, const emd_series *series)
+{
+    enum { FEW_ROWS = 16 };
+    end_line(writer);
+    if (writer->failure.cause || writer->columns == 0)
+        return;
+    if (writer->format == EMD_TSV && count > FEW_ROWS) {
+        send_buffer(writer);
+        write_tsv_rows(writer, count, series);
+        return;
+    }
+    for (size_t row = 0; row < count; row++)
+        for (const emd_series *s = series; s < series + writer->columns; s++) {
+            if (s->text)
+                emd_writer_text(writer, s->text);
+            else
+                emd_writer_number(writer, s->values[row * s->stride]);
+        }
+}
+
+int emd_writer_check(const emd_writer *writer, emd_error *err)
+{
+    if (!writer->failure.cause)
+        return 0;
+    *err = writer->failure;
+    return -1;
+}
+
+int emd_writer_flush(emd_writer *writer, emd_error *err)
+{
+    end_line(writer);
+    send_buffer(writer);
+    if (!writer->failure.cause && (fflush(writer->out) != 0 || ferror(writer->out)))
+        emd_error_from_errno(&writer->failure, writer->name);
+    return emd_writer_check(writer, err);
+}
+
+int emd_writer_finish(emd_writer *writer, emd_error *err)
+{
+    emd_writer_record(writer, "end");
+    if (writer->format != EMD_TSV && !writer->failure.cause &&
+        layout_write(writer->out, writer->format, &writer->cells, writer->columns, &writer->notes,
+                     err))
+        return -1;
+    return emd_writer_flush(writer, err);
+}
+
+void emd_writer_free(emd_writer *writer)
+{
+    if (!writer)
+        return;
+    grid_free(&writer->cells);
+    grid_free(&writer->notes);
+    free(writer->buffer);
+    free(writer->name);
+    free(writer);
+}
