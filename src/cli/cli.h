@@ -49,6 +49,9 @@ typedef struct {
     size_t threads;
     cli_choice format, separator, decimal, header;
     cli_words renames;
+    bool wants_help, wants_version;
+    cli_option options[CLI_MOST_OPTIONS]; /* the command's own, other recorded ones, the rest */
+    size_t own_count, recorded_count, option_count;
     bool given[CLI_MOST_OPTIONS];
     FILE *input, *output;
     emd_reader *reader;
@@ -66,11 +69,14 @@ void cli_start(cli *app, const cli_command *command, int argc, char **argv);
  * app->err and discard it. Releases everything, and returns the exit status. */
 int cli_finish(cli *app, int status);
 
-/* Was this option of the command on the command line? */
+/* Was this option on the command line? */
 bool cli_given(const cli *app, const char *option);
 
 /* Operand number `index`, or "-" if there are not so many. */
 const char *cli_operand(const cli *app, size_t index);
+
+/* How messages call that operand. */
+const char *cli_input_name(const char *path);
 
 /* Open a file, or standard input for "-", in place of the one before. `app` owns it. */
 FILE *cli_open_file(cli *app, const char *path);
@@ -89,7 +95,7 @@ emd_writer *cli_write_table(cli *app, const char *kind);
 emd_writer *cli_write_results(cli *app, const char *kind);
 
 /* Add those stage records to a table that the caller opened. */
-void cli_record_stages(const cli *app, emd_writer *writer);
+int cli_record_stages(cli *app, emd_writer *writer) EMD_MUST_USE;
 
 /* "program: message" on standard error. */
 void cli_warn(cli *app, const char *format, ...) EMD_PRINTF(2, 3);
@@ -97,5 +103,6 @@ void cli_warn(cli *app, const char *format, ...) EMD_PRINTF(2, 3);
 /* Start a display of progress and time left, which appears after a second. Returns NULL, which
  * emd_progress_add() accepts, unless standard error is a terminal. */
 emd_progress *cli_progress(cli *app);
+void cli_clear_progress(cli *app);
 
 #endif

@@ -1,0 +1,50 @@
+/* What a filter says on standard error: messages, and the display of progress. */
+#include "cli/cli.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+static const double quiet_seconds = 1, refresh_seconds = 0.2;
+
+void cli_clear_progress(cli *app)
+{
+    if (app->progress_shown > 0)
+        fputs("\r\033[K", stderr);
+    app->progress_shown = 0;
+}
+
+void cli_warn(cli *app, const char *format, ...)
+{
+    char message[2 * sizeof app->err.message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    cli_clear_progress(app);
+    fprintf(stderr, "%s: %s\n", app->command.name, message);
+}
+
+static void show_progress(void *context, double done)
+{
+    cli *app = context;
+    const double elapsed = omp_get_wtime() - app->progress_started;
+    if (elapsed < fmax(quiet_seconds, app->progress_shown + refresh_seconds) || !(done > 0))
+        return;
+    app->progress_shown = elapsed;
+    done = fmin(done, 1);
+    const double left = ceil(elapsed * (1 - done) / done);
+    fprintf(stderr, "\r%s: %3.0f%%, %.0f:%02.0f left\033[K", app->command.name, floor(100 * done),
+            floor(left / 60), fmod(left, 60));
+}
+
+emd_progress *cli_progress(cli *app)
+{
+    if (!isatty(STDERR_FILENO))
+        return NULL;
+    cli_clear_progress(app);
+    app->progress = (emd_progress){show_progress, app, 0};
+    app->progress_started = omp_get_wtime();
+    return &app->progress;
+}

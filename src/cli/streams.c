@@ -1,0 +1,161 @@
+/* A filter's input, output and ending. */
+#include "cli/cli.h"
+
+#include "cli/replace.h"
+#include "core/memory.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PIPE_BYTES = 1 << 20 };
+
+const char *cli_input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "stdin" : path;
+}
+
+static const char *output_name(const cli *app)
+{
+    return app->output_path ? app->output_path : "stdout";
+}
+
+static void close_input(cli *app, bool report)
+{
+    const size_t dropped = app->reader ? emd_reader_dropped(app->reader) : 0;
+    if (report && app->reader && emd_reader_remark(app->reader))
+        cli_warn(app, "%s", emd_reader_remark(app->reader));
+    if (report && dropped)
+        cli_warn(app, "%s: dropped %zu row%s with missing values", emd_reader_file(app->reader),
+                 dropped, dropped == 1 ? "" : "s");
+    emd_reader_close(app->reader);
+    if (app->input && app->input != stdin)
+        fclose(app->input);
+    app->reader = NULL;
+    app->input = NULL;
+}
+
+FILE *cli_open_file(cli *app, const char *path)
+{
+    close_input(app, true);
+    app->input = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    if (!app->input)
+        emd_error_from_errno(&app->err, path);
+    return app->input;
+}
+
+static int keep_stage(cli *app, const emd_comment *record)
+{
+    for (size_t i = 1; i < record->field_count; i++) {
+        const size_t length = strlen(record->fields[i]);
+        if (reserve(&app->upstream, &app->upstream_capacity, app->upstream_length + length + 1, 1,
+                    &app->err))
+            return -1;
+        char *end = mempcpy(app->upstream + app->upstream_length, record->fields[i], length);
+        *end = i + 1 < record->field_count ? '\t' : '\n';
+        app->upstream_length += length + 1;
+    }
+    return 0;
+}
+
+emd_reader *cli_read_table(cli *app, const char *path)
+{
+    FILE *in = cli_open_file(app, path);
+    if (!in || !(app->reader = emd_reader_open(in, cli_input_name(path), &app->read, &app->err)))
+        return NULL;
+    const emd_rows *opening = emd_reader_rows(app->reader);
+    for (size_t i = 0; i < opening->comment_count; i++)
+        if (emd_comment_is(&opening->comments[i], "stage") &&
+            keep_stage(app, &opening->comments[i]))
+            return NULL;
+    return app->reader;
+}
+
+FILE *cli_open_output(cli *app)
+{
+    if (!app->output)
+        app->output = app->output_path ? replace_begin(app->output_path, &app->err) : stdout;
+#ifdef F_SETPIPE_SZ
+    /* A wide pipe lets this filter work while the next one parses. */
+    if (app->output)
+        fcntl(fileno(app->output), F_SETPIPE_SZ, PIPE_BYTES);
+#endif
+    return app->output;
+}
+
+static int record_upstream(const cli *app, emd_writer *writer, emd_error *err)
+{
+    char *copy = copy_text(app->upstream ? app->upstream : "", app->upstream_length, err);
+    if (!copy)
+        return -1;
+    for (char *rest = copy, *line; *(line = strsep(&rest, "\n"));) {
+        emd_writer_record(writer, "stage");
+        while (line)
+            emd_writer_field(writer, strsep(&line, "\t"));
+    }
+    free(copy);
+    return 0;
+}
+
+int cli_record_stages(cli *app, emd_writer *writer)
+{
+    if (record_upstream(app, writer, &app->err))
+        return -1;
+    emd_writer_record(writer, "stage");
+    emd_writer_field(writer, app->command.name);
+    if (app->command.mode)
+        emd_writer_field(writer, app->command.mode);
+    emd_writer_setting(writer, "version", PACKAGE_VERSION);
+    for (size_t i = 0; i < app->recorded_count; i++) {
+        char *value = cli_option_value(&app->options[i]);
+        if (!value)
+            return EMD_FAIL_ERRNO(&app->err, "recording the settings");
+        if (*value)
+            emd_writer_setting(writer, app->options[i].name, value);
+        free(value);
+    }
+    return 0;
+}
+
+static emd_writer *begin_table(cli *app, const char *kind, emd_format format)
+{
+    FILE *out = cli_open_output(app);
+    if (!out || !(app->writer = emd_writer_open(out, output_name(app), kind, format, &app->err)))
+        return NULL;
+    return cli_record_stages(app, app->writer) ? NULL : app->writer;
+}
+
+emd_writer *cli_write_table(cli *app, const char *kind)
+{
+    return begin_table(app, kind, app->format.index < 0 ? EMD_TSV : (emd_format)app->format.index);
+}
+
+emd_writer *cli_write_results(cli *app, const char *kind)
+{
+    cli_clear_progress(app);
+    if (app->format.index < 0 && !app->output_path && isatty(STDOUT_FILENO))
+        return begin_table(app, kind, EMD_ALIGNED);
+    return cli_write_table(app, kind);
+}
+
+int cli_finish(cli *app, int status)
+{
+    cli_clear_progress(app);
+    if (status == 0 && app->writer)
+        status = emd_writer_finish(app->writer, &app->err);
+    FILE *out = app->output ? app->output : stdout;
+    const bool failed_earlier = ferror(out);
+    if ((fclose(out) != 0 || failed_earlier) && status == 0)
+        status = EMD_FAIL_ERRNO(&app->err, output_name(app));
+    if (replace_end(status == 0))
+        status = EMD_FAIL_ERRNO(&app->err, output_name(app));
+
+    close_input(app, status == 0);
+    emd_writer_free(app->writer);
+    free(app->upstream);
+    if (status == 0 || app->err.cause == EMD_CLOSED_PIPE)
+        return 0;
+    cli_warn(app, "%s", app->err.message);
+    return app->err.cause == EMD_BAD_ARGUMENT ? 2 : 1;
+}
