@@ -1,4 +1,4 @@
-EXTRA_DIST += $(cli_tests) tests/cli/lib.sh tests/data
+EXTRA_DIST += $(cli_tests) tests/cli/lib.sh tests/count.sh tests/data
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export PATH="$(abs_builddir):$$PATH" EMD_SOURCE="$(abs_srcdir)";

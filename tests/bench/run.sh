@@ -2,7 +2,7 @@
 # Runs the benchmarks named, or all, each in a scratch folder. docs/benchmarks.md explains them.
 set -u -o pipefail
 export bench=$EMD_SOURCE/tests/bench programs=$PWD/tests/bench examples=$EMD_SOURCE/share/examples
-export LC_ALL=C
+export LC_ALL=C wall cpu peak
 
 # measure THREADS COMMAND: the fastest of several runs of a shell command, whose output is
 # dropped. Sets wall and cpu (seconds) and peak (MB, of the largest process).

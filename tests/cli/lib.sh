@@ -44,7 +44,7 @@ rows() { grep -v '^#' "$@"; }
 
 # cell COLUMN [KEY=VALUE...] <TABLE: that column of the rows that match.
 cell() {
-    rows | awk -F '\t' '
+    rows - | awk -F '\t' '
         BEGIN { for (i = 1; i < ARGC; i++) wanted[i] = ARGV[i]; n = ARGC - 1; ARGC = 1 }
         NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i; next }
         {
