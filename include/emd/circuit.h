@@ -1,0 +1,61 @@
+/* Circuits: cells, the connections between them, and the currents injected into them. */
+#ifndef EMD_CIRCUIT_H
+#define EMD_CIRCUIT_H
+
+#include <emd/cell.h>
+#include <emd/noise.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum { EMD_GLUTAMATE, EMD_ACETYLCHOLINE, EMD_GAP } emd_connection_kind;
+
+/* The kinds' names in order, then NULL. */
+extern const char *const emd_connection_names[];
+
+/* A chemical synapse, or a gap junction, which conducts both ways. */
+typedef struct {
+    emd_connection_kind kind;
+    size_t from, to;
+    double strength; /* nS, but mS/cm^2 in EMD_RENE2025 */
+} emd_connection;
+
+typedef enum {
+    EMD_PULSES,
+    EMD_WAVEFORM,
+    EMD_COLOURED_NOISE,
+    EMD_SHARED /* the very current of the input before this one */
+} emd_input_kind;
+
+/* `count` pulses that start every `period`, which is at least their width. */
+typedef struct {
+    double amplitude, start, width, period, count;
+} emd_pulses;
+
+/* Straight lines through points whose times never fall, and no current outside them. */
+typedef struct {
+    size_t count;
+    double *points; /* count x 2: time, current */
+} emd_waveform;
+
+/* A current into one cell, in uA/cm^2. Positive currents depolarise, and inputs add up. */
+typedef struct {
+    emd_input_kind kind;
+    size_t cell;
+    union {
+        emd_pulses pulses;
+        emd_waveform waveform;
+        emd_coloured_noise noise; /* its seed is combined with the circuit's */
+    };
+} emd_input;
+
+typedef struct {
+    size_t cell_count, connection_count, input_count;
+    emd_cell *cells;
+    emd_connection *connections;
+    emd_input *inputs;
+    double *currents; /* cell_count constant inputs, or NULL */
+    uint64_t seed;
+} emd_circuit;
+
+#endif

@@ -1,0 +1,81 @@
+/* Integrating circuits, with a second-order scheme and a fixed step.
+ *
+ * A simulation advances several circuits side by side in vector lanes, on the calling thread. A
+ * circuit's trajectory is the same to the last bit whatever its neighbours, and however the
+ * steps are split between calls. */
+#ifndef EMD_SIMULATION_H
+#define EMD_SIMULATION_H
+
+#include <emd/circuit.h>
+
+#define EMD_DEFAULT_STEP 0.05 /* ms */
+#define EMD_MIN_STEP 1e-4
+#define EMD_MAX_STEP 0.2
+#define EMD_MAX_DURATION 1e9 /* ms */
+#define EMD_MAX_VOLTAGE 1000 /* mV either way: a cell that goes beyond has diverged */
+#define EMD_THERMALISING 1e4 /* ms */
+
+/* What a variant and a step fix: 1 MB of tables, which threads may share. */
+typedef struct emd_integrator emd_integrator;
+
+/* Returns an integrator for emd_integrator_close(), or NULL. */
+emd_integrator *emd_integrator_open(emd_variant variant, double step, emd_error *err) EMD_MUST_USE;
+void emd_integrator_close(emd_integrator *integrator);
+
+/* The steps in a span of time, which must be a whole number. `what` names it in messages. */
+int emd_integrator_steps(const emd_integrator *integrator, const char *what, double span,
+                         uint64_t *steps, emd_error *err) EMD_MUST_USE;
+
+/* Set each cell's start: the state that it reaches alone, EMD_THERMALISING after a cold start.
+ * A cell that diverges meanwhile fails any circuit that holds it. */
+int emd_thermalise(const emd_integrator *integrator, size_t count, emd_cell *cells, emd_error *err)
+    EMD_MUST_USE;
+
+/* Refuse a circuit whose gap junctions or noise are too fast for the step. */
+int emd_integrator_check(const emd_integrator *integrator, const emd_circuit *circuit,
+                         emd_error *err) EMD_MUST_USE;
+
+typedef struct emd_simulation emd_simulation;
+
+/* Begin count >= 1 circuits at t = 0. They must have equally many cells, all thermalised, and
+ * outlive the simulation, as must the integrator. Returns one for emd_simulation_close(). */
+emd_simulation *emd_simulation_open(const emd_integrator *integrator, size_t count,
+                                    const emd_circuit *circuits, emd_error *err) EMD_MUST_USE;
+void emd_simulation_close(emd_simulation *simulation);
+
+/* Told of spikes step by step, with their times interpolated within the step. */
+typedef void emd_spike_handler(void *context, size_t circuit, size_t cell, double time);
+void emd_simulation_on_spike(emd_simulation *simulation, emd_spike_handler *handler, void *context);
+
+void emd_simulation_advance(emd_simulation *simulation, uint64_t steps);
+
+/* Fails if this circuit has diverged. Its values then mean nothing, and it has no more spikes;
+ * the other circuits are not affected. */
+int emd_simulation_check(const emd_simulation *simulation, size_t circuit, emd_error *err)
+    EMD_MUST_USE;
+
+double emd_simulation_voltage(const emd_simulation *simulation, size_t circuit, size_t cell);
+
+/* The variables of a cell. Currents are positive outward, except the injected one. */
+enum {
+    EMD_VOLTAGE,
+    EMD_CALCIUM,
+    EMD_CALCIUM_REVERSAL,
+    EMD_FIRST_GATE,                                 /* add an emd_gate */
+    EMD_FIRST_CURRENT = EMD_FIRST_GATE + EMD_GATES, /* add an emd_channel */
+    EMD_SYNAPTIC_CURRENT = EMD_FIRST_CURRENT + EMD_CHANNELS,
+    EMD_GAP_CURRENT,
+    EMD_INJECTED_CURRENT, /* its mean over the coming step */
+    EMD_VARIABLES
+};
+
+/* The variables' names in order, then NULL. */
+extern const char *const emd_variable_names[];
+
+/* "" for a gate. */
+const char *emd_variable_unit(size_t variable);
+
+/* Fill in the EMD_VARIABLES present values of each cell of a circuit, a cell after a cell. */
+void emd_simulation_state(emd_simulation *simulation, size_t circuit, double *values);
+
+#endif

@@ -1,0 +1,82 @@
+/* emd-sim blackbody: a measured spectrum. */
+#include "cli/sim-modes.h"
+
+#include "core/memory.h"
+
+#include <emd/blackbody.h>
+#include <emd/random.h>
+#include <stdlib.h>
+
+typedef struct {
+    emd_blackbody body;
+    cli_choice law;
+    cli_numbers window;
+    size_t length;
+    bool exact;
+} settings;
+
+static int write_spectrum(cli *app, size_t n, const double *wavelengths, const double *readings)
+{
+    static const char *const names[] = {"lambda_um", "radiance"};
+    emd_writer *writer = cli_write_table(app, "spectrum");
+    if (!writer)
+        return -1;
+    sim_unit(writer, names[0], "um");
+    sim_unit(writer, names[1], "kW/(m^2 sr nm)");
+    emd_writer_columns(writer, COUNT_OF(names), names);
+    emd_writer_rows(writer, n, (emd_series[]){{NULL, wavelengths, 1}, {NULL, readings, 1}});
+    return 0;
+}
+
+static int run(cli *app, settings *set)
+{
+    if (set->window.count != 2)
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "--window: give two wavelengths, as in 15,30");
+    if (sim_check_length(set->length, &app->err))
+        return -1;
+    set->body.law = (emd_radiation_law)set->law.index;
+    set->body.shortest = set->window.values[0];
+    set->body.longest = set->window.values[1];
+
+    double *wavelengths = allocate(2 * set->length, sizeof *wavelengths, &app->err);
+    if (!wavelengths)
+        return -1;
+    double *readings = wavelengths + set->length;
+    emd_stream stream;
+    const gsl_rng *rng = set->exact ? NULL : emd_stream_start(&stream, app->seed, "photons", "", 0);
+    int status =
+        emd_blackbody_observe(&set->body, set->length, rng, wavelengths, readings, &app->err);
+    if (status == 0)
+        status = write_spectrum(app, set->length, wavelengths, readings);
+    free(wavelengths);
+    return status;
+}
+
+int sim_blackbody(int argc, char **argv)
+{
+    settings set = {.body = {.temperature = 4000, .scale = 1e5, .bias = 2.5e-6},
+                    .law = {emd_radiation_law_names, EMD_PLANCK},
+                    .window = {2, {15, 30}},
+                    .length = 4096};
+    const cli_option options[] = {
+        {"truth", 0, "LAW", &cli_one_of, &set.law, "the law that the source follows"},
+        {"temperature", 'T', "K", &cli_positive, &set.body.temperature, "of the source"},
+        {"window", 0, "FROM,TO", &cli_positive_list, &set.window, "the wavelengths, in um"},
+        {"length", 'L', "N", &cli_count, &set.length, "number of wavelengths"},
+        {"scale", 's', "S", &cli_positive, &set.body.scale,
+         "counts per unit of radiance; more means less noise"},
+        {"bias", 0, "B0", &cli_real, &set.body.bias, "added to every reading"},
+        {"no-noise", 0, NULL, &cli_flag, &set.exact, "give the mean readings"},
+        {0}};
+    const cli_command command = {
+        .name = "emd-sim",
+        .mode = "blackbody",
+        .summary =
+            "Measure a black body's spectral radiance B, in kW/(m^2 sr nm), at evenly spaced\n"
+            "wavelengths. A reading is Poisson(S B) / S + B0.",
+        .example = "emd-sim blackbody -L 512 --window 6,20 -s 2^12 --bias 0",
+        .options = options};
+    cli app;
+    cli_start(&app, &command, argc, argv);
+    return cli_finish(&app, run(&app, &set));
+}

@@ -1,0 +1,78 @@
+/* emd-sim noise: a coloured Gaussian process. */
+#include "cli/sim-modes.h"
+
+#include "core/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { ROWS_AT_ONCE = 1 << 16 };
+#define MAX_ROWS 1e12
+
+typedef struct {
+    emd_coloured_noise noise;
+    double duration, interval;
+} settings;
+
+static int write_noise(cli *app, const settings *set, emd_noise_bank *bank, double *times)
+{
+    static const char *const names[] = {"t", "value"};
+    emd_writer *writer = cli_write_table(app, "traces");
+    if (!writer)
+        return -1;
+    sim_unit(writer, names[0], "ms");
+    emd_writer_columns(writer, COUNT_OF(names), names);
+
+    /* The times below the duration; one that misses it only by rounding counts as reaching it. */
+    const double rows = fmax(1, ceil(set->duration / set->interval * (1 - 1e-14)));
+    double *values = times + ROWS_AT_ONCE;
+    emd_progress *progress = cli_progress(app);
+    for (uint64_t done = 0; (double)done < rows; done += ROWS_AT_ONCE) {
+        const size_t n = (size_t)fmin(rows - (double)done, ROWS_AT_ONCE);
+        sim_times(0, set->interval, done, n, times);
+        emd_noise_sample(bank, 0, (double)done, set->interval, n, values);
+        emd_writer_rows(writer, n, (emd_series[]){{NULL, times, 1}, {NULL, values, 1}});
+        if (emd_writer_check(writer, &app->err))
+            return -1;
+        emd_progress_add(progress, (double)n / rows);
+    }
+    return 0;
+}
+
+static int run(cli *app, settings *set)
+{
+    if (fmax(set->duration, set->interval) / set->noise.tau > EMD_MAX_NOISE_SPAN)
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
+                        "the duration and the interval may be at most %g times tau",
+                        EMD_MAX_NOISE_SPAN);
+    if (set->duration / set->interval > MAX_ROWS)
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "the limit is %g rows", MAX_ROWS);
+    set->noise.seed = app->seed;
+    emd_noise_bank *bank = emd_noise_bank_open(1, &set->noise, &app->err);
+    double *columns = bank ? allocate(ROWS_AT_ONCE, 2 * sizeof *columns, &app->err) : NULL;
+    const int status = columns ? write_noise(app, set, bank, columns) : -1;
+    free(columns);
+    emd_noise_bank_close(bank);
+    return status;
+}
+
+int sim_noise(int argc, char **argv)
+{
+    settings set = {.noise = {.sd = 1, .tau = 100}, .duration = 10000, .interval = 1};
+    const cli_option options[] = {
+        {"sd", 0, "S", &cli_non_negative, &set.noise.sd, "standard deviation"},
+        {"tau", 0, "MS", &cli_positive, &set.noise.tau, "correlation time"},
+        {"duration", 0, "MS", &cli_positive, &set.duration, "times run from 0 to just below this"},
+        {"interval", 0, "MS", &cli_positive, &set.interval, "time between values"},
+        {0}};
+    const cli_command command = {
+        .name = "emd-sim",
+        .mode = "noise",
+        .summary = "Sample a stationary Gaussian process whose autocovariance at a lag s is\n"
+                   "sd^2 exp(-s^2 / (2 tau^2)).",
+        .example = "emd-sim noise --sd 2^-5 --tau 100 --duration 4000",
+        .options = options};
+    cli app;
+    cli_start(&app, &command, argc, argv);
+    return cli_finish(&app, run(&app, &set));
+}

@@ -1,0 +1,37 @@
+/* The gates' updates over one step, tabulated in the voltage. */
+#ifndef SIM_INTEGRATOR_H
+#define SIM_INTEGRATOR_H
+
+#include "sim/kinetics.h"
+
+#include <emd/simulation.h>
+#include <stdalign.h>
+
+/* A cell's gates fill 16 slots, so that a few vector operations update them all. m_KCa also
+ * depends on calcium: its `kept` and `gained` are only looked up here, into a slot each. */
+enum { KCA_KEPT = EMD_M_KCA, KCA_GAINED, USED_SLOTS, SLOTS = 16 };
+
+/* Row i serves the voltages LOWEST_VOLTAGE + (i + x) / ROWS_PER_MV, for x in [-1/2, 1/2]. */
+enum { LOWEST_VOLTAGE = -128, HIGHEST_VOLTAGE = 96, ROWS_PER_MV = 4 };
+enum { TABLE_ROWS = (HIGHEST_VOLTAGE - LOWEST_VOLTAGE) * ROWS_PER_MV + 1 };
+
+/* The coefficients of 1, x and x^2. Neighbouring rows agree where they meet, so the response to
+ * a very weak input stays in proportion to it. */
+typedef struct {
+    alignas(64) double kept[3][SLOTS];
+    double gained[3][SLOTS];
+} gate_row;
+
+struct emd_integrator {
+    gate_row table[TABLE_ROWS];
+    const variant_constants *variant;
+    double step;
+};
+
+/* A row that holds the exact update at one voltage, whatever x is. */
+void exact_row(const emd_integrator *integrator, double voltage, gate_row *row);
+
+/* allocate(), aligned for any vector. */
+void *allocate_aligned(size_t count, size_t size, emd_error *err) EMD_MUST_USE;
+
+#endif

@@ -1,0 +1,97 @@
+/* Several circuits laid out as one network, eight cells to a group, for the vector kernels.
+ *
+ * Cell c of circuit k is at position c * circuit_count + k. So where eight circuits are wired
+ * alike, a group holds the same cell of each, and a synapse joins two groups lane by lane. */
+#ifndef SIM_NETWORK_H
+#define SIM_NETWORK_H
+
+#include "sim/integrator.h"
+
+enum { LANES = 8 };
+
+/* One incoming connection for each lane. A lane that has none reads itself, with conductance 0. */
+typedef struct {
+    alignas(64) double conductance[LANES];
+    double drive[LANES];         /* a synapse's conductance times its reversal potential */
+    const double *source[LANES]; /* the other cell's `release`, or its `midpoint` for a gap */
+    bool adjacent;               /* the sources follow one another in memory */
+} link_set;
+
+typedef struct {
+    alignas(64) double slots[LANES][SLOTS];
+    double maximal[EMD_CHANNELS][LANES];
+    double constant_input[LANES];
+
+    double voltage[LANES], calcium[LANES], calcium_change[LANES], m_kca[LANES];
+
+    /* Prepared for the coming step. */
+    uint64_t row[LANES]; /* in the table, or beyond it for a row in `exact` */
+    double row_offset[LANES];
+    double midpoint_calcium[LANES], calcium_reversal[LANES], calcium_share[LANES];
+
+    /* Passed between the phases of a step, in which total x midpoint = drive. */
+    double total[LANES], drive[LANES], calcium_conductance[LANES];
+    double release[2][LANES];
+    double midpoint[LANES], next_midpoint[LANES];
+    double last_voltage[LANES]; /* only for network_attend() */
+
+    const double *input[LANES]; /* the currents of successive steps; NULL throughout if none */
+    gate_row *exact;            /* LANES rows, for voltages beyond the table */
+    link_set *links;            /* the synapses, then the gaps */
+    size_t synapse_count, gap_count;
+    size_t cell_count;
+} cell_group;
+
+typedef struct network network;
+
+/* Take `steps` steps, with the inputs from index `first` on. A call for 0 steps prepares the first.
+ */
+typedef void network_kernel(network *net, size_t first, size_t steps);
+network_kernel step_portable, step_avx2, step_avx512;
+
+/* When a cell of a circuit diverged, or an infinite time. */
+typedef struct {
+    double time;
+    size_t cell;
+} divergence;
+
+struct network {
+    const emd_integrator *integrator;
+    network_kernel *kernel;
+    size_t circuit_count, group_count;
+    cell_group *groups;
+    link_set *links;
+    gate_row *exact_rows;
+    bool has_gaps;
+    uint64_t steps_taken;
+    divergence *divergences; /* circuit_count */
+    emd_spike_handler *on_spike;
+    void *context;
+};
+
+/* Build a zeroed network. Release it with network_free(), even after a failure. */
+int network_build(network *net, const emd_integrator *integrator, size_t count,
+                  const emd_circuit *circuits, emd_error *err) EMD_MUST_USE;
+void network_free(network *net);
+
+typedef struct {
+    cell_group *group;
+    size_t lane;
+} place;
+
+static inline place place_of(const network *net, size_t circuit, size_t cell)
+{
+    const size_t position = cell * net->circuit_count + circuit;
+    return (place){&net->groups[position / LANES], position % LANES};
+}
+
+void network_get_state(place at, emd_cell_state *state);
+
+/* V = -50 mV, resting calcium, m = s = 0 and h = 1. */
+void cold_state(const emd_integrator *integrator, emd_cell_state *state);
+
+/* For the kernels: deal with whatever is unusual in the step that `width` lanes have just taken,
+ * be it a spike, a voltage beyond the table, or divergence. */
+void network_attend(network *net, cell_group *group, size_t first_lane, size_t width);
+
+#endif

@@ -1,0 +1,106 @@
+#include "sim/simulation.h"
+
+#include "core/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* This many cells keep the vector units busy, and their table rows in the nearest cache. */
+enum { CELLS_AT_ONCE = 32 };
+
+emd_simulation *emd_simulation_open(const emd_integrator *integrator, size_t count,
+                                    const emd_circuit *circuits, emd_error *err)
+{
+    for (size_t k = 0; k < count; k++) {
+        if (circuits[k].cell_count != circuits->cell_count) {
+            emd_error_set(err, EMD_BAD_ARGUMENT, "the circuits differ in their numbers of cells");
+            return NULL;
+        }
+        if (emd_integrator_check(integrator, &circuits[k], err))
+            return NULL;
+    }
+    emd_simulation *simulation = allocate(1, sizeof *simulation, err);
+    if (!simulation)
+        return NULL;
+    simulation->circuits = circuits;
+    if (network_build(&simulation->net, integrator, count, circuits, err) ||
+        stimulus_build(&simulation->inputs, &simulation->net, circuits, err)) {
+        emd_simulation_close(simulation);
+        return NULL;
+    }
+    simulation->net.kernel(&simulation->net, 0, 0);
+    return simulation;
+}
+
+void emd_simulation_close(emd_simulation *simulation)
+{
+    if (!simulation)
+        return;
+    network_free(&simulation->net);
+    stimulus_free(&simulation->inputs);
+    free(simulation);
+}
+
+void emd_simulation_on_spike(emd_simulation *simulation, emd_spike_handler *handler, void *context)
+{
+    simulation->net.on_spike = handler;
+    simulation->net.context = context;
+}
+
+void emd_simulation_advance(emd_simulation *simulation, uint64_t steps)
+{
+    network *net = &simulation->net;
+    for (const uint64_t end = net->steps_taken + steps; net->steps_taken < end;) {
+        stimulus_prepare(&simulation->inputs, net);
+        const uint64_t first = net->steps_taken % STRETCH, left = end - net->steps_taken;
+        net->kernel(net, (size_t)first, (size_t)(left < STRETCH - first ? left : STRETCH - first));
+    }
+}
+
+int emd_simulation_check(const emd_simulation *simulation, size_t circuit, emd_error *err)
+{
+    const divergence *diverged = &simulation->net.divergences[circuit];
+    if (isinf(diverged->time))
+        return 0;
+    return EMD_FAIL(err, EMD_BAD_DATA,
+                    "cell %s diverged by t = %.10g ms: its voltage went beyond %d mV either way, "
+                    "or its calcium ran out",
+                    simulation->circuits[circuit].cells[diverged->cell].name, diverged->time,
+                    EMD_MAX_VOLTAGE);
+}
+
+double emd_simulation_voltage(const emd_simulation *simulation, size_t circuit, size_t cell)
+{
+    const place at = place_of(&simulation->net, circuit, cell);
+    return at.group->voltage[at.lane];
+}
+
+static int thermalise_together(const emd_integrator *integrator, size_t count, emd_cell *cells,
+                               emd_error *err)
+{
+    emd_circuit alone[CELLS_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        cold_state(integrator, &cells[i].start);
+        alone[i] = (emd_circuit){.cell_count = 1, .cells = &cells[i]};
+    }
+    emd_simulation *simulation = emd_simulation_open(integrator, count, alone, err);
+    if (!simulation)
+        return -1;
+    emd_simulation_advance(simulation, (uint64_t)round(EMD_THERMALISING / integrator->step));
+    for (size_t i = 0; i < count; i++) {
+        network_get_state(place_of(&simulation->net, i, 0), &cells[i].start);
+        if (isfinite(simulation->net.divergences[i].time))
+            cells[i].start.voltage = NAN;
+    }
+    emd_simulation_close(simulation);
+    return 0;
+}
+
+int emd_thermalise(const emd_integrator *integrator, size_t count, emd_cell *cells, emd_error *err)
+{
+    for (size_t done = 0; done < count; done += CELLS_AT_ONCE)
+        if (thermalise_together(integrator, smaller(count - done, CELLS_AT_ONCE), cells + done,
+                                err))
+            return -1;
+    return 0;
+}
