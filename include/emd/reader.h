@@ -70,6 +70,9 @@ const char *emd_reader_name(const emd_reader *reader, size_t column);
 bool emd_reader_has_header(const emd_reader *reader);
 size_t emd_reader_header_line(const emd_reader *reader);
 
+/* What the options' renames make of a name, such as one in a record. */
+const char *emd_reader_renamed(const emd_reader *reader, const char *name);
+
 /* False for a column of words or dates, going by the first rows. */
 bool emd_reader_is_numeric(const emd_reader *reader, size_t column);
 

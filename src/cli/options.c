@@ -3,6 +3,7 @@
 
 #include <emd/number.h>
 #include <errno.h>
+#include <gsl/gsl_sort_double.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -169,10 +170,19 @@ static int parse_positive_list(char *text, void *target, emd_error *err)
             return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the limit is %d items", CLI_MOST_ITEMS);
         if (parse_positive(word, &list->values[list->count], err))
             return -1;
-        for (size_t i = 0; i < list->count; i++)
-            if (list->values[i] == list->values[list->count])
-                return EMD_FAIL(err, EMD_BAD_ARGUMENT, "%s is listed twice", word);
     }
+    return 0;
+}
+
+static int parse_positive_set(char *text, void *target, emd_error *err)
+{
+    cli_numbers *list = target;
+    if (parse_positive_list(text, target, err))
+        return -1;
+    gsl_sort(list->values, 1, list->count);
+    for (size_t i = 1; i < list->count; i++)
+        if (list->values[i] == list->values[i - 1])
+            return EMD_FAIL(err, EMD_BAD_ARGUMENT, "%g is listed twice", list->values[i]);
     return 0;
 }
 
@@ -225,6 +235,7 @@ const cli_type cli_count = {parse_count, show_count};
 const cli_type cli_whole = {parse_whole, show_whole};
 const cli_type cli_one_of = {parse_choice, show_choice};
 const cli_type cli_positive_list = {parse_positive_list, show_numbers};
+const cli_type cli_positive_set = {parse_positive_set, show_numbers};
 const cli_type cli_word_list = {parse_words, show_words};
 const cli_type cli_repeated = {add_word, show_words};
 const cli_type cli_repeated_list = {add_words, show_words};

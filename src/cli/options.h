@@ -53,7 +53,8 @@ extern const cli_type cli_non_negative;  /* the same, 0 or above */
 extern const cli_type cli_count;         /* size_t, 1 or above; 0: unset */
 extern const cli_type cli_whole;         /* uint64_t, 0 or above */
 extern const cli_type cli_one_of;        /* cli_choice */
-extern const cli_type cli_positive_list; /* cli_numbers, distinct; replaces the default */
+extern const cli_type cli_positive_list; /* cli_numbers; replaces the default */
+extern const cli_type cli_positive_set;  /* the same, distinct and sorted */
 extern const cli_type cli_word_list;     /* cli_words, split at commas; replaces the default */
 extern const cli_type cli_repeated;      /* cli_words, one more for each use */
 extern const cli_type cli_repeated_list; /* cli_words, split at commas and added */

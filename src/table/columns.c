@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-const char *reader_renamed(const emd_reader *reader, const char *name)
+const char *emd_reader_renamed(const emd_reader *reader, const char *name)
 {
     for (size_t i = 0; i < reader->options.rename_count; i++) {
         const char *rule = reader->options.renames[i], *equals = strrchr(rule, '=');
@@ -62,7 +62,7 @@ int reader_name_columns(emd_reader *reader, const shape *found, const char *comm
         const char *name = f.length ? reader_unquote(reader, &f, err) : numbered;
         if (!name)
             return -1;
-        name = reader_renamed(reader, name);
+        name = emd_reader_renamed(reader, name);
         if (!(reader->plan.names[reader->columns] = copy_text(name, strlen(name), err)))
             return -1;
     }

@@ -70,7 +70,7 @@ static int number_text(emd_reader *reader, sighting *cell, emd_error *err)
     double x;
     char mark;
     if (plan->uses[cell->index].type == EMD_NAME) {
-        text = reader_renamed(reader, text);
+        text = emd_reader_renamed(reader, text);
         if (emd_name_check(text, err))
             return EMD_FAIL_IN(err, "%s:%zu: column \"%.100s\"", plan->file, cell->line,
                                plan->names[cell->index - plan->row_labels]);

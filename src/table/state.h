@@ -47,9 +47,6 @@ int reader_fail_cut_short(const emd_reader *reader, size_t line, emd_error *err)
 int reader_name_columns(emd_reader *reader, const shape *found, const char *comment, emd_error *err)
     EMD_MUST_USE;
 
-/* The name, or what --rename makes of it. */
-const char *reader_renamed(const emd_reader *reader, const char *name);
-
 /* The field's text, valid until the next call, or NULL. */
 char *reader_unquote(emd_reader *reader, const field *f, emd_error *err) EMD_MUST_USE;
 

@@ -1,0 +1,68 @@
+/* The EMD criterion: B(a, b) = P(R_a < R_b), and the verdicts that follow from it. */
+#ifndef EMD_COMPARE_H
+#define EMD_COMPARE_H
+
+#include <emd/process.h>
+#include <emd/progress.h>
+#include <stdbool.h>
+
+#define EMD_DEFAULT_C 0.25
+#define EMD_DEFAULT_THRESHOLD 0.95
+#define EMD_DEFAULT_PATHS 10240 /* B's standard error is then below 0.005 */
+
+typedef struct {
+    double c;
+    size_t paths;      /* per model */
+    size_t resolution; /* as for emd_process_new() */
+    uint64_t seed;
+} emd_sampling;
+
+/* Draw each model's risks (count x paths), on all threads. `progress`, which may be NULL, gains
+ * `share` in all. */
+int emd_sample_risks(size_t count, const emd_candidate *candidates, const emd_sampling *sampling,
+                     double *risks, emd_progress *progress, double share, emd_error *err)
+    EMD_MUST_USE;
+
+typedef struct {
+    double b, se; /* se: the Monte Carlo standard error */
+} emd_contest;
+
+/* The share of pairs with a[i] < b[j], a tie counting one half. Both arrays are sorted. */
+emd_contest emd_contest_of(size_t a_count, const double *a, size_t b_count, const double *b);
+
+typedef struct {
+    size_t count, paths;
+    double *risks;         /* count x paths, each model's sorted */
+    emd_contest *contests; /* count x count: B(a, b) is at a * count + b */
+} emd_comparison;
+
+/* Sample and compare every pair. Refuses models with different numbers of observed losses.
+ * On success `comparison` needs emd_comparison_free(). */
+int emd_compare(size_t count, const emd_candidate *candidates, const emd_sampling *sampling,
+                emd_comparison *comparison, emd_progress *progress, double share, emd_error *err)
+    EMD_MUST_USE;
+void emd_comparison_free(emd_comparison *comparison);
+
+/* That refusal alone. */
+int emd_check_comparable(size_t count, const emd_candidate *candidates, emd_error *err)
+    EMD_MUST_USE;
+
+typedef enum {
+    EMD_KEPT,      /* no model beats it with B >= threshold */
+    EMD_UNDECIDED, /* one does, but its mean loss is not lower by two standard errors */
+    EMD_REJECTED   /* one does, and its mean loss is that much lower */
+} emd_outcome;
+
+typedef struct {
+    emd_outcome outcome;
+    size_t by; /* unless kept: the model that beats it most surely */
+} emd_verdict;
+
+emd_verdict emd_verdict_on(const emd_comparison *comparison, const emd_candidate *candidates,
+                           size_t model, double threshold);
+
+/* log10(B / (1 - B)). When B is 0 or 1 it is a bound: the ratio for the closest other B that so
+ * many paths could have given. */
+double emd_log10_odds(double b, size_t paths, bool *is_bound);
+
+#endif

@@ -1,0 +1,81 @@
+/* Models' losses and quantile functions as tables. emd-table(5) gives their columns. */
+#ifndef EMD_LOSS_TABLE_H
+#define EMD_LOSS_TABLE_H
+
+#include <emd/ppf.h>
+#include <emd/reader.h>
+#include <emd/writer.h>
+
+/* EMD_TEST is the long, independent set of a calibration experiment. */
+typedef enum { EMD_OBSERVED, EMD_SYNTHETIC, EMD_TEST, EMD_SOURCES } emd_source;
+extern const char *const emd_source_names[EMD_SOURCES];
+
+typedef struct {
+    size_t count, capacity;
+    double *values;
+} emd_losses;
+
+typedef struct {
+    char *name;
+    emd_losses sets[EMD_SOURCES];
+    size_t line; /* where it first appeared */
+    double cell; /* its name's cell in the reader now in use, or -1 */
+} emd_model_losses;
+
+/* Start from all zeros, and release with emd_loss_table_free(), also after a failure. */
+typedef struct {
+    size_t count, capacity;
+    emd_model_losses *models; /* in order of appearance */
+} emd_loss_table;
+
+/* The model of that name, which is added if it is new, or NULL. Valid until the next is added. */
+emd_model_losses *emd_loss_table_model(emd_loss_table *table, const char *name, emd_error *err)
+    EMD_MUST_USE;
+
+/* Room for n more losses, which the caller fills in, or NULL. */
+double *emd_losses_extend(emd_losses *losses, size_t n, emd_error *err) EMD_MUST_USE;
+
+/* Add the rest of a table with the columns `model source loss`. With `keep_missing`, missing
+ * losses are kept as NaN for emd_loss_table_drop_missing(). */
+int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_missing,
+                        emd_error *err) EMD_MUST_USE;
+
+/* Add rows [first, stop) of those in hand, where the first two columns selected are the model and
+ * the source, as EMD_NAME, and the losses are in `slot`. */
+int emd_loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, size_t first,
+                            size_t stop, size_t slot, emd_error *err) EMD_MUST_USE;
+
+/* Add the rest of a table with a column per model. The models are those in `table` already or,
+ * if there are none, all the numeric columns. */
+int emd_loss_table_read_columns(emd_loss_table *table, emd_reader *reader, emd_source source,
+                                emd_error *err) EMD_MUST_USE;
+
+/* Remove the NaNs: an observation that one model lacks goes for all. Returns how many went. */
+size_t emd_loss_table_drop_missing(emd_loss_table *table);
+
+/* Write the header and the rows. */
+void emd_loss_table_write(const emd_loss_table *table, emd_writer *writer);
+
+void emd_loss_table_free(emd_loss_table *table);
+
+/* Start from all zeros, and release with emd_candidates_free(), also after a failure. */
+typedef struct {
+    size_t count, capacity;
+    emd_candidate *items;
+} emd_candidates;
+
+/* Add a candidate for each model, on all threads. `file` labels messages, and may be NULL. */
+int emd_candidates_add_losses(emd_candidates *candidates, const emd_loss_table *table,
+                              const char *file, emd_error *err) EMD_MUST_USE;
+
+/* Add those in the rest of a table with the columns `model source phi q`. */
+int emd_candidates_read(emd_candidates *candidates, emd_reader *reader, emd_error *err)
+    EMD_MUST_USE;
+
+/* Write such a table: a record of each set, the header and the rows. */
+int emd_candidates_write(const emd_candidates *candidates, emd_writer *writer, emd_error *err)
+    EMD_MUST_USE;
+
+void emd_candidates_free(emd_candidates *candidates);
+
+#endif

@@ -1,0 +1,55 @@
+/* Quantile functions (PPFs) of losses, and the models that EMD compares. */
+#ifndef EMD_PPF_H
+#define EMD_PPF_H
+
+#include <emd/error.h>
+#include <stddef.h>
+
+#define EMD_MAX_RESOLUTION 20
+#define EMD_MAX_MODELS 1000
+#define EMD_MAX_LOSS 1e300
+
+/* A rising function on [0, 1], straight between evenly spaced knots. */
+typedef struct {
+    size_t knots;
+    double *q; /* [knots], at phi = i / (knots - 1) */
+
+    /* Of the losses that it came from: */
+    size_t count;
+    double mean, sd;
+    double top_share; /* the part of their sum, above the least, that the largest few carry */
+} emd_ppf;
+
+/* Place n >= 2 sorted losses at phi = i / (n + 1), and extend the end segments to 0 and 1.
+ * On success `ppf` needs emd_ppf_free(). */
+int emd_ppf_from_losses(emd_ppf *ppf, size_t n, const double *losses, emd_error *err) EMD_MUST_USE;
+
+/* Replace the knots by the function's values at 2^resolution + 1 points. */
+int emd_ppf_resample(emd_ppf *ppf, size_t resolution, emd_error *err) EMD_MUST_USE;
+
+double emd_ppf_at(const emd_ppf *ppf, double phi);
+double emd_ppf_integral(const emd_ppf *ppf);
+
+/* The standard error of the mean loss. */
+double emd_ppf_error(const emd_ppf *ppf);
+
+/* How many losses top_share is about: five, but no more than one in twenty. */
+size_t emd_ppf_top_count(const emd_ppf *ppf);
+
+void emd_ppf_free(emd_ppf *ppf);
+
+/* A model as EMD sees it: its losses on the real data, and on data that it generated itself. */
+typedef struct {
+    char *name; /* keys its random streams */
+    emd_ppf observed, synthetic;
+} emd_candidate;
+
+/* Copies the name. On success `candidate` needs emd_candidate_free(). */
+int emd_candidate_from_losses(emd_candidate *candidate, const char *name, size_t observed_count,
+                              const double *observed, size_t synthetic_count,
+                              const double *synthetic, emd_error *err) EMD_MUST_USE;
+
+/* Leaves all zeros, and accepts them. */
+void emd_candidate_free(emd_candidate *candidate);
+
+#endif

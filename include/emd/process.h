@@ -1,0 +1,33 @@
+/* Random quantile functions: the hierarchical beta process of René and Longtin (2025).
+ * A path strays from the observed quantile function by as much as the synthetic one does, times
+ * sqrt(c). Its integral is one draw of the risk R. emd(7) gives the method. */
+#ifndef EMD_PROCESS_H
+#define EMD_PROCESS_H
+
+#include <emd/ppf.h>
+#include <stdint.h>
+
+/* Paths are drawn this many at a time. Each depends only on the seed, the model's name and its
+ * own number. */
+#define EMD_PATH_BLOCK 256
+#define EMD_MAX_PATHS 100000000
+
+typedef struct emd_process emd_process;
+
+/* Lay out the cells of [0, 1] and solve for their beta laws. A resolution of 0 refines where it
+ * matters; N gives the paper's 2^N equal cells with Simpson's rule. Nothing of the candidate is
+ * kept. Returns a process for emd_process_free(), or NULL. */
+emd_process *emd_process_new(const emd_candidate *candidate, double c, size_t resolution,
+                             uint64_t seed, emd_error *err) EMD_MUST_USE;
+void emd_process_free(emd_process *process);
+
+/* The points at which paths are drawn, rising from 0 to 1. The process owns them. */
+size_t emd_process_points(const emd_process *process);
+const double *emd_process_phi(const emd_process *process);
+
+/* Draw the first count <= EMD_PATH_BLOCK paths of a block. Gives their risks and, unless `paths`
+ * is NULL, their values (count x points). Threads may share a process. */
+int emd_process_draw(const emd_process *process, size_t block, size_t count, double *risks,
+                     double *paths, emd_error *err) EMD_MUST_USE;
+
+#endif

@@ -1,0 +1,222 @@
+#include "cli/candidates.h"
+#include "cli/summary.h"
+#include "core/memory.h"
+
+#include <stdlib.h>
+
+enum { SUMMARY, PAIRS, SAMPLES, PATHS };
+static const char *const prints[] = {"summary", "pairs", "samples", "paths", NULL};
+
+enum { PATHS_SHOWN = 10 };
+
+typedef struct {
+    cli_numbers c;
+    size_t paths, resolution;
+    double threshold;
+    cli_choice print;
+    cli_words models;
+} settings;
+
+static emd_sampling sampling_at(const cli *app, const settings *set, size_t k)
+{
+    return (emd_sampling){set->c.values[k], set->paths, set->resolution, app->seed};
+}
+
+static void write_pairs(emd_writer *writer, const emd_candidates *candidates, const cli_numbers *c,
+                        const emd_comparison *comparisons)
+{
+    const size_t count = candidates->count;
+    emd_writer_columns(writer, 5, (const char *const[]){"c", "a", "b", "bemd", "se"});
+    for (size_t k = 0; k < c->count; k++)
+        for (size_t pair = 0; pair < count * count; pair++) {
+            const emd_contest *contest = &comparisons[k].contests[pair];
+            const emd_series row[] = {{.values = &c->values[k]},
+                                      {.text = candidates->items[pair / count].name},
+                                      {.text = candidates->items[pair % count].name},
+                                      {.values = &contest->b},
+                                      {.values = &contest->se}};
+            emd_writer_rows(writer, pair / count != pair % count, row);
+        }
+}
+
+static int compare(cli *app, const settings *set, const emd_candidates *candidates)
+{
+    emd_comparison *comparisons = allocate(set->c.count, sizeof *comparisons, &app->err);
+    if (!comparisons)
+        return -1;
+    emd_progress *progress = cli_progress(app);
+    int status = 0;
+    for (size_t k = 0; status == 0 && k < set->c.count; k++) {
+        const emd_sampling sampling = sampling_at(app, set, k);
+        status = emd_compare(candidates->count, candidates->items, &sampling, &comparisons[k],
+                             progress, 1 / (double)set->c.count, &app->err);
+    }
+    emd_writer *writer = status ? NULL : cli_write_results(app, prints[set->print.index]);
+    if (!writer)
+        status = -1;
+    else if (set->print.index == PAIRS)
+        write_pairs(writer, candidates, &set->c, comparisons);
+    else
+        status = summary_write(writer, candidates, &set->c, comparisons, set->threshold, &app->err);
+    for (size_t k = 0; k < set->c.count; k++)
+        emd_comparison_free(&comparisons[k]);
+    free(comparisons);
+    return status;
+}
+
+/* Begin a table of draws, with each model's mean loss on record for emd-plot. */
+static emd_writer *begin_draws(cli *app, const settings *set, const emd_candidates *candidates)
+{
+    emd_writer *writer = cli_write_table(app, prints[set->print.index]);
+    for (size_t i = 0; writer && i < candidates->count; i++) {
+        emd_writer_record(writer, "risk");
+        emd_writer_field(writer, candidates->items[i].name);
+        emd_writer_quantity(writer, "mean", candidates->items[i].observed.mean);
+    }
+    return writer;
+}
+
+static int print_samples(cli *app, const settings *set, const emd_candidates *candidates)
+{
+    const size_t count = candidates->count;
+    double *risks = allocate(set->c.count * count * set->paths, sizeof *risks, &app->err);
+    emd_progress *progress = cli_progress(app);
+    int status = risks ? 0 : -1;
+    for (size_t k = 0; status == 0 && k < set->c.count; k++) {
+        const emd_sampling sampling = sampling_at(app, set, k);
+        status =
+            emd_sample_risks(count, candidates->items, &sampling, risks + k * count * set->paths,
+                             progress, 1 / (double)set->c.count, &app->err);
+    }
+    emd_writer *writer = status ? NULL : begin_draws(app, set, candidates);
+    if (writer)
+        emd_writer_columns(writer, 3, (const char *const[]){"c", "model", "R"});
+    for (size_t i = 0; writer && i < set->c.count * count; i++)
+        emd_writer_rows(writer, set->paths,
+                        (const emd_series[]){{.values = &set->c.values[i / count]},
+                                             {.text = candidates->items[i % count].name},
+                                             {.values = risks + i * set->paths, .stride = 1}});
+    free(risks);
+    return writer ? 0 : -1;
+}
+
+static int write_paths(emd_writer *writer, const emd_process *process,
+                       const emd_candidate *candidate, double c, size_t paths, emd_error *err)
+{
+    const size_t points = emd_process_points(process), held = smaller(paths, EMD_PATH_BLOCK);
+    const double *phi = emd_process_phi(process);
+    double *values = allocate((held + 2) * points, sizeof *values, err), risks[EMD_PATH_BLOCK];
+    if (!values)
+        return -1;
+    double *observed = values + held * points, *synthetic = observed + points;
+    for (size_t i = 0; i < points; i++) {
+        observed[i] = emd_ppf_at(&candidate->observed, phi[i]);
+        synthetic[i] = emd_ppf_at(&candidate->synthetic, phi[i]);
+    }
+    int status = 0;
+    for (size_t path = 0; status == 0 && path < paths; path++) {
+        const size_t lane = path % EMD_PATH_BLOCK;
+        const double number = (double)path + 1;
+        if (lane == 0 &&
+            (status = emd_process_draw(process, path / EMD_PATH_BLOCK, held, risks, values, err)))
+            break;
+        emd_writer_rows(writer, points,
+                        (const emd_series[]){{.values = &c},
+                                             {.text = candidate->name},
+                                             {.values = &number},
+                                             {.values = phi, .stride = 1},
+                                             {.values = values + lane * points, .stride = 1},
+                                             {.values = observed, .stride = 1},
+                                             {.values = synthetic, .stride = 1}});
+        status = emd_writer_check(writer, err);
+    }
+    free(values);
+    return status;
+}
+
+static int print_paths(cli *app, const settings *set, const emd_candidates *candidates)
+{
+    static const char *const columns[] = {"c", "model",    "path",     "phi",
+                                          "q", "observed", "synthetic"};
+    emd_writer *writer = begin_draws(app, set, candidates);
+    if (!writer)
+        return -1;
+    emd_writer_columns(writer, COUNT_OF(columns), columns);
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < set->c.count * candidates->count; i++) {
+        const emd_candidate *candidate = &candidates->items[i % candidates->count];
+        const double c = set->c.values[i / candidates->count];
+        emd_process *process = emd_process_new(candidate, c, set->resolution, app->seed, &app->err);
+        status = process ? write_paths(writer, process, candidate, c, set->paths, &app->err) : -1;
+        emd_process_free(process);
+    }
+    return status;
+}
+
+static void warn_of_heavy_tails(cli *app, const emd_candidates *candidates)
+{
+    for (const emd_candidate *m = candidates->items; m < candidates->items + candidates->count; m++)
+        if (m->observed.top_share > 0.5)
+            cli_warn(app,
+                     "warning: model \"%s\": the largest %zu of %zu losses carry %.0f%% of their "
+                     "sum, so its risk is unstable; try a robust loss (emd-loss --loss student)",
+                     m->name, emd_ppf_top_count(&m->observed), m->observed.count,
+                     100 * m->observed.top_share);
+}
+
+static int check_settings(const settings *set, emd_error *err)
+{
+    if (set->resolution > EMD_MAX_RESOLUTION)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--res: the limit is %d", EMD_MAX_RESOLUTION);
+    if (set->paths > EMD_MAX_PATHS)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--paths: the limit is %d", EMD_MAX_PATHS);
+    if (set->threshold <= 0.5 || set->threshold > 1)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--threshold: it must be above 0.5 and at most 1");
+    return 0;
+}
+
+static int run(cli *app, settings *set, emd_candidates *candidates)
+{
+    if (set->print.index == PATHS && !cli_given(app, "paths"))
+        set->paths = PATHS_SHOWN;
+    if (check_settings(set, &app->err) || cli_read_candidates(app, &set->models, candidates))
+        return -1;
+    if (emd_check_comparable(candidates->count, candidates->items, &app->err))
+        return EMD_FAIL_IN(&app->err, "%s", cli_input_name(cli_operand(app, 0)));
+    warn_of_heavy_tails(app, candidates);
+    return (set->print.index == SAMPLES ? print_samples
+            : set->print.index == PATHS ? print_paths
+                                        : compare)(app, set, candidates);
+}
+
+int main(int argc, char **argv)
+{
+    settings set = {.c = {1, {EMD_DEFAULT_C}},
+                    .paths = EMD_DEFAULT_PATHS,
+                    .threshold = EMD_DEFAULT_THRESHOLD,
+                    .print = {prints, SUMMARY}};
+    const cli_option options[] = {
+        {"sensitivity", 'c', "LIST", &cli_positive_set, &set.c, "values of c"},
+        {"paths", 0, "M", &cli_count, &set.paths, "paths per model and c; 10 for --print paths"},
+        {"res", 0, "N", &cli_count, &set.resolution,
+         "use 2^N equal cells, as the paper does, instead of refining where it matters"},
+        {"threshold", 0, "B", &cli_real, &set.threshold, "the B that rejects a model"},
+        {"models", 0, "LIST", &cli_word_list, &set.models, "compare only these models"},
+        {"print", 0, "WHAT", &cli_one_of, &set.print, "the table to write"},
+        {0}};
+    const cli_command command = {
+        .name = "emd-bemd",
+        .usage = "[QUANTILES]... | [LOSSES]... | OBSERVED SYNTHETIC",
+        .summary = "Say which models the data rule out, by the EMD criterion.\n"
+                   "Reads what emd-ppf writes, or what it reads.",
+        .example = "emd-sim pyloric | emd-loss | emd-ppf | emd-bemd -c 2^-4,2^-2,1",
+        .options = options,
+        .shared = CLI_READS_TABLES | CLI_SHOWS_RESULTS,
+        .most_operands = SIZE_MAX};
+    cli app;
+    cli_start(&app, &command, argc, argv);
+    emd_candidates candidates = {0};
+    const int status = run(&app, &set, &candidates);
+    emd_candidates_free(&candidates);
+    return cli_finish(&app, status);
+}

@@ -1,0 +1,16 @@
+/* Loops over tasks that may fail. */
+#ifndef CORE_PARALLEL_H
+#define CORE_PARALLEL_H
+
+#include <emd/error.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef int task_function(void *context, size_t index, emd_error *err);
+
+/* Run tasks 0 to count - 1, on all threads if the job is worth them. After a failure later tasks
+ * are skipped, and the error is that of the earliest task to fail, whatever the threads. */
+int run_tasks(size_t count, bool threaded, task_function *task, void *context, emd_error *err)
+    EMD_MUST_USE;
+
+#endif

@@ -1,0 +1,247 @@
+#include <emd/process.h>
+
+#include "core/memory.h"
+#include "core/vector.h"
+#include "emd/beta.h"
+
+#include <emd/random.h>
+#include <gsl/gsl_randist.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+_Static_assert(BETA_BLOCK == EMD_PATH_BLOCK, "a block of draws serves a block of paths");
+
+enum { LEAST_DEPTH = 5, MOST_DEPTH = 30, MOST_TRIES = 100 };
+
+/* A cell is split while its width times its rise exceeds this many standard deviations. */
+static const double tolerance = 1e-3;
+static const double least_variance = 1e-8;
+
+/* The midpoint of a cell: path(m) = path(lo) + x (path(hi) - path(lo)).
+ * A block's values are kept in levels: 0 and 1 for the ends, 2 + depth for a midpoint. */
+typedef struct {
+    uint32_t cell; /* 1 for [0, 1]; 2k and 2k + 1 for the halves of k */
+    uint8_t lo, hi, level;
+    bool is_random;
+    beta_law law;
+    double x;     /* if it is not random */
+    size_t point; /* its place among the points */
+} split;
+
+struct emd_process {
+    uint64_t key;
+    double end_mean[2], end_sd[2];
+    size_t split_count, split_capacity;
+    split *splits; /* each after those that bound it */
+    size_t points, point_capacity;
+    double *phi, *weights; /* [points] */
+};
+
+typedef struct {
+    emd_process *process;
+    const emd_candidate *candidate;
+    double c;
+    size_t resolution;
+    double least_area; /* of a cell that is split beyond LEAST_DEPTH */
+} builder;
+
+typedef struct {
+    double phi, q;
+    uint8_t level;
+} bound;
+
+static double discrepancy(const emd_candidate *candidate, double phi)
+{
+    return fabs(emd_ppf_at(&candidate->observed, phi) - emd_ppf_at(&candidate->synthetic, phi));
+}
+
+static void choose_law(split *s, double left_rise, double right_rise, double variance)
+{
+    const bool flat = left_rise == 0 && right_rise == 0;
+    s->x = flat ? 0.5 : left_rise / (left_rise + right_rise);
+    s->is_random = left_rise > 0 && right_rise > 0 && variance >= least_variance;
+    if (s->is_random)
+        s->law = beta_law_of(solve_shapes(left_rise / right_rise, variance));
+}
+
+static bool needs_split(const builder *b, size_t depth, bound lo, bound hi)
+{
+    if (b->resolution)
+        return depth < b->resolution;
+    return depth < LEAST_DEPTH ||
+           (depth < MOST_DEPTH && (hi.phi - lo.phi) * (hi.q - lo.q) > b->least_area);
+}
+
+static int add_point(emd_process *process, double phi, emd_error *err)
+{
+    if (reserve(&process->phi, &process->point_capacity, process->points + 1, sizeof phi, err))
+        return -1;
+    process->phi[process->points++] = phi;
+    return 0;
+}
+
+/* Add the splits and points inside a cell. */
+static int refine(const builder *b, uint32_t cell, size_t depth, bound lo, bound hi, emd_error *err)
+{
+    emd_process *process = b->process;
+    if (!needs_split(b, depth, lo, hi))
+        return 0;
+    const size_t index = process->split_count;
+    if (reserve(&process->splits, &process->split_capacity, index + 1, sizeof(split), err))
+        return -1;
+    const double phi = (lo.phi + hi.phi) / 2, delta = discrepancy(b->candidate, phi);
+    const bound middle = {phi, emd_ppf_at(&b->candidate->observed, phi), (uint8_t)(depth + 2)};
+    split *s = &process->splits[process->split_count++];
+    *s = (split){.cell = cell, .lo = lo.level, .hi = hi.level, .level = middle.level};
+    choose_law(s, middle.q - lo.q, hi.q - middle.q, 2 * b->c * delta * delta);
+
+    if (refine(b, 2 * cell, depth + 1, lo, middle, err))
+        return -1;
+    process->splits[index].point = process->points;
+    return add_point(process, phi, err) ? -1 : refine(b, 2 * cell + 1, depth + 1, middle, hi, err);
+}
+
+/* The trapezoid rule, or Simpson's on equal cells. */
+static int weigh_points(emd_process *process, bool simpson, emd_error *err)
+{
+    const size_t last = process->points - 1;
+    if (!(process->weights = allocate(process->points, sizeof *process->weights, err)))
+        return -1;
+    for (size_t i = 0; i <= last; i++) {
+        const double width = (process->phi[i + (i < last)] - process->phi[i - (i > 0)]) / 2;
+        process->weights[i] = !simpson ? width : width * (i % 2 ? 4 : 2) / 3;
+    }
+    return 0;
+}
+
+static int build(const builder *b, emd_error *err)
+{
+    emd_process *process = b->process;
+    bound ends[2];
+    for (uint8_t end = 0; end < 2; end++) {
+        ends[end] = (bound){end, emd_ppf_at(&b->candidate->observed, end), end};
+        process->end_mean[end] = ends[end].q;
+        process->end_sd[end] = sqrt(b->c) * discrepancy(b->candidate, end);
+        if (!(process->end_sd[end] <= 1e5 * EMD_MAX_LOSS))
+            return EMD_FAIL(err, EMD_BAD_DATA, "c = %g is too large for these losses", b->c);
+    }
+    if (add_point(process, 0, err) || refine(b, 1, 0, ends[0], ends[1], err) ||
+        add_point(process, 1, err))
+        return -1;
+    return weigh_points(process, b->resolution > 0, err);
+}
+
+emd_process *emd_process_new(const emd_candidate *candidate, double c, size_t resolution,
+                             uint64_t seed, emd_error *err)
+{
+    if (!(c > 0) || resolution > EMD_MAX_RESOLUTION) {
+        emd_error_set(err, EMD_BAD_ARGUMENT, "c must be above 0, and the resolution %d at most",
+                      EMD_MAX_RESOLUTION);
+        return NULL;
+    }
+    emd_process *process = allocate(1, sizeof *process, err);
+    if (!process)
+        return NULL;
+    process->key = emd_seed_derive(seed, "paths", candidate->name, 0);
+    /* No real set has a range of a million standard deviations, but a damaged record might. */
+    const emd_ppf *ppf = &candidate->observed;
+    const double sd = fmax(ppf->sd, 1e-6 * (ppf->q[ppf->knots - 1] - ppf->q[0]));
+    if (build(&(builder){process, candidate, c, resolution, tolerance * sd}, err) == 0)
+        return process;
+    emd_process_free(process);
+    return NULL;
+}
+
+void emd_process_free(emd_process *process)
+{
+    if (!process)
+        return;
+    free(process->splits);
+    free(process->phi);
+    free(process->weights);
+    free(process);
+}
+
+size_t emd_process_points(const emd_process *process)
+{
+    return process->points;
+}
+
+const double *emd_process_phi(const emd_process *process)
+{
+    return process->phi;
+}
+
+static int draw_ends(const emd_process *process, size_t block, double *start, double *end,
+                     emd_error *err)
+{
+    emd_stream stream;
+    const gsl_rng *rng = emd_stream_start(&stream, process->key, "ends", "", block);
+    for (size_t i = 0; i < EMD_PATH_BLOCK; i++) {
+        int tries = 0;
+        do {
+            if (tries++ == MOST_TRIES)
+                return EMD_FAIL(err, EMD_BAD_DATA, "no rising path was found in %d tries",
+                                MOST_TRIES);
+            start[i] = process->end_mean[0] + gsl_ran_gaussian_ziggurat(rng, process->end_sd[0]);
+            end[i] = process->end_mean[1] + gsl_ran_gaussian_ziggurat(rng, process->end_sd[1]);
+        } while (start[i] > end[i]);
+    }
+    return 0;
+}
+
+/* Place the midpoints, at draws x or else at `fixed`, and add their heights above the start to
+ * `area`. Measured so, a constant path has exactly its own value as its integral. */
+VECTORISED static void place(const double *lo, const double *hi, const float *x, double fixed,
+                             const double *start, double weight, double *restrict middle,
+                             double *restrict area)
+{
+    if (x) {
+#pragma omp simd
+        for (size_t i = 0; i < EMD_PATH_BLOCK; i++)
+            middle[i] = (double)x[i];
+    } else {
+#pragma omp simd
+        for (size_t i = 0; i < EMD_PATH_BLOCK; i++)
+            middle[i] = fixed;
+    }
+#pragma omp simd
+    for (size_t i = 0; i < EMD_PATH_BLOCK; i++) {
+        const double value = lo[i] + middle[i] * (hi[i] - lo[i]);
+        middle[i] = value < hi[i] ? value : hi[i];
+        area[i] += weight * (middle[i] - start[i]);
+    }
+}
+
+static void keep_values(const emd_process *process, size_t point, size_t count,
+                        const double *values, double *paths)
+{
+    for (size_t i = 0; paths && i < count; i++)
+        paths[i * process->points + point] = values[i];
+}
+
+int emd_process_draw(const emd_process *process, size_t block, size_t count, double *risks,
+                     double *paths, emd_error *err)
+{
+    _Alignas(64) double levels[MOST_DEPTH + 2][EMD_PATH_BLOCK], area[EMD_PATH_BLOCK];
+    _Alignas(64) float x[BETA_ROOM];
+    const size_t last = process->points - 1;
+    count = smaller(count, EMD_PATH_BLOCK);
+    if (draw_ends(process, block, levels[0], levels[1], err))
+        return -1;
+    keep_values(process, 0, count, levels[0], paths);
+    keep_values(process, last, count, levels[1], paths);
+    for (size_t i = 0; i < EMD_PATH_BLOCK; i++)
+        area[i] = process->weights[last] * (levels[1][i] - levels[0][i]);
+
+    for (const split *s = process->splits; s < process->splits + process->split_count; s++) {
+        if (s->is_random)
+            beta_draw_block(&s->law, process->key, (uint32_t)block, s->cell, x);
+        place(levels[s->lo], levels[s->hi], s->is_random ? x : NULL, s->x, levels[0],
+              process->weights[s->point], levels[s->level], area);
+        keep_values(process, s->point, count, levels[s->level], paths);
+    }
+    for (size_t i = 0; i < count; i++)
+        risks[i] = levels[0][i] + area[i];
+    return 0;
+}
