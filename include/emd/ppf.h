@@ -28,7 +28,9 @@ int emd_ppf_from_losses(emd_ppf *ppf, size_t n, const double *losses, emd_error 
 int emd_ppf_resample(emd_ppf *ppf, size_t resolution, emd_error *err) EMD_MUST_USE;
 
 double emd_ppf_at(const emd_ppf *ppf, double phi);
-double emd_ppf_integral(const emd_ppf *ppf);
+
+/* The function's mean over [from, to], within [0, 1]. */
+double emd_ppf_mean(const emd_ppf *ppf, double from, double to);
 
 /* The standard error of the mean loss. */
 double emd_ppf_error(const emd_ppf *ppf);

@@ -10,3 +10,5 @@ emd_ppf_SOURCES = src/cli/emd-ppf.c
 emd_bemd_SOURCES = src/cli/emd-bemd.c src/cli/summary.c src/cli/summary.h
 libcli_la_SOURCES += src/cli/candidates.c src/cli/candidates.h
 shared_files += share/examples/co2.csv
+unit_tests += tests/unit/emd.c
+cli_tests += tests/cli/emd.sh

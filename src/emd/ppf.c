@@ -79,9 +79,21 @@ double emd_ppf_at(const emd_ppf *ppf, double phi)
     return fmin(q[0] + (position - floor(position)) * (q[1] - q[0]), q[1]);
 }
 
-double emd_ppf_integral(const emd_ppf *ppf)
+/* Trapezoids, in units of the knots' spacing: to the first knot, between knots, and from the last.
+ */
+double emd_ppf_mean(const emd_ppf *ppf, double from, double to)
 {
-    return (mean_of(ppf->knots - 1, ppf->q) + mean_of(ppf->knots - 1, ppf->q + 1)) / 2;
+    const double cells = (double)(ppf->knots - 1), low = emd_ppf_at(ppf, from);
+    const double high = emd_ppf_at(ppf, to), first = ceil(from * cells), last = floor(to * cells);
+    if (first > last || from >= to)
+        return (low + high) / 2;
+    const double *q = ppf->q + (size_t)first;
+    const size_t inner = (size_t)(last - first);
+    double area = (first - from * cells) * (q[0] - low) / 2 +
+                  (to * cells - last) * (q[inner] - low + high - low) / 2;
+    if (inner > 0)
+        area += (double)inner * (mean_of(inner, q) - low) + (q[inner] - q[0]) / 2;
+    return low + area / ((to - from) * cells);
 }
 
 double emd_ppf_error(const emd_ppf *ppf)

@@ -101,15 +101,29 @@ static int refine(const builder *b, uint32_t cell, size_t depth, bound lo, bound
     return add_point(process, phi, err) ? -1 : refine(b, 2 * cell + 1, depth + 1, middle, hi, err);
 }
 
-/* The trapezoid rule, or Simpson's on equal cells. */
-static int weigh_points(emd_process *process, bool simpson, emd_error *err)
+/* The share of a cell's width that weighs on its upper end. Within a cell a path is taken to have
+ * the observed function's shape, so that R tends to that function's integral exactly as c -> 0.
+ * Equal cells follow Simpson's rule instead. */
+static double upper_share(const builder *b, size_t cell)
 {
-    const size_t last = process->points - 1;
+    if (b->resolution)
+        return cell % 2 ? 1. / 3 : 2. / 3;
+    const emd_ppf *observed = &b->candidate->observed;
+    const double *phi = b->process->phi + cell;
+    const double low = emd_ppf_at(observed, phi[0]), rise = emd_ppf_at(observed, phi[1]) - low;
+    return rise > 0 ? fmin(fmax((emd_ppf_mean(observed, phi[0], phi[1]) - low) / rise, 0), 1) : 0.5;
+}
+
+static int weigh_points(const builder *b, emd_error *err)
+{
+    emd_process *process = b->process;
     if (!(process->weights = allocate(process->points, sizeof *process->weights, err)))
         return -1;
-    for (size_t i = 0; i <= last; i++) {
-        const double width = (process->phi[i + (i < last)] - process->phi[i - (i > 0)]) / 2;
-        process->weights[i] = !simpson ? width : width * (i % 2 ? 4 : 2) / 3;
+    for (size_t cell = 0; cell + 1 < process->points; cell++) {
+        const double width = process->phi[cell + 1] - process->phi[cell],
+                     share = upper_share(b, cell);
+        process->weights[cell] += width * (1 - share);
+        process->weights[cell + 1] += width * share;
     }
     return 0;
 }
@@ -128,7 +142,7 @@ static int build(const builder *b, emd_error *err)
     if (add_point(process, 0, err) || refine(b, 1, 0, ends[0], ends[1], err) ||
         add_point(process, 1, err))
         return -1;
-    return weigh_points(process, b->resolution > 0, err);
+    return weigh_points(b, err);
 }
 
 emd_process *emd_process_new(const emd_candidate *candidate, double c, size_t resolution,
