@@ -1,0 +1,109 @@
+# Files as users save them give the result of a clean one, or a message that names the cause.
+source "$EMD_SOURCE/tests/cli/lib.sh"
+
+# The squared errors of (1.5, 1, 2), (2.25, 2, 0) and (-3, -1, -3.5), worked by hand.
+expected='0.25 0.0625 4 0.25 5.0625 0.25'
+losses() { emd-loss --loss squared --synthetic-count 2 "$@" | cell loss source=observed | xargs; }
+reads() { equal "$1" "$(printf '%b' "$2" | losses "${@:3}" 2>/dev/null)" "$expected"; }
+rejects() { refuses "$1" 1 "$2" emd-loss "${@:4}" < <(printf '%b' "$3"); }
+body='1.5,1,2\n2.25,2,0\n-3,-1,-3.5\n' csv='observed,a,b\n'$body european='1,5;1;2\n2,25;2;0\n-3;-1;-3,5\n'
+
+reads commas "$csv"
+reads tabs "${csv//,/\\t}"
+reads semicolons "${csv//,/;}"
+reads 'semicolons with decimal commas' "observed;a;b\n$european"
+reads 'tabs with decimal commas' "observed\ta\tb\n${european//;/\\t}"
+reads 'quoted decimal commas' 'observed,a,b\n"1,5",1,2\n"2,25",2,0\n-3,-1,"-3,5"\n'
+reads 'runs of spaces' '  observed   a  b\n 1.5  1   2 \n 2.25 2\t0\n-3   -1  -3.5\n'
+reads 'spaces around cells' "${csv//,/ , }"
+reads CRLF "${csv//\\n/\\r\\n}"
+reads 'bare carriage returns' "${csv//\\n/\\r}"
+reads 'a byte-order mark' "\xef\xbb\xbf$csv"
+reads 'a byte-order mark before a quote' "\xef\xbb\xbf\"observed\",a,b\n$body"
+reads 'no final newline' "${csv%\\n}"
+reads 'blank and empty rows' "\n${csv//\\n/\\n\\n},,\n,,\n"
+reads 'trailing separators' "${csv//\\n/,,\\n}"
+reads 'trailing separators on rows only' "observed,a,b\n${body//\\n/,\\n}"
+reads comments "# 1,2,3\n${csv//\\n/\\n# 4,5,6\\n}"
+reads 'a title' "My three results\n$csv"
+reads 'a padded title with a comma and a date' "Results,,\nExported 2026-03-01,by me,\n,,\n$csv"
+reads 'a title above spaces' "My three results\n${csv//,/ }"
+reads 'quoted cells' '"observed","a","b"\n"1.5","1","2"\n"2.25","2","0"\n"-3","-1","-3.5"\n'
+reads 'another letter case' "OBSERVED,a,b\n$body"
+reads 'no header' "$body" -y V1
+reads "pandas' index" ',observed,a,b\n0,1.5,1,2\n1,2.25,2,0\n2,-3,-1,-3.5\n'
+reads "pandas' numbered columns" "0,1,2\n$body" -y 0
+reads "pandas' index and numbered columns" ',0,1,2\n0,1.5,1,2\n1,2.25,2,0\n2,-3,-1,-3.5\n' -y 0
+reads "R's write.csv" '"","observed","a","b"\n"1",1.5,1,2\n"2",2.25,2,0\n"3",-3,-1,-3.5\n'
+reads "R's write.csv2" '"";"observed";"a";"b"\n"1";1,5;1;2\n"2";2,25;2;0\n"3";-3;-1;-3,5\n'
+reads "R's write.table" '"observed" "a \\"1\\"" "b"\n"1" 1.5 1 2\n"2" 2.25 2 0\n"3" -3 -1 -3.5\n'
+reads "R's write.table without quotes" 'observed\ta\tb\n1\t1.5\t1\t2\n2\t2.25\t2\t0\n3\t-3\t-1\t-3.5\n'
+reads "NumPy's header" '# observed,a,b\n1.500000000000000000e+00 1e0 2\n2.25 2 0\n-3 -1 -3.5\n'
+reads 'files joined with cat' 'observed,a,b\n1.5,1,2\n\xef\xbb\xbfobserved,a,b\n2.25,2,0\n-3,-1,-3.5\n'
+reads 'dates and notes' 'day,observed,a,note,b\n2026-01-01 10:00,1.5,1,"fine, so far",2\n2026-01-02 10:00,2.25,2,,0\n2026-01-03 10:00,-3,-1,"two\nlines",-3.5\n'
+reads 'a missing value in an unused column' 't,observed,a,b\nNA,1.5,1,2\n,2.25,2,0\n#N/A,-3,-1,-3.5\n'
+reads 'True and FALSE' 'observed,a,b\n1.5,True,2\n2.25,2,FALSE\n-3,-1,-3.5\n'
+reads "Fortran's exponents" 'observed,a,b\n0.15D+01,1,2\n2.25,2,0\n-3,-1,-3.5\n'
+reads 'rows dropped on request' "$csv"'7,NA,1\n#N/A,1,1\n' --drop-missing
+check 'dropped rows are counted' grep -q 'dropped 2 rows' <<<"$(printf '%b' "$csv"'7,,1\n1,nan,1\n' | emd-loss --drop-missing 2>&1)"
+
+if localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8" 2>/dev/null; then
+    equal 'a locale with decimal commas' \
+        "$(env LOCPATH="$PWD" LC_ALL=de_DE.UTF-8 emd-loss --scale 1e-30 "$examples/co2.csv" | cksum)" \
+        "$(emd-loss --scale 1e-30 "$examples/co2.csv" | cksum)"
+fi
+
+rejects 'empty input' 'stdin:1: the input is empty' ''
+rejects 'a header alone' 'stdin:1: the table has no rows' 'observed,a\n'
+rejects 'a short row' 'stdin:5: the row has 2 fields where 3 are expected' "$csv"'1,2\n'
+rejects 'a short first row' 'stdin:2: the row has 2 fields' "observed,a,b\n1,2\n$body"
+rejects 'a long row' 'stdin:5: the row has 4 fields' "$csv"'1,2,3,4\n'
+rejects 'decimal commas among commas' 'stdin:2: the row has 3 fields' 'observed,a\n1,5,2\n1,25,3\n'
+for value in '' NA NaN '#N/A' '#DIV/0!'; do
+    rejects "the missing value \"$value\"" "stdin:5: column \"observed\": \"$value\" is a missing value" "$csv$value,1,2\n"
+done
+for value in 0.25-310 1.2.3 1e 0x10 '1 2' 12% abc; do
+    rejects "the bad number $value" "stdin:5: column \"a\": \"$value\" is not a number" "${csv}1,$value,2\n"
+    rejects "the bad number $value in the first row" 'stdin:2: column "a"' "observed,a,b\n1,$value,2\n$body"
+done
+rejects 'a first row of words' 'stdin:2: column "observed"' "observed,a,b\nx,y,z\n$body"
+rejects 'an infinite value' 'column "a": "-inf" is not finite' "${csv}1,-inf,2\n"
+rejects 'an overflow' 'column "a": "1e999" is not finite' "${csv}1,1e999,2\n"
+rejects 'a comma that may mark thousands' 'stdin:2: column "observed": "1,234" has an ambiguous comma' 'observed\ta\n1,234\t1\n2,500\t2\n'
+rejects 'points of thousands' 'stdin:3: column "a": "1.234" has a point' 'observed;a\n1,5;1\n2;1.234\n'
+rejects 'grouped digits' 'stdin:2: column "a": "1.234,5" is not a number' 'observed;a\n1;1.234,5\n2;2.345,6\n'
+rejects 'one column or two' 'stdin:2: column 1: the comma in "1,5" is ambiguous' 'observed\n1,5\n2,5\n'
+rejects 'a header or data' 'stdin:1: this row could be data' '0,1,2\n1,0,0\n0,0,1\n'
+rejects 'a duplicate name' 'more than one column is named "a"; the columns are "observed", "a", "a"' "observed,a,a\n$body"
+rejects 'an unknown name' 'stdin:1: no column is named "y"; the columns are "observed", "a", "b"' "$csv" -y y
+rejects 'a changed header' 'stdin:5: column "a": "b" is not a number' "${csv}1,b,a\n"
+rejects 'a newer format' 'table format 2 needs a newer emd' "# emd-table 2 things\n$csv# end\n"
+rejects 'UTF-16' 'UTF-16: save it as UTF-8' '\xff\xfeo\0b\0'
+rejects 'binary input' 'stdin:2: a zero byte' 'a\nb\0'
+refuses 'compressed input' 1 'pipe it through zcat' emd-loss < <(gzip <"$examples/co2.csv")
+refuses 'an absent file' 1 'absent.csv: No such file' emd-loss absent.csv
+refuses 'a folder' 1 'Is a directory' emd-loss .
+
+printf 'loss\n1,5\n2,5\n' >column.csv
+equal 'an option settles a lone comma' "$(emd-bemd --decimal comma column.csv column.csv | cell risk)" 2
+printf 'A,B\n1,10\n3,30\n' >observed.csv
+printf 'b,a\n10,1\n30,3\n' >synthetic.csv
+equal 'two files are matched by name' "$(emd-bemd observed.csv synthetic.csv | cell R_sd | xargs)" '0 0'
+refuses 'a model that one file lacks' 1 'no column is named "B"' emd-ppf observed.csv <(printf 'A\n1\n2\n')
+refuses 'a model that the other lacks' 1 'model "b" has no observed' emd-ppf <(printf 'A\n1\n2\n') synthetic.csv
+equal 'sources in another letter case' \
+    "$(printf '%s\n' Model,Source,Loss a,{Observed,SYNTHETIC},{1,3} | emd-bemd | cell risk)" 2
+equal 'a loss that one model lacks is dropped for all' \
+    "$(printf '%s\n' model,source,loss a,observed,{1,100,3} b,observed,{2,NA,4} {a,b},synthetic,{1,2} |
+        emd-bemd --drop-missing 2>/dev/null | cell risk | xargs)" '2 3'
+
+equal 'names survive every stage' \
+    "$(printf '%b' 'observed,modèle à 2,"x, ""y"" #1"\n'"$body" | emd-loss | emd-ppf | emd-bemd | cell model)" \
+    $'modèle à 2\n"x, ""y"" #1"'
+for name in '#1' '=A1' '+a' '-a' '@a'; do
+    rejects "the name $name" "--rename '$name=NEW'" "observed,$name,b\n$body"
+    reads "the name $name, renamed" "observed,$name,b\n$body" --rename "$name=a"
+done
+refuses 'a name in a row' 1 'stdin:2: column "model": the name "=a"' emd-ppf <<<$'model,source,loss\n=a,observed,1'
+refuses 'a row that looks like a comment' 1 'stdin:3: this could be a row or a comment' emd-ppf \
+    <<<$'model,source,loss\na,observed,1\n#2,observed,1'
