@@ -1,0 +1,220 @@
+/* The course of a fit: from which points to descend, and what to make of where they end. */
+#include <emd/fit.h>
+
+#include "model/objective.h"
+#include "model/triangle.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A column of the Jacobian this close to the span of the others determines nothing. */
+#define LEAST_INDEPENDENCE 1e-13
+/* Log-likelihoods that differ by less are the same maximum. */
+#define SAME_LOSS 1e-3
+/* A start that is this much worse than the best, on the sample, is not followed up. */
+#define HOPELESS_LOSS 8
+
+enum { MOST_STEPS = 2000, SMOOTHING_STAGES = 9 };
+
+typedef struct {
+    objective f;
+    parameter_set of_prediction, of_scale;
+    bool scale_is_sigma; /* the scale is a parameter of its own, the last */
+    fit_point best;
+    bool converged;
+} fitting;
+
+/* At a kink the gradient need not vanish. There, hold one parameter and settle the others. */
+static bool descend_to_kink(objective *f, fit_point *point, parameter_set moving)
+{
+    objective_free_parameters(f, moving);
+    if (descend(f, point, MOST_STEPS))
+        return true;
+    if (!f->model->program->has_kinks || !isfinite(point->loss))
+        return false;
+    for (size_t j = 0; j < f->model->parameter_count; j++) {
+        if (!(moving & ~f->model->program->linear & only_parameter(j)))
+            continue;
+        objective_free_parameters(f, moving & ~only_parameter(j));
+        const bool settled = descend(f, point, MOST_STEPS);
+        const double loss = point->loss;
+        objective_free_parameters(f, moving);
+        if (descend(f, point, MOST_STEPS) || (settled && point->loss > loss - 1e-6))
+            return true;
+    }
+    return false;
+}
+
+/* Laplace's loss is the limit of smooth ones, each of whose minima is a start for the next. */
+static bool minimise(objective *f, fit_point *point, parameter_set moving)
+{
+    if (f->noise.kind != EMD_LAPLACE)
+        return descend_to_kink(f, point, moving);
+    const bool profiles_scale = f->profiles_scale;
+    f->profiles_scale = true;
+    objective_evaluate(f, point);
+    f->profiles_scale = profiles_scale;
+    bool converged = false;
+    f->smoothing = point->scale;
+    for (int stage = 0; stage < SMOOTHING_STAGES && isfinite(point->loss); stage++) {
+        converged |= descend_to_kink(f, point, moving) && stage > 0;
+        f->smoothing = fmin(f->smoothing, point->scale) / 10;
+    }
+    f->smoothing = 0;
+    objective_evaluate(f, point);
+    return converged;
+}
+
+/* A point that is no maximum is kept if it is clearly higher: the fit has then failed. */
+static void keep(fitting *job, const fit_point *point, bool converged)
+{
+    const double margin = converged == job->converged ? 0 : converged ? SAME_LOSS : -SAME_LOSS;
+    if (point->loss < job->best.loss + margin) {
+        job->best = *point;
+        job->converged = converged;
+    }
+}
+
+static void finish_from(fitting *job, fit_point point)
+{
+    job->f.profiles_scale = job->scale_is_sigma;
+    const bool converged =
+        minimise(&job->f, &point, job->of_prediction | (job->scale_is_sigma ? 0 : job->of_scale));
+    keep(job, &point, converged);
+}
+
+/* The parameters that only the scale has may be in its units, or factors, or exponents. */
+static void climb_from(fitting *job, fit_point point)
+{
+    const emd_model *model = job->f.model;
+    parameter_set unknown = 0;
+    for (size_t j = 0; j < model->parameter_count; j++)
+        if (!(job->of_prediction & only_parameter(j)) && isnan(model->parameters[j].start))
+            unknown |= only_parameter(j);
+    if (job->scale_is_sigma || !unknown) {
+        finish_from(job, point);
+        return;
+    }
+    job->f.profiles_scale = true;
+    objective_evaluate(&job->f, &point);
+    const double guesses[] = {point.scale, 1, 0};
+    for (size_t g = 0; g < 3 && isfinite(point.loss); g++) {
+        for (size_t j = 0; j < model->parameter_count; j++)
+            if (unknown & only_parameter(j))
+                point.parameters[j] =
+                    strcmp(model->parameters[j].name, "sigma") == 0 ? point.scale : guesses[g];
+        finish_from(job, point);
+    }
+}
+
+static int search(fitting *job, const fit_point *base, parameter_set unknown, emd_error *err)
+{
+    fit_point starts[MOST_STARTS];
+    const int count = find_starts(&job->f, base, unknown, starts, err);
+    for (int i = 0; i < count; i++)
+        if (!job->converged || starts[i].loss < starts[0].loss + HOPELESS_LOSS)
+            climb_from(job, starts[i]);
+    return count < 0 ? -1 : 0;
+}
+
+static int explore(fitting *job, emd_error *err)
+{
+    const emd_model *model = job->f.model;
+    fit_point base = {0};
+    parameter_set unknown = 0;
+    for (size_t j = 0; j < model->parameter_count; j++) {
+        const double start = model->parameters[j].start;
+        base.parameters[j] = isnan(start) ? 1 : start;
+        if (isnan(start))
+            unknown |= job->of_prediction & only_parameter(j);
+    }
+    if (!unknown)
+        climb_from(job, base);
+    else if (search(job, &base, unknown, err))
+        return -1;
+    return job->converged || unknown == job->of_prediction
+               ? 0
+               : search(job, &base, job->of_prediction, err);
+}
+
+static int find_errors(fitting *job, emd_fit *fit, emd_error *err)
+{
+    objective *f = &job->f;
+    const emd_model *model = f->model;
+    f->profiles_scale = job->scale_is_sigma;
+    objective_free_parameters(f, ~(job->scale_is_sigma ? job->of_scale : 0));
+    objective_linearise(f, &job->best, true);
+    const size_t k = f->free_count;
+    const double n = (double)f->evaluator->data.count;
+    for (size_t j = 0; j < k; j++) {
+        const double norm = triangle_column_norm(k, f->triangle, j);
+        if (fabs(f->triangle[j * (k + 2)]) <= LEAST_INDEPENDENCE * norm)
+            return EMD_FAIL(err, EMD_BAD_DATA, "the data do not determine \"%.100s\": %s",
+                            model->parameters[f->free[j]].name,
+                            norm > 0 ? "other parameters can stand in for it (or is it a "
+                                       "misspelt column?)"
+                                     : "near the best fit, it has no effect");
+        fit->errors[f->free[j]] = triangle_error(k, f->triangle, j, f->scratch) *
+                                  (job->scale_is_sigma ? sqrt(n / (n - (double)k)) : 1);
+    }
+    if (job->scale_is_sigma)
+        fit->errors[k] = job->best.scale / sqrt(n * scale_information(&f->noise));
+    return 0;
+}
+
+static int conclude(fitting *job, emd_fit *fit, emd_error *err)
+{
+    if (!isfinite(job->best.loss))
+        return EMD_FAIL(err, EMD_BAD_DATA,
+                        "at every starting point tried, some row has no finite prediction or no "
+                        "positive noise scale");
+    memcpy(fit->parameters, job->best.parameters, sizeof fit->parameters);
+    fit->log_likelihood = -job->best.loss;
+    if (job->scale_is_sigma) {
+        fit->parameters[job->f.model->parameter_count - 1] = job->best.scale;
+        fit->exact = job->best.scale <= 16 * job->f.least_scale;
+    }
+    if (find_errors(job, fit, err))
+        return -1;
+    return job->converged ? 0
+                          : EMD_FAIL(err, EMD_BAD_DATA,
+                                     "the fit did not converge: a parameter may be running off to "
+                                     "a limit, or need a better starting value");
+}
+
+static int open_fitting(fitting *job, const emd_model *model, const emd_data *data, emd_error *err)
+{
+    const node *nodes = model->program->graph.nodes, *scale = &nodes[model->program->scale];
+    job->of_prediction = nodes[model->program->prediction].parameters;
+    job->of_scale = scale->parameters;
+    job->scale_is_sigma = scale->op == OP_PARAMETER && scale->a == model->parameter_count - 1 &&
+                          !(job->of_prediction & job->of_scale);
+    if (data->count == 0 || data->count < model->parameter_count)
+        return EMD_FAIL(err, EMD_BAD_DATA, "%zu rows are too few for %zu parameters", data->count,
+                        model->parameter_count);
+    return objective_open(&job->f, model, data, err);
+}
+
+int emd_model_fit_from(const emd_model *model, const emd_data *data, const double *start,
+                       emd_fit *fit, emd_error *err)
+{
+    *fit = (emd_fit){.log_likelihood = -INFINITY};
+    fitting job = {.best.loss = INFINITY};
+    int status = open_fitting(&job, model, data, err);
+    if (status == 0 && start) {
+        fit_point point = {0};
+        memcpy(point.parameters, start, model->parameter_count * sizeof *start);
+        finish_from(&job, point);
+    } else if (status == 0) {
+        status = explore(&job, err);
+    }
+    if (status == 0)
+        status = conclude(&job, fit, err);
+    objective_close(&job.f);
+    return status ? EMD_FAIL_IN(err, "model \"%.100s\"", model->name) : 0;
+}
+
+int emd_model_fit(const emd_model *model, const emd_data *data, emd_fit *fit, emd_error *err)
+{
+    return emd_model_fit_from(model, data, NULL, fit, err);
+}

@@ -1,0 +1,92 @@
+#include "model/triangle.h"
+
+#include "model/dot.h"
+
+#include <string.h>
+
+/* One Householder reflection per column folds it into the diagonal. */
+VECTORISED static void reflect(size_t k, double *r, size_t count, double *columns, size_t stride)
+{
+    for (size_t j = 0; j < k; j++) {
+        const double *v = columns + j * stride;
+        double *row = r + j * (k + 1);
+        const double squares = dot_product(count, v, v);
+        if (squares < 1e-290)
+            continue;
+        const double length = copysign(sqrt(row[j] * row[j] + squares), row[j]);
+        const double head = row[j] + length;
+        row[j] = -length;
+        for (size_t c = j + 1; c <= k; c++) {
+            double *column = columns + c * stride;
+            const double share = (head * row[c] + dot_product(count, v, column)) / (head * length);
+            row[c] -= share * head;
+#pragma omp simd
+            for (size_t i = 0; i < count; i++)
+                column[i] -= share * v[i];
+        }
+    }
+}
+
+void triangle_add_rows(size_t k, double *r, size_t count, double *columns, size_t stride)
+{
+    reflect(k, r, count, columns, stride);
+}
+
+void triangle_merge(size_t k, double *r, const double *other, double *scratch)
+{
+    for (size_t i = 0; i < k; i++)
+        for (size_t c = 0; c <= k; c++)
+            scratch[c * k + i] = other[i * (k + 1) + c];
+    reflect(k, r, k, scratch, k);
+}
+
+double triangle_column_norm(size_t k, const double *r, size_t j)
+{
+    double sum = 0;
+    for (size_t i = 0; i <= j; i++)
+        sum += r[i * (k + 1) + j] * r[i * (k + 1) + j];
+    return sqrt(sum);
+}
+
+void triangle_solve(size_t k, const double *r, double damping, const double *units, double *x,
+                    double *scratch)
+{
+    const size_t width = k + 1;
+    if (units) {
+        double *rows = scratch + width * width;
+        memset(rows, 0, k * width * sizeof *rows);
+        for (size_t j = 0; j < k; j++)
+            rows[j * k + j] = sqrt(damping) * units[j];
+        memcpy(scratch, r, k * width * sizeof *r);
+        reflect(k, scratch, k, rows, k);
+        r = scratch;
+    }
+    for (size_t j = k; j-- > 0;) {
+        const double *row = r + j * width;
+        const double rest = row[k] - dot_product(k - j - 1, row + j + 1, x + j + 1);
+        x[j] = row[j] == 0 ? 0 : rest / row[j];
+    }
+}
+
+double triangle_gain(size_t k, const double *r, const double *x)
+{
+    double gain = 0;
+    for (size_t j = 0; j < k; j++) {
+        const double *row = r + j * (k + 1);
+        const double fitted = x ? dot_product(k - j, row + j, x + j) : row[k];
+        gain += fitted * (2 * row[k] - fitted);
+    }
+    return gain;
+}
+
+/* That is the length of row j of the inverse of R. */
+double triangle_error(size_t k, const double *r, size_t j, double *scratch)
+{
+    for (size_t c = j; c < k; c++) {
+        double rest = c == j;
+        for (size_t i = j; i < c; i++)
+            rest -= scratch[i] * r[i * (k + 1) + c];
+        scratch[c] = rest / r[c * (k + 1) + c];
+    }
+    return sqrt(dot_product(k - j, scratch + j, scratch + j));
+}
