@@ -39,9 +39,9 @@ typedef enum {
     EMD_H_A,
     EMD_M_KD,
     EMD_M_H,
+    EMD_M_KCA,
     EMD_S_GLUTAMATE,
     EMD_S_ACETYLCHOLINE,
-    EMD_M_KCA,
     EMD_GATES
 } emd_gate;
 

@@ -15,7 +15,7 @@
 #define EMD_MAX_VOLTAGE 1000 /* mV either way: a cell that goes beyond has diverged */
 #define EMD_THERMALISING 1e4 /* ms */
 
-/* What a variant and a step fix: 1 MB of tables, which threads may share. */
+/* What a variant and a step fix: 0.5 MB of tables, which threads may share. */
 typedef struct emd_integrator emd_integrator;
 
 /* Returns an integrator for emd_integrator_close(), or NULL. */

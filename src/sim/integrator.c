@@ -21,19 +21,30 @@ void *allocate_aligned(size_t count, size_t size, emd_error *err)
 
 void exact_row(const emd_integrator *integrator, double voltage, gate_row *row)
 {
-    gate_update update;
-    gate_update_at(integrator->variant, voltage, integrator->step, &update);
+    _Static_assert(5 * GLUTAMATE_TIME == 2 * ACETYLCHOLINE_TIME, "RELEASE_ROOT serves both");
+    gate_kinetics at;
+    kinetics_at(integrator->variant, voltage, &at);
     *row = (gate_row){0};
-    memcpy(row->kept[0], update.kept, EMD_M_KCA * sizeof(double));
-    memcpy(row->gained[0], update.gained, EMD_M_KCA * sizeof(double));
-    row->gained[0][KCA_KEPT] = update.kept[EMD_M_KCA];
-    row->gained[0][KCA_GAINED] = update.gained[EMD_M_KCA];
+    double *others = row->others[0];
+    for (int gate = 0; gate <= EMD_M_KCA; gate++) {
+        const double kept = exp(-integrator->step / at.tau[gate]);
+        const double gained = at.steady[gate] * (1 - kept);
+        if (gate < PACKED) {
+            row->kept[0][gate] = kept;
+            row->gained[0][gate] = gained;
+        } else {
+            *others++ = kept;
+            *others++ = gained;
+        }
+    }
+    row->others[0][RELEASE_STEADY] = at.steady[EMD_S_GLUTAMATE];
+    row->others[0][RELEASE_ROOT] = exp(-integrator->step / (5 * at.tau[EMD_S_GLUTAMATE]));
 }
 
 /* Complete the parabolas whose values at x = 0 are in place, from those at x = -1/2 and 1/2. */
-static void fit_parabolas(const double *below, const double *above, double (*terms)[SLOTS])
+static void fit_parabolas(const double *below, const double *above, double (*terms)[PACKED])
 {
-    for (int slot = 0; slot < SLOTS; slot++) {
+    for (int slot = 0; slot < PACKED; slot++) {
         terms[1][slot] = above[slot] - below[slot];
         terms[2][slot] = 2 * (above[slot] + below[slot]) - 4 * terms[0][slot];
     }
@@ -50,6 +61,7 @@ static void fill_table(emd_integrator *integrator)
         exact_row(integrator, LOWEST_VOLTAGE + (i + 0.5) / ROWS_PER_MV, &above);
         fit_parabolas(below.kept[0], above.kept[0], row->kept);
         fit_parabolas(below.gained[0], above.gained[0], row->gained);
+        fit_parabolas(below.others[0], above.others[0], row->others);
     }
 }
 

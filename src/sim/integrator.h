@@ -7,9 +7,20 @@
 #include <emd/simulation.h>
 #include <stdalign.h>
 
-/* A cell's gates fill 16 slots, so that a few vector operations update them all. m_KCa also
- * depends on calcium: its `kept` and `gained` are only looked up here, into a slot each. */
-enum { KCA_KEPT = EMD_M_KCA, KCA_GAINED, USED_SLOTS, SLOTS = 16 };
+/* With the voltage held, a gate x becomes exactly kept x + gained in one step (Rush and Larsen,
+ * 1978). Reading the table limits the speed, so a row packs these numbers into three sets of eight:
+ * `kept` and `gained` for the first eight gates, and the terms below for the other five. */
+enum { PACKED = EMD_M_KD };
+enum {
+    KD_KEPT,
+    KD_GAINED,
+    H_KEPT,
+    H_GAINED,
+    KCA_KEPT,
+    KCA_GAINED, /* to be multiplied by the calcium's share */
+    RELEASE_STEADY,
+    RELEASE_ROOT /* its fifth power is `kept` for glutamate, and its square for acetylcholine */
+};
 
 /* Row i serves the voltages LOWEST_VOLTAGE + (i + x) / ROWS_PER_MV, for x in [-1/2, 1/2]. */
 enum { LOWEST_VOLTAGE = -128, HIGHEST_VOLTAGE = 96, ROWS_PER_MV = 4 };
@@ -18,8 +29,8 @@ enum { TABLE_ROWS = (HIGHEST_VOLTAGE - LOWEST_VOLTAGE) * ROWS_PER_MV + 1 };
 /* The coefficients of 1, x and x^2. Neighbouring rows agree where they meet, so the response to
  * a very weak input stays in proportion to it. */
 typedef struct {
-    alignas(64) double kept[3][SLOTS];
-    double gained[3][SLOTS];
+    alignas(64) double kept[3][PACKED];
+    double gained[3][PACKED], others[3][PACKED];
 } gate_row;
 
 struct emd_integrator {

@@ -55,29 +55,23 @@ static void release_kinetics(const variant_constants *variant, double v, double 
     const double odds = variant->release_odds * exp((-35 - v) / variant->release_width);
     const double closed = fmax(1 / (1 + 1 / odds), 1e-100);
     steady[EMD_S_GLUTAMATE] = steady[EMD_S_ACETYLCHOLINE] = 1 / (1 + odds);
-    tau[EMD_S_GLUTAMATE] = 40 * closed;
-    tau[EMD_S_ACETYLCHOLINE] = 100 * closed;
+    tau[EMD_S_GLUTAMATE] = GLUTAMATE_TIME * closed;
+    tau[EMD_S_ACETYLCHOLINE] = ACETYLCHOLINE_TIME * closed;
 }
 
-/* tau dx/dt = steady - x, solved exactly (Rush and Larsen, 1978). */
-void gate_update_at(const variant_constants *variant, double voltage, double span,
-                    gate_update *update)
+void kinetics_at(const variant_constants *variant, double voltage, gate_kinetics *kinetics)
 {
-    double steady[EMD_GATES], tau[EMD_GATES];
-    steady_states(voltage, steady);
-    time_constants(voltage, tau);
-    release_kinetics(variant, voltage, steady, tau);
-    for (int gate = 0; gate < EMD_GATES; gate++) {
-        update->kept[gate] = exp(-span / tau[gate]);
-        update->gained[gate] = steady[gate] * (1 - update->kept[gate]);
-    }
+    steady_states(voltage, kinetics->steady);
+    time_constants(voltage, kinetics->tau);
+    release_kinetics(variant, voltage, kinetics->steady, kinetics->tau);
 }
 
 void shift_gates(const variant_constants *variant, double span, emd_cell_state *state)
 {
-    gate_update update;
-    gate_update_at(variant, state->voltage, span, &update);
-    update.gained[EMD_M_KCA] *= state->calcium / (state->calcium + KCA_CALCIUM);
+    gate_kinetics at;
+    kinetics_at(variant, state->voltage, &at);
+    at.steady[EMD_M_KCA] *= state->calcium / (state->calcium + KCA_CALCIUM);
     for (int gate = 0; gate < EMD_GATES; gate++)
-        state->gates[gate] = update.kept[gate] * state->gates[gate] + update.gained[gate];
+        state->gates[gate] =
+            at.steady[gate] + (state->gates[gate] - at.steady[gate]) * exp(-span / at.tau[gate]);
 }

@@ -5,7 +5,10 @@
 #include <emd/cell.h>
 
 /* Reversal potentials, in mV. E_Ca = NERNST_SLOPE ln(OUTER_CALCIUM / [Ca]). */
-enum { E_NA = 50, E_K = -80, E_H = -20, E_LEAK = -50 };
+#define E_NA 50.0
+#define E_K (-80.0)
+#define E_H (-20.0)
+#define E_LEAK (-50.0)
 #define NERNST_SLOPE 12.2
 #define OUTER_CALCIUM 3000.0
 
@@ -26,14 +29,15 @@ typedef struct {
 
 const variant_constants *constants_of(emd_variant variant);
 
-/* At a fixed voltage, a gate goes exactly from x to kept x + gained in a time `span`. For m_KCa,
- * `gained` has yet to be multiplied by the calcium's share. */
-typedef struct {
-    double kept[EMD_GATES], gained[EMD_GATES];
-} gate_update;
+/* The transmitters' T, in tau_s = T (1 - s_inf), in ms. */
+enum { GLUTAMATE_TIME = 40, ACETYLCHOLINE_TIME = 100 };
 
-void gate_update_at(const variant_constants *variant, double voltage, double span,
-                    gate_update *update);
+/* tau dx/dt = steady - x. For m_KCa, `steady` has yet to be multiplied by the calcium's share. */
+typedef struct {
+    double steady[EMD_GATES], tau[EMD_GATES];
+} gate_kinetics;
+
+void kinetics_at(const variant_constants *variant, double voltage, gate_kinetics *kinetics);
 
 /* Move a state's gates through `span`, which may be negative, at its voltage and calcium. */
 void shift_gates(const variant_constants *variant, double span, emd_cell_state *state);

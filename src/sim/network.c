@@ -17,12 +17,12 @@ void cold_state(const emd_integrator *integrator, emd_cell_state *state)
 
 static void set_state(place at, const emd_cell_state *state)
 {
-    at.group->voltage[at.lane] = at.group->midpoint[at.lane] = state->voltage;
+    at.group->voltage[at.lane] = at.group->next_midpoint[at.lane] = state->voltage;
     at.group->calcium[at.lane] = state->calcium;
     at.group->calcium_change[at.lane] = state->calcium_change;
-    at.group->m_kca[at.lane] = state->gates[EMD_M_KCA];
-    memset(at.group->slots[at.lane], 0, sizeof *at.group->slots);
-    memcpy(at.group->slots[at.lane], state->gates, EMD_M_KCA * sizeof(double));
+    memcpy(at.group->packed[at.lane], state->gates, sizeof *at.group->packed);
+    for (emd_gate gate = EMD_M_KD; gate < EMD_GATES; gate++)
+        lanes_of_gate(at.group, gate)[at.lane] = state->gates[gate];
 }
 
 void network_get_state(place at, emd_cell_state *state)
@@ -30,8 +30,9 @@ void network_get_state(place at, emd_cell_state *state)
     state->voltage = at.group->voltage[at.lane];
     state->calcium = at.group->calcium[at.lane];
     state->calcium_change = at.group->calcium_change[at.lane];
-    state->gates[EMD_M_KCA] = at.group->m_kca[at.lane];
-    memcpy(state->gates, at.group->slots[at.lane], EMD_M_KCA * sizeof(double));
+    memcpy(state->gates, at.group->packed[at.lane], sizeof *at.group->packed);
+    for (emd_gate gate = EMD_M_KD; gate < EMD_GATES; gate++)
+        state->gates[gate] = lanes_of_gate(at.group, gate)[at.lane];
 }
 
 static void attend_to_cell(network *net, place at, size_t circuit, size_t cell)
@@ -59,12 +60,12 @@ static void attend_to_cell(network *net, place at, size_t circuit, size_t cell)
                       now - integrator->step * (after - EMD_SPIKE_THRESHOLD) / (after - before));
 }
 
-void network_attend(network *net, cell_group *group, size_t first_lane, size_t width)
+void network_attend(network *net, place first, size_t width)
 {
-    for (size_t lane = first_lane; lane < smaller(first_lane + width, group->cell_count); lane++) {
-        const size_t position = (size_t)(group - net->groups) * LANES + lane;
-        attend_to_cell(net, (place){group, lane}, position % net->circuit_count,
-                       position / net->circuit_count);
+    const size_t end = smaller(first.lane + width, first.group->cell_count);
+    for (place at = first; at.lane < end; at.lane++) {
+        const size_t position = (size_t)(at.group - net->groups) * LANES + at.lane;
+        attend_to_cell(net, at, position % net->circuit_count, position / net->circuit_count);
     }
 }
 
@@ -115,7 +116,8 @@ static void add_incoming(network *net, const emd_connection *connection, place f
     if (is_gap) {
         in->source[to.lane] = &from.group->midpoint[from.lane];
     } else {
-        in->source[to.lane] = &from.group->release[connection->kind][from.lane];
+        const emd_gate opening = EMD_S_GLUTAMATE + connection->kind;
+        in->source[to.lane] = &lanes_of_gate(from.group, opening)[from.lane];
         in->drive[to.lane] = in->conductance[to.lane] * variant->reversal[connection->kind];
     }
 }
@@ -140,7 +142,7 @@ static void complete_link(const cell_group *group, link_set *in)
     in->adjacent = true;
     for (size_t lane = 0; lane < LANES; lane++) {
         if (!in->source[lane])
-            in->source[lane] = &group->release[0][lane];
+            in->source[lane] = &group->maximal[0][lane];
         in->adjacent &= lane == 0 || in->source[lane] == in->source[lane - 1] + 1;
     }
 }
@@ -187,7 +189,7 @@ int network_build(network *net, const emd_integrator *integrator, size_t count,
     net->kernel = fastest_kernel();
     net->circuit_count = count;
     net->group_count = (count * circuits->cell_count + LANES - 1) / LANES;
-    net->groups = allocate_aligned(net->group_count, sizeof *net->groups, err);
+    net->groups = allocate_aligned(net->group_count + 1, sizeof *net->groups, err);
     net->exact_rows = allocate_aligned(net->group_count * LANES, sizeof *net->exact_rows, err);
     net->divergences = allocate(count, sizeof *net->divergences, err);
     if (!net->groups || !net->exact_rows || !net->divergences)

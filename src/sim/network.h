@@ -9,31 +9,30 @@
 
 enum { LANES = 8 };
 
-/* One incoming connection for each lane. A lane that has none reads itself, with conductance 0. */
+/* One incoming connection for each lane. A lane that has none reads a constant, with conductance 0.
+ */
 typedef struct {
     alignas(64) double conductance[LANES];
     double drive[LANES];         /* a synapse's conductance times its reversal potential */
-    const double *source[LANES]; /* the other cell's `release`, or its `midpoint` for a gap */
+    const double *source[LANES]; /* the other cell's gate s, or its `midpoint` for a gap */
     bool adjacent;               /* the sources follow one another in memory */
 } link_set;
 
 typedef struct {
-    alignas(64) double slots[LANES][SLOTS];
+    alignas(64) double packed[LANES][PACKED]; /* the first gates, a cell after a cell */
+    double gates[EMD_GATES - PACKED][LANES];  /* the others; see lanes_of_gate() */
+    double voltage[LANES], calcium[LANES], calcium_change[LANES];
     double maximal[EMD_CHANNELS][LANES];
     double constant_input[LANES];
 
-    double voltage[LANES], calcium[LANES], calcium_change[LANES], m_kca[LANES];
-
-    /* Prepared for the coming step. */
-    uint64_t row[LANES]; /* in the table, or beyond it for a row in `exact` */
+    /* The voltage's place in the table. Beyond the table, its row is in `exact`. */
+    uint64_t row[LANES];
     double row_offset[LANES];
-    double midpoint_calcium[LANES], calcium_reversal[LANES], calcium_share[LANES];
 
     /* Passed between the phases of a step, in which total x midpoint = drive. */
-    double total[LANES], drive[LANES], calcium_conductance[LANES];
-    double release[2][LANES];
-    double midpoint[LANES], next_midpoint[LANES];
-    double last_voltage[LANES]; /* only for network_attend() */
+    double total[LANES], drive[LANES], calcium_conductance[LANES], calcium_reversal[LANES];
+    double midpoint[LANES], next_midpoint[LANES]; /* only with gap junctions */
+    double last_voltage[LANES];                   /* only for network_attend() */
 
     const double *input[LANES]; /* the currents of successive steps; NULL throughout if none */
     gate_row *exact;            /* LANES rows, for voltages beyond the table */
@@ -42,9 +41,14 @@ typedef struct {
     size_t cell_count;
 } cell_group;
 
+static inline double *lanes_of_gate(cell_group *group, emd_gate gate)
+{
+    return group->gates[gate - PACKED];
+}
+
 typedef struct network network;
 
-/* Take `steps` steps, with the inputs from index `first` on. A call for 0 steps prepares the first.
+/* Take `steps` steps, with the inputs from index `first` on.
  */
 typedef void network_kernel(network *net, size_t first, size_t steps);
 network_kernel step_portable, step_avx2, step_avx512;
@@ -59,7 +63,7 @@ struct network {
     const emd_integrator *integrator;
     network_kernel *kernel;
     size_t circuit_count, group_count;
-    cell_group *groups;
+    cell_group *groups; /* and an empty one after them */
     link_set *links;
     gate_row *exact_rows;
     bool has_gaps;
@@ -90,8 +94,8 @@ void network_get_state(place at, emd_cell_state *state);
 /* V = -50 mV, resting calcium, m = s = 0 and h = 1. */
 void cold_state(const emd_integrator *integrator, emd_cell_state *state);
 
-/* For the kernels: deal with whatever is unusual in the step that `width` lanes have just taken,
+/* For the kernels: deal with whatever is unusual in the step that `width` cells have just taken,
  * be it a spike, a voltage beyond the table, or divergence. */
-void network_attend(network *net, cell_group *group, size_t first_lane, size_t width);
+void network_attend(network *net, place first, size_t width);
 
 #endif

@@ -129,18 +129,34 @@ static void make_block(emd_noise_bank *bank, coloured_process *process, double b
     process->block = block;
 }
 
-/* Lagrange's cubic through the four grid points around each position (first + i) rate - origin. */
+/* How many of the n samples lie before grid point j, kept in [0, n]. */
+INLINE int samples_before(int j, double first, double spacing, double origin, int n)
+{
+    const double count = ceil((origin + j) * spacing - first);
+    return count < 0 ? 0 : count < n ? (int)count : n;
+}
+
+/* Sample i lies at (first + i) rate - origin on the grid. Between the points j and j + 1 it takes
+ * the value of Lagrange's cubic through j - 1 to j + 2. */
 VECTORISED static void interpolate(const double *grid, double first, double rate, double origin,
                                    int n, double *restrict values)
 {
-#pragma omp simd
-    for (int i = 0; i < n; i++) {
-        const double position = (first + i) * rate - origin;
-        const int j = (int)position;
-        const double x = position - j;
+    enum { RUN = 8 };
+    const double spacing = 1 / rate;
+    for (int j = (int)(first * rate - origin), done = 0; done < n; j++) {
         const double a = grid[j - 1], b = grid[j], c = grid[j + 1], d = grid[j + 2];
         const double bend = 0.5 * (a + c) - b, twist = 0.5 * (b - c) + (1. / 6) * (d - a);
-        values[i] = b + x * ((c - b - bend - twist) + x * (bend + x * twist));
+        const double slope = c - b - bend - twist;
+        const int end = samples_before(j + 1, first, spacing, origin, n);
+        for (; done < end; done += RUN) {
+#pragma omp simd simdlen(RUN)
+            for (int i = 0; i < RUN; i++) {
+                const double x = (first + done + i) * rate - (origin + j);
+                if (i < end - done)
+                    values[done + i] = b + x * (slope + x * (bend + x * twist));
+            }
+        }
+        done = end;
     }
 }
 

@@ -28,7 +28,6 @@ emd_simulation *emd_simulation_open(const emd_integrator *integrator, size_t cou
         emd_simulation_close(simulation);
         return NULL;
     }
-    simulation->net.kernel(&simulation->net, 0, 0);
     return simulation;
 }
 

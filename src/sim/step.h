@@ -4,8 +4,8 @@
  * with the voltage of time t. The voltage then moves from t to t + dt by Crank-Nicolson with those
  * conductances, and the calcium by the midpoint rule.
  *
- * A vector of gates holds the slots of one cell, so that a table row is read by plain loads.
- * After a transposition, every other vector holds one quantity of WIDTH cells. Plain loops do not
+ * A vector at first holds several gates of one cell, so that a table row is read by plain loads.
+ * After a transposition, it holds one quantity of WIDTH cells. Plain loops do not
  * compile to that, so each step-*.c defines the following and then includes this file:
  *     KERNEL, TARGET   the kernel's name, and the attribute that enables its instructions
  *     WIDTH, vector    the lanes in a vector of doubles, and its type
@@ -19,10 +19,6 @@
 
 #define PART TARGET static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
-#define EACH_BLOCK(net, group, lane)                                                               \
-    for (cell_group * (group) = (net)->groups, *end_ = (group) + (net)->group_count;               \
-         (group) < end_; (group)++)                                                                \
-        for (size_t(lane) = 0; (lane) < LANES && (lane) < (group)->cell_count; (lane) += WIDTH)
 
 typedef uint64_t bits __attribute__((vector_size(sizeof(vector))));
 
@@ -65,144 +61,195 @@ PART vector logarithm(vector x)
     return e * M_LN2 + z * (low + high * (z4 * z4));
 }
 
-/* Find the table rows, and predict the calcium half a step ahead from its last change. */
-PART void prepare(cell_group *group, size_t lane)
+/* The blocks of WIDTH cells, in order. Only the last group can have lanes to spare. */
+PART place first_block(const network *net)
 {
-    /* Adding 2^52 rounds to a whole number, which the low bits then hold. */
-    const double shift = 0x1.8p52 - LOWEST_VOLTAGE * ROWS_PER_MV;
-    const vector scaled = load(group->voltage + lane) * ROWS_PER_MV, rounded = scaled + shift;
-    store(group->row + lane, (vector)((bits)rounded - 0x4338000000000000));
-    store(group->row_offset + lane, scaled - (rounded - shift));
-
-    const vector calcium = load(group->calcium + lane);
-    const vector predicted = calcium + 0.5 * load(group->calcium_change + lane);
-    store(group->midpoint_calcium + lane, predicted);
-    store(group->calcium_reversal + lane,
-          NERNST_SLOPE * log(OUTER_CALCIUM) - NERNST_SLOPE * logarithm(predicted));
-    store(group->calcium_share + lane, calcium / (calcium + KCA_CALCIUM));
+    return (place){net->groups, 0};
 }
 
-PART vector parabola(const double (*terms)[SLOTS], size_t slot, double x)
+PART place next_block(place at)
+{
+    return at.lane + WIDTH < LANES ? (place){at.group, at.lane + WIDTH} : (place){at.group + 1, 0};
+}
+
+PART bool holds_cells(place at)
+{
+    return at.lane < at.group->cell_count;
+}
+
+PART void locate(place at, vector voltage)
+{
+    /* Adding 1.5 x 2^52 rounds to a whole number, which the low bits then hold. */
+    const double shift = 0x1.8p52 - LOWEST_VOLTAGE * ROWS_PER_MV;
+    const vector scaled = voltage * (double)ROWS_PER_MV, rounded = scaled + shift;
+    store(at.group->row + at.lane, (vector)((bits)rounded - 0x4338000000000000));
+    store(at.group->row_offset + at.lane, scaled - (rounded - shift));
+}
+
+PART vector parabola(const double (*terms)[PACKED], size_t slot, double x)
 {
     return (load(terms[2] + slot) * x + load(terms[1] + slot)) * x + load(terms[0] + slot);
 }
 
-/* Update the slots of WIDTH cells, and return each slot across those cells. */
-PART void advance_slots(const gate_row *table, cell_group *group, size_t lane, vector *gates)
+/* Advance the packed gates and look up the other terms, and return each across WIDTH cells. */
+PART void read_table(const gate_row *table, place at, vector *gates, vector *others)
 {
     UNROLLED
     for (size_t i = 0; i < WIDTH; i++) {
-        const size_t cell = lane + i;
-        if (cell >= group->cell_count) {
+        const size_t lane = at.lane + i;
+        if (lane >= at.group->cell_count) {
             UNROLLED
-            for (size_t slot = 0; slot < USED_SLOTS; slot += WIDTH)
-                gates[slot + i] = (vector){0};
+            for (size_t slot = 0; slot < PACKED; slot += WIDTH)
+                gates[slot + i] = others[slot + i] = (vector){0};
             continue;
         }
-        const gate_row *row = __builtin_expect(group->row[cell] < TABLE_ROWS, 1)
-                                  ? &table[group->row[cell]]
-                                  : &group->exact[cell];
-        const double x = group->row_offset[cell];
+        const gate_row *row = __builtin_expect(at.group->row[lane] < TABLE_ROWS, 1)
+                                  ? &table[at.group->row[lane]]
+                                  : &at.group->exact[lane];
+        const double x = at.group->row_offset[lane];
+        double *packed = at.group->packed[lane];
         UNROLLED
-        for (size_t slot = 0; slot < USED_SLOTS; slot += WIDTH) {
-            gates[slot + i] = parabola(row->kept, slot, x) * load(group->slots[cell] + slot) +
-                              parabola(row->gained, slot, x);
-            store(group->slots[cell] + slot, gates[slot + i]);
+        for (size_t slot = 0; slot < PACKED; slot += WIDTH) {
+            others[slot + i] = parabola(row->others, slot, x);
+            gates[slot + i] =
+                parabola(row->kept, slot, x) * load(packed + slot) + parabola(row->gained, slot, x);
+            store(packed + slot, gates[slot + i]);
         }
     }
     UNROLLED
-    for (size_t slot = 0; slot < USED_SLOTS; slot += WIDTH)
+    for (size_t slot = 0; slot < PACKED; slot += WIDTH) {
+        transpose(others + slot);
         transpose(gates + slot);
+    }
+}
+
+PART vector advance_gate(place at, emd_gate gate, vector kept, vector gained)
+{
+    double *lanes = lanes_of_gate(at.group, gate) + at.lane;
+    const vector x = kept * load(lanes) + gained;
+    store(lanes, x);
+    return x;
+}
+
+PART void advance_release(place at, vector steady, vector root)
+{
+    double *glutamate = lanes_of_gate(at.group, EMD_S_GLUTAMATE) + at.lane;
+    double *acetylcholine = lanes_of_gate(at.group, EMD_S_ACETYLCHOLINE) + at.lane;
+    const vector square = root * root;
+    store(glutamate, steady + ((load(glutamate) - steady) * root) * (square * square));
+    store(acetylcholine, steady + (load(acetylcholine) - steady) * square);
 }
 
 /* g m^3 h. With h = m it is g m^4. */
-PART vector conductance(const cell_group *group, size_t lane, emd_channel channel, vector m,
-                        vector h)
+PART vector conductance(place at, emd_channel channel, vector m, vector h)
 {
-    return (load(group->maximal[channel] + lane) * m) * ((m * m) * h);
+    return (load(at.group->maximal[channel] + at.lane) * m * h) * (m * m);
+}
+
+/* Half a step ahead, going by its last change. */
+PART vector predicted_calcium(place at)
+{
+    return load(at.group->calcium + at.lane) + 0.5 * load(at.group->calcium_change + at.lane);
 }
 
 /* Advance the gates and sum the cell's own conductances. With u the voltage at mid-step,
  * Crank-Nicolson is (2/dt + sum g) u = (2/dt) V + sum g E + I, or total u = drive. */
-PART void open_channels(const gate_row *table, double inertia, cell_group *group, size_t lane)
+PART void open_channels(const gate_row *table, double inertia, place at)
 {
-    vector x[SLOTS];
-    advance_slots(table, group, lane, x);
-    const vector m_kca =
-        x[KCA_KEPT] * load(group->m_kca + lane) + x[KCA_GAINED] * load(group->calcium_share + lane);
-    store(group->m_kca + lane, m_kca);
-    store(group->release[EMD_GLUTAMATE] + lane, x[EMD_S_GLUTAMATE]);
-    store(group->release[EMD_ACETYLCHOLINE] + lane, x[EMD_S_ACETYLCHOLINE]);
+    cell_group *group = at.group;
+    const size_t lane = at.lane;
+    const vector e_ca =
+        NERNST_SLOPE * log(OUTER_CALCIUM) - NERNST_SLOPE * logarithm(predicted_calcium(at));
+    const vector share = load(group->calcium + lane) / (load(group->calcium + lane) + KCA_CALCIUM);
 
-    const vector sodium = conductance(group, lane, EMD_NA, x[EMD_M_NA], x[EMD_H_NA]);
-    const vector calcium = conductance(group, lane, EMD_CAT, x[EMD_M_CAT], x[EMD_H_CAT]) +
-                           conductance(group, lane, EMD_CAS, x[EMD_M_CAS], x[EMD_H_CAS]);
-    const vector potassium = conductance(group, lane, EMD_A, x[EMD_M_A], x[EMD_H_A]) +
-                             conductance(group, lane, EMD_KD, x[EMD_M_KD], x[EMD_M_KD]) +
-                             conductance(group, lane, EMD_KCA, m_kca, m_kca);
-    const vector h = load(group->maximal[EMD_H] + lane) * x[EMD_M_H];
-    const vector leak = load(group->maximal[EMD_LEAK] + lane);
-    store(group->calcium_conductance + lane, calcium);
-    store(group->total + lane, inertia + leak + h + sodium + calcium + potassium);
-    store(group->drive + lane,
-          load(group->constant_input + lane) + inertia * load(group->voltage + lane) +
-              leak * (double)E_LEAK + h * (double)E_H + sodium * (double)E_NA +
-              calcium * load(group->calcium_reversal + lane) + potassium * (double)E_K);
+    vector x[PACKED], terms[PACKED];
+    read_table(table, at, x, terms);
+    advance_release(at, terms[RELEASE_STEADY], terms[RELEASE_ROOT]);
+    const vector m_kd = advance_gate(at, EMD_M_KD, terms[KD_KEPT], terms[KD_GAINED]);
+    const vector m_h = advance_gate(at, EMD_M_H, terms[H_KEPT], terms[H_GAINED]);
+    const vector m_kca = advance_gate(at, EMD_M_KCA, terms[KCA_KEPT], terms[KCA_GAINED] * share);
+
+    const vector g_na = conductance(at, EMD_NA, x[EMD_M_NA], x[EMD_H_NA]);
+    const vector g_ca = conductance(at, EMD_CAT, x[EMD_M_CAT], x[EMD_H_CAT]) +
+                        conductance(at, EMD_CAS, x[EMD_M_CAS], x[EMD_H_CAS]);
+    const vector g_k = conductance(at, EMD_A, x[EMD_M_A], x[EMD_H_A]) +
+                       conductance(at, EMD_KD, m_kd, m_kd) + conductance(at, EMD_KCA, m_kca, m_kca);
+    const vector g_h = load(group->maximal[EMD_H] + lane) * m_h;
+    const vector g_leak = load(group->maximal[EMD_LEAK] + lane);
+    store(group->calcium_conductance + lane, g_ca);
+    store(group->calcium_reversal + lane, e_ca);
+    store(group->total + lane, inertia + g_leak + g_h + g_na + g_ca + g_k);
+    store(group->drive + lane, load(group->constant_input + lane) +
+                                   inertia * load(group->voltage + lane) + g_leak * E_LEAK +
+                                   g_h * E_H + g_na * E_NA + g_ca * e_ca + g_k * E_K);
 }
 
-/* Add the synapses and the inputs, once every cell's release is known. */
-PART void add_synapses(cell_group *group, size_t lane, size_t step)
+typedef struct {
+    vector total, drive;
+} balance;
+
+/* Add the synapses and the inputs, once every cell's gates have moved. */
+PART balance with_synapses(place at, size_t step)
 {
-    vector total = load(group->total + lane), drive = load(group->drive + lane);
+    const cell_group *group = at.group;
+    balance sum = {load(group->total + at.lane), load(group->drive + at.lane)};
     if (group->input[0])
-        drive += gather(group->input + lane, step);
+        sum.drive += gather(group->input + at.lane, step);
     for (const link_set *in = group->links; in < group->links + group->synapse_count; in++) {
-        const vector open = source_of(in, lane);
-        total += load(in->conductance + lane) * open;
-        drive += load(in->drive + lane) * open;
+        const vector open = source_of(in, at.lane);
+        sum.total += load(in->conductance + at.lane) * open;
+        sum.drive += load(in->drive + at.lane) * open;
     }
-    store(group->total + lane, total);
-    store(group->drive + lane, drive);
+    return sum;
 }
 
-PART vector solve_with_gaps(const cell_group *group, size_t lane)
+PART vector solve_with_gaps(place at)
 {
-    vector total = load(group->total + lane), drive = load(group->drive + lane);
-    const link_set *gaps = group->links + group->synapse_count;
-    for (const link_set *in = gaps; in < gaps + group->gap_count; in++) {
-        total += load(in->conductance + lane);
-        drive += load(in->conductance + lane) * source_of(in, lane);
+    balance sum = {load(at.group->total + at.lane), load(at.group->drive + at.lane)};
+    const link_set *gaps = at.group->links + at.group->synapse_count;
+    for (const link_set *in = gaps; in < gaps + at.group->gap_count; in++) {
+        sum.total += load(in->conductance + at.lane);
+        sum.drive += load(in->conductance + at.lane) * source_of(in, at.lane);
     }
-    return drive / total;
+    return sum.drive / sum.total;
 }
 
 /* Solve for all the midpoints together, by Jacobi's iteration from an extrapolated guess. */
-PART void couple(network *net, size_t step)
+PART void couple(const network *net, size_t step)
 {
-    EACH_BLOCK(net, group, lane)
-    {
-        add_synapses(group, lane, step);
-        store(group->next_midpoint + lane,
-              2 * load(group->voltage + lane) - load(group->midpoint + lane));
+    for (place at = first_block(net); holds_cells(at); at = next_block(at)) {
+        const balance sum = with_synapses(at, step);
+        store(at.group->total + at.lane, sum.total);
+        store(at.group->drive + at.lane, sum.drive);
+        store(at.group->midpoint + at.lane,
+              2 * load(at.group->voltage + at.lane) - load(at.group->next_midpoint + at.lane));
     }
     for (int pass = 0; pass < GAP_PASSES; pass++) {
-        EACH_BLOCK(net, group, lane)
-        store(group->midpoint + lane, load(group->next_midpoint + lane));
-        EACH_BLOCK(net, group, lane)
-        store(group->next_midpoint + lane, solve_with_gaps(group, lane));
+        for (place at = first_block(net); pass > 0 && holds_cells(at); at = next_block(at))
+            store(at.group->midpoint + at.lane, load(at.group->next_midpoint + at.lane));
+        for (place at = first_block(net); holds_cells(at); at = next_block(at))
+            store(at.group->next_midpoint + at.lane, solve_with_gaps(at));
     }
 }
 
-PART void finish(network *net, double calcium_rate, double calcium_gain, cell_group *group,
-                 size_t lane, vector midpoint)
+PART vector midpoint_of(const network *net, place at, size_t step)
 {
+    if (net->has_gaps)
+        return load(at.group->next_midpoint + at.lane);
+    const balance sum = with_synapses(at, step);
+    return sum.drive / sum.total;
+}
+
+PART void finish(network *net, double calcium_rate, double calcium_gain, place at, vector midpoint)
+{
+    cell_group *group = at.group;
+    const size_t lane = at.lane;
     const vector before = load(group->voltage + lane), after = 2 * midpoint - before;
+    locate(at, after);
     const vector influx = calcium_gain * load(group->calcium_conductance + lane) *
                           (load(group->calcium_reversal + lane) - midpoint);
-    const vector change =
-        calcium_rate * (influx + (RESTING_CALCIUM - load(group->midpoint_calcium + lane)));
+    const vector change = calcium_rate * (influx + (RESTING_CALCIUM - predicted_calcium(at)));
     const vector calcium = load(group->calcium + lane) + change;
-    store(group->midpoint + lane, midpoint);
     store(group->voltage + lane, after);
     store(group->calcium + lane, calcium);
     store(group->calcium_change + lane, change);
@@ -213,9 +260,9 @@ PART void finish(network *net, double calcium_rate, double calcium_gain, cell_gr
                        (bits)(after <= (double)HIGHEST_VOLTAGE) & (bits)(calcium + change > 0);
     if (__builtin_expect(any((vector)(spiking | ~usual)), 0)) {
         store(group->last_voltage + lane, before);
-        network_attend(net, group, lane, WIDTH);
+        network_attend(net, at, WIDTH);
+        locate(at, load(group->voltage + lane));
     }
-    prepare(group, lane);
 }
 
 TARGET void KERNEL(network *net, size_t first, size_t steps)
@@ -223,23 +270,15 @@ TARGET void KERNEL(network *net, size_t first, size_t steps)
     const emd_integrator *integrator = net->integrator;
     const double inertia = 2 / integrator->step, calcium_rate = integrator->step / CALCIUM_TAU;
     const double calcium_gain = integrator->variant->calcium_gain;
-    if (steps == 0)
-        EACH_BLOCK(net, group, lane)
-    prepare(group, lane);
+    for (place at = first_block(net); net->steps_taken == 0 && holds_cells(at); at = next_block(at))
+        locate(at, load(at.group->voltage + at.lane));
     for (size_t step = first; step < first + steps; step++) {
         net->steps_taken++;
-        EACH_BLOCK(net, group, lane)
-        open_channels(integrator->table, inertia, group, lane);
+        for (place at = first_block(net); holds_cells(at); at = next_block(at))
+            open_channels(integrator->table, inertia, at);
         if (net->has_gaps)
             couple(net, step);
-        EACH_BLOCK(net, group, lane)
-        {
-            vector midpoint = load(group->next_midpoint + lane);
-            if (!net->has_gaps) {
-                add_synapses(group, lane, step);
-                midpoint = load(group->drive + lane) / load(group->total + lane);
-            }
-            finish(net, calcium_rate, calcium_gain, group, lane, midpoint);
-        }
+        for (place at = first_block(net); holds_cells(at); at = next_block(at))
+            finish(net, calcium_rate, calcium_gain, at, midpoint_of(net, at, step));
     }
 }

@@ -5,12 +5,10 @@
 #include <string.h>
 
 const char *const emd_variable_names[] = {
-    "V",     "Ca",      "E_Ca",  "m_Na",        "h_Na",
-    "m_CaT", "h_CaT",   "m_CaS", "h_CaS",       "m_A",
-    "h_A",   "m_Kd",    "m_H",   "s_glutamate", "s_acetylcholine",
-    "m_KCa", "I_Na",    "I_CaT", "I_CaS",       "I_A",
-    "I_KCa", "I_Kd",    "I_H",   "I_leak",      "I_synapses",
-    "I_gap", "I_input", NULL};
+    "V",          "Ca",    "E_Ca",    "m_Na", "h_Na",  "m_CaT", "h_CaT",       "m_CaS",
+    "h_CaS",      "m_A",   "h_A",     "m_Kd", "m_H",   "m_KCa", "s_glutamate", "s_acetylcholine",
+    "I_Na",       "I_CaT", "I_CaS",   "I_A",  "I_KCa", "I_Kd",  "I_H",         "I_leak",
+    "I_synapses", "I_gap", "I_input", NULL};
 
 const char *emd_variable_unit(size_t variable)
 {
