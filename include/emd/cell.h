@@ -7,8 +7,10 @@
 #define EMD_CELL_H
 
 #include <emd/error.h>
+#include <stddef.h>
 
 #define EMD_CELL_NAME_SIZE 32
+#define EMD_PUBLISHED_CELLS 16
 #define EMD_SPIKE_THRESHOLD (-10.0) /* mV: a spike is an upward crossing */
 
 /* The published constants (Prinz, Bucher and Marder, 2004), or those of the EMD paper's
@@ -45,12 +47,15 @@ typedef enum {
     EMD_GATES
 } emd_gate;
 
-/* The names of the variants and the channels in order, then NULL. */
+/* The names of the variants, the channels and the published cells in order, then NULL. */
 extern const char *const emd_variant_names[];
 extern const char *const emd_channel_names[];
+extern const char *const emd_published_names[];
 
-/* Where a simulation starts; emd_thermalise() fills it in. It suits one variant and step only,
- * because the gates are kept half a step behind the voltage. */
+int emd_channel_find(const char *name, size_t *channel, emd_error *err) EMD_MUST_USE;
+
+/* Where a simulation starts; all zeros until emd_thermalise() fills it in. It suits one variant
+ * and step only, because the gates are kept half a step behind the voltage. */
 typedef struct {
     double voltage;
     double calcium, calcium_change; /* the change is that over the last step */
@@ -63,7 +68,7 @@ typedef struct {
     emd_cell_state start;
 } emd_cell;
 
-/* One of the 16 published cells: AB1 to AB5, LP1 to LP5 and PY1 to PY6. The papers' spellings,
+/* A published cell: AB1 to AB5, LP1 to LP5 and PY1 to PY6. The papers' spellings,
  * such as "AB/PD 1" and "LP 1", are accepted; the cell gets the short one as its name. */
 int emd_cell_published(const char *name, emd_cell *cell, emd_error *err) EMD_MUST_USE;
 

@@ -7,6 +7,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+
+/* The limits of circuit files and sweeps. */
+#define EMD_MAX_CELLS 1024
+#define EMD_MAX_INPUTS 8192 /* that vary in time, counted once for each cell */
+#define EMD_MAX_WAVEFORM_POINTS 50000000
+#define EMD_MAX_CIRCUIT_LINE 65536 /* bytes */
+#define EMD_MAX_CONDUCTANCE 1e4
+#define EMD_MAX_STRENGTH 1e7
+#define EMD_MAX_CURRENT 1e4
 
 typedef enum { EMD_GLUTAMATE, EMD_ACETYLCHOLINE, EMD_GAP } emd_connection_kind;
 
@@ -57,5 +67,21 @@ typedef struct {
     double *currents; /* cell_count constant inputs, or NULL */
     uint64_t seed;
 } emd_circuit;
+
+int emd_circuit_find(const emd_circuit *circuit, const char *name, size_t *cell, emd_error *err)
+    EMD_MUST_USE;
+
+typedef struct {
+    emd_circuit circuit; /* not yet thermalised */
+    emd_variant variant;
+    char *statements; /* a line each, without comments, and with one space between words */
+} emd_circuit_file;
+
+/* Read the format of emd-circuit(5). The stream stays the caller's; `name` only labels messages.
+ * Tables of currents are sought under `folder`, which is "" or ends with a slash; NULL forbids
+ * them. Returns a file for emd_circuit_file_free(), or NULL. */
+emd_circuit_file *emd_circuit_read(FILE *in, const char *name, const char *folder, emd_error *err)
+    EMD_MUST_USE;
+void emd_circuit_file_free(emd_circuit_file *file);
 
 #endif

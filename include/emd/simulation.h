@@ -26,14 +26,17 @@ void emd_integrator_close(emd_integrator *integrator);
 int emd_integrator_steps(const emd_integrator *integrator, const char *what, double span,
                          uint64_t *steps, emd_error *err) EMD_MUST_USE;
 
-/* Set each cell's start: the state that it reaches alone, EMD_THERMALISING after a cold start.
- * A cell that diverges meanwhile fails any circuit that holds it. */
+/* Give a start to each cell that lacks one: the state that it reaches alone, EMD_THERMALISING
+ * after a cold start. A cell that diverges meanwhile fails any circuit that holds it. */
 int emd_thermalise(const emd_integrator *integrator, size_t count, emd_cell *cells, emd_error *err)
     EMD_MUST_USE;
 
-/* Refuse a circuit whose gap junctions or noise are too fast for the step. */
+/* Refuse a circuit whose connections, leak or noise are too fast for the step. */
 int emd_integrator_check(const emd_integrator *integrator, const emd_circuit *circuit,
                          emd_error *err) EMD_MUST_USE;
+
+/* How many circuits of this size keep the vector units busy. */
+size_t emd_simulation_batch(size_t cell_count);
 
 typedef struct emd_simulation emd_simulation;
 

@@ -8,7 +8,10 @@
 static const struct {
     const char *name;
     int (*main)(int argc, char **argv);
-} modes[] = {{"pyloric", sim_pyloric}, {"blackbody", sim_blackbody}, {"noise", sim_noise}};
+} modes[] = {{"pyloric", sim_pyloric},
+             {"circuit", sim_circuit},
+             {"blackbody", sim_blackbody},
+             {"noise", sim_noise}};
 
 int main(int argc, char **argv)
 {

@@ -9,6 +9,11 @@ int sim_check_length(size_t length, emd_error *err)
     return 0;
 }
 
+double sim_count_below(double duration, double interval)
+{
+    return fmax(1, ceil(duration / interval * (1 - 1e-14)));
+}
+
 /* Counting in millionths makes the third multiple of 0.05 print as 0.15. */
 void sim_times(double start, double interval, uint64_t first, size_t n, double *times)
 {

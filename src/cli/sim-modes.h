@@ -16,6 +16,9 @@ int sim_noise(int argc, char **argv);
 
 int sim_check_length(size_t length, emd_error *err) EMD_MUST_USE;
 
+/* How many multiples of an interval, from 0, lie below a duration by more than rounding. */
+double sim_count_below(double duration, double interval);
+
 /* The times start + (first + i) * interval for i < n, as the nearest doubles to those decimals. */
 void sim_times(double start, double interval, uint64_t first, size_t n, double *times);
 

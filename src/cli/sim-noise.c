@@ -23,8 +23,7 @@ static int write_noise(cli *app, const settings *set, emd_noise_bank *bank, doub
     sim_unit(writer, names[0], "ms");
     emd_writer_columns(writer, COUNT_OF(names), names);
 
-    /* The times below the duration; one that misses it only by rounding counts as reaching it. */
-    const double rows = fmax(1, ceil(set->duration / set->interval * (1 - 1e-14)));
+    const double rows = sim_count_below(set->duration, set->interval);
     double *values = times + ROWS_AT_ONCE;
     emd_progress *progress = cli_progress(app);
     for (uint64_t done = 0; (double)done < rows; done += ROWS_AT_ONCE) {

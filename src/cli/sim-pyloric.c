@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Each published cell can be a candidate once. */
-enum { MOST_CANDIDATES = 16 };
+enum { MOST_CANDIDATES = EMD_PUBLISHED_CELLS };
 
 /* The columns. AB stands left of the observations, where emd-loss does not take it for a model. */
 enum { TIME, DRIVER, OBSERVED, MOST_COLUMNS = OBSERVED + 1 + MOST_CANDIDATES };

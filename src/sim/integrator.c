@@ -6,8 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The iteration that couples cells converges quickly while step x conductance stays below this. */
+/* Bounds on step x conductance. Above the first, the iteration that couples cells converges
+ * slowly. Above the second, Crank-Nicolson overshoots, which a conductance that stays open turns
+ * into a false oscillation. */
 #define MAX_COUPLING 0.5
+#define MAX_LOAD 2.0
 
 void *allocate_aligned(size_t count, size_t size, emd_error *err)
 {
@@ -101,28 +104,43 @@ int emd_integrator_steps(const emd_integrator *integrator, const char *what, dou
     return 0;
 }
 
-static int check_coupling(const emd_integrator *integrator, const emd_circuit *circuit,
-                          emd_error *err)
+typedef struct {
+    double synapses, gaps;
+} incoming;
+
+static int check_cell(const emd_integrator *integrator, const emd_cell *cell, incoming strength,
+                      emd_error *err)
 {
-    double *totals = allocate(circuit->cell_count, sizeof *totals, err);
-    if (!totals)
+    const double unit = integrator->variant->strength_unit;
+    const double load =
+        unit * strength.synapses + cell->conductances[EMD_H] + cell->conductances[EMD_LEAK];
+    const double rate = fmax(unit * strength.gaps / MAX_COUPLING, load / MAX_LOAD);
+    if (rate * integrator->step <= 1)
+        return 0;
+    return EMD_FAIL(
+        err, EMD_BAD_DATA, "the %s of cell %s are so strong that the step must be below %.3g ms",
+        rate > load / MAX_LOAD ? "gap junctions" : "synapses, H and leak", cell->name, 1 / rate);
+}
+
+static int check_cells(const emd_integrator *integrator, const emd_circuit *circuit, emd_error *err)
+{
+    incoming *strengths = allocate(circuit->cell_count, sizeof *strengths, err);
+    if (!strengths)
         return -1;
     for (size_t i = 0; i < circuit->connection_count; i++) {
-        const emd_connection *gap = &circuit->connections[i];
-        if (gap->kind == EMD_GAP) {
-            totals[gap->from] += gap->strength;
-            totals[gap->to] += gap->strength;
+        const emd_connection *connection = &circuit->connections[i];
+        if (connection->kind == EMD_GAP) {
+            strengths[connection->from].gaps += connection->strength;
+            strengths[connection->to].gaps += connection->strength;
+        } else {
+            strengths[connection->to].synapses += connection->strength;
         }
     }
-    size_t most = 0;
-    for (size_t cell = 0; cell < circuit->cell_count; cell++)
-        most = totals[cell] > totals[most] ? cell : most;
-    const double conductance = totals[most] * integrator->variant->strength_unit;
-    free(totals);
-    if (conductance * integrator->step > MAX_COUPLING)
-        return EMD_FAIL(err, EMD_BAD_DATA, "the gap junctions of %s need a step below %.3g ms",
-                        circuit->cells[most].name, MAX_COUPLING / conductance);
-    return 0;
+    int status = 0;
+    for (size_t i = 0; i < circuit->cell_count && status == 0; i++)
+        status = check_cell(integrator, &circuit->cells[i], strengths[i], err);
+    free(strengths);
+    return status;
 }
 
 int emd_integrator_check(const emd_integrator *integrator, const emd_circuit *circuit,
@@ -135,5 +153,5 @@ int emd_integrator_check(const emd_integrator *integrator, const emd_circuit *ci
                             "the input's tau, %g ms, is shorter than the step of %g ms",
                             input->noise.tau, integrator->step);
     }
-    return check_coupling(integrator, circuit, err);
+    return check_cells(integrator, circuit, err);
 }

@@ -8,6 +8,11 @@
 /* This many cells keep the vector units busy, and their table rows in the nearest cache. */
 enum { CELLS_AT_ONCE = 32 };
 
+size_t emd_simulation_batch(size_t cell_count)
+{
+    return LANES * larger(CELLS_AT_ONCE / LANES / cell_count, 1);
+}
+
 emd_simulation *emd_simulation_open(const emd_integrator *integrator, size_t count,
                                     const emd_circuit *circuits, emd_error *err)
 {
@@ -74,32 +79,56 @@ double emd_simulation_voltage(const emd_simulation *simulation, size_t circuit, 
     return at.group->voltage[at.lane];
 }
 
-static int thermalise_together(const emd_integrator *integrator, size_t count, emd_cell *cells,
-                               emd_error *err)
+/* Each of these circuits is one cell. */
+static int thermalise_together(const emd_integrator *integrator, size_t count,
+                               const emd_circuit *alone, emd_error *err)
 {
-    emd_circuit alone[CELLS_AT_ONCE];
-    for (size_t i = 0; i < count; i++) {
-        cold_state(integrator, &cells[i].start);
-        alone[i] = (emd_circuit){.cell_count = 1, .cells = &cells[i]};
-    }
+    for (size_t i = 0; i < count; i++)
+        cold_state(integrator, &alone[i].cells->start);
     emd_simulation *simulation = emd_simulation_open(integrator, count, alone, err);
     if (!simulation)
         return -1;
     emd_simulation_advance(simulation, (uint64_t)round(EMD_THERMALISING / integrator->step));
     for (size_t i = 0; i < count; i++) {
-        network_get_state(place_of(&simulation->net, i, 0), &cells[i].start);
+        network_get_state(place_of(&simulation->net, i, 0), &alone[i].cells->start);
         if (isfinite(simulation->net.divergences[i].time))
-            cells[i].start.voltage = NAN;
+            alone[i].cells->start.voltage = NAN;
     }
     emd_simulation_close(simulation);
     return 0;
 }
 
+static bool lacks_start(const emd_cell *cell)
+{
+    return cell->start.calcium == 0;
+}
+
+/* The first of the cells with the same conductances as this one, which may be itself. */
+static const emd_cell *first_alike(const emd_cell *cells, const emd_cell *cell)
+{
+    for (;; cells++) {
+        int channel = 0;
+        while (channel < EMD_CHANNELS &&
+               cells->conductances[channel] == cell->conductances[channel])
+            channel++;
+        if (channel == EMD_CHANNELS || cells == cell)
+            return cells;
+    }
+}
+
 int emd_thermalise(const emd_integrator *integrator, size_t count, emd_cell *cells, emd_error *err)
 {
-    for (size_t done = 0; done < count; done += CELLS_AT_ONCE)
-        if (thermalise_together(integrator, smaller(count - done, CELLS_AT_ONCE), cells + done,
-                                err))
+    for (emd_cell *next = cells; next < cells + count;) {
+        emd_circuit alone[CELLS_AT_ONCE];
+        size_t waiting = 0;
+        for (; next < cells + count && waiting < CELLS_AT_ONCE; next++)
+            if (lacks_start(next) && first_alike(cells, next) == next)
+                alone[waiting++] = (emd_circuit){.cell_count = 1, .cells = next};
+        if (waiting && thermalise_together(integrator, waiting, alone, err))
             return -1;
+    }
+    for (emd_cell *cell = cells; cell < cells + count; cell++)
+        if (lacks_start(cell))
+            cell->start = first_alike(cells, cell)->start;
     return 0;
 }

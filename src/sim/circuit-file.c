@@ -1,0 +1,269 @@
+#include "sim/circuit-file.h"
+
+#include "core/memory.h"
+
+#include <emd/number.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BLANKS " \t\r"
+#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+
+char *next_word(circuit_parser *parser)
+{
+    return strtok_r(parser->rest, BLANKS, &parser->rest);
+}
+
+char *expect_word(circuit_parser *parser, const char *what)
+{
+    char *word = next_word(parser);
+    if (!word)
+        emd_error_set(parser->err, EMD_BAD_DATA, "the line ends where %s should be", what);
+    return word;
+}
+
+int parse_number(circuit_parser *parser, const char *what, const char *text, double low,
+                 double high, double *value)
+{
+    if (!text)
+        return -1;
+    if (emd_number_parse(text, value, parser->err))
+        return EMD_FAIL_IN(parser->err, "%s", what);
+    return check_range(what, *value, low, high, parser->err);
+}
+
+static int parse_variant(circuit_parser *parser)
+{
+    const char *name = expect_word(parser, "prinz2004 or rene2025");
+    if (!name)
+        return -1;
+    const int index = index_among(emd_variant_names, name);
+    if (index < 0)
+        return EMD_FAIL(parser->err, EMD_BAD_DATA, "\"%s\" is not prinz2004 or rene2025", name);
+    if (parser->has_variant)
+        return EMD_FAIL(parser->err, EMD_BAD_DATA, "the variant has been given already");
+    parser->has_variant = true;
+    parser->file->variant = (emd_variant)index;
+    return 0;
+}
+
+/* Names become columns, and parts of a sweep's parameters. */
+static int check_cell_name(const emd_circuit *circuit, const char *name, emd_error *err)
+{
+    size_t earlier;
+    if (!strchr(LETTERS, *name) || name[strspn(name, LETTERS "0123456789_")] ||
+        strlen(name) >= EMD_CELL_NAME_SIZE)
+        return EMD_FAIL(err, EMD_BAD_DATA,
+                        "\"%s\" cannot name a cell: use up to %d letters, digits and _, "
+                        "with a letter first",
+                        name, EMD_CELL_NAME_SIZE - 1);
+    if (strcmp(name, "t") == 0 || strcmp(name, "row") == 0)
+        return EMD_FAIL(err, EMD_BAD_DATA, "\"%s\" names a column, so it cannot name a cell", name);
+    if (emd_circuit_find(circuit, name, &earlier, err) == 0)
+        return EMD_FAIL(err, EMD_BAD_DATA, "cell %s has been declared already", name);
+    if (circuit->cell_count == EMD_MAX_CELLS)
+        return EMD_FAIL(err, EMD_BAD_DATA, "the limit is %d cells", EMD_MAX_CELLS);
+    return 0;
+}
+
+/* The papers' names, such as "AB/PD 1", are two words. */
+static int parse_published(circuit_parser *parser, const char *word, emd_cell *cell)
+{
+    static const char *const families[] = {"AB/PD", "LP", "PY", NULL};
+    const char *number = index_among(families, word) < 0 ? NULL : next_word(parser);
+    char name[2 * EMD_CELL_NAME_SIZE];
+    snprintf(name, sizeof name, "%s%s%s", word, number ? " " : "", number ? number : "");
+    return emd_cell_published(name, cell, parser->err);
+}
+
+static int parse_conductance(circuit_parser *parser, char *word, emd_cell *cell, bool *given)
+{
+    const char *name = strsep(&word, "=");
+    size_t channel;
+    if (!word)
+        return EMD_FAIL(parser->err, EMD_BAD_DATA, "\"%s\" is not CHANNEL=CONDUCTANCE", name);
+    if (emd_channel_find(name, &channel, parser->err))
+        return -1;
+    if (given[channel])
+        return EMD_FAIL(parser->err, EMD_BAD_DATA, "%s is given twice", name);
+    given[channel] = true;
+    return parse_number(parser, name, word, 0, EMD_MAX_CONDUCTANCE, &cell->conductances[channel]);
+}
+
+static int parse_cell(circuit_parser *parser)
+{
+    emd_circuit *circuit = parser->circuit;
+    const char *name = expect_word(parser, "the cell's name");
+    if (!name || check_cell_name(circuit, name, parser->err))
+        return -1;
+    emd_cell *cell = &circuit->cells[circuit->cell_count++];
+    char *word = expect_word(parser, "a published cell or CHANNEL=CONDUCTANCE");
+    if (!word)
+        return -1;
+    if (!strchr(word, '=')) {
+        if (parse_published(parser, word, cell))
+            return -1;
+        word = next_word(parser);
+    }
+    snprintf(cell->name, sizeof cell->name, "%s", name);
+    for (bool given[EMD_CHANNELS] = {0}; word; word = next_word(parser))
+        if (parse_conductance(parser, word, cell, given))
+            return -1;
+    return 0;
+}
+
+static int parse_end(circuit_parser *parser, size_t *cell)
+{
+    const char *name = expect_word(parser, "a cell");
+    return name ? emd_circuit_find(parser->circuit, name, cell, parser->err) : -1;
+}
+
+static int parse_transmitter(circuit_parser *parser, emd_connection_kind *kind)
+{
+    const char *name = expect_word(parser, "glutamate or acetylcholine");
+    if (!name)
+        return -1;
+    const int index = index_among(emd_connection_names, name);
+    if (index < 0 || index == EMD_GAP)
+        return EMD_FAIL(parser->err, EMD_BAD_DATA, "\"%s\" is not glutamate or acetylcholine",
+                        name);
+    *kind = (emd_connection_kind)index;
+    return 0;
+}
+
+static int parse_connection(circuit_parser *parser, bool is_gap)
+{
+    emd_circuit *circuit = parser->circuit;
+    emd_connection new = {.kind = EMD_GAP};
+    if (parse_end(parser, &new.from) || parse_end(parser, &new.to) ||
+        (!is_gap && parse_transmitter(parser, &new.kind)) ||
+        parse_number(parser, "the strength", expect_word(parser, "the strength"), 0,
+                     EMD_MAX_STRENGTH, &new.strength) ||
+        normalise_connection(&new, parser->err))
+        return -1;
+    unsigned char *kinds = &parser->connected[new.from *EMD_MAX_CELLS + new.to];
+    if (*kinds & 1 << new.kind)
+        return EMD_FAIL(parser->err, EMD_BAD_DATA, "this connection has been declared already");
+    *kinds |= (unsigned char)(1 << new.kind);
+    if (reserve(&circuit->connections, &parser->connection_capacity, circuit->connection_count + 1,
+                sizeof new, parser->err))
+        return -1;
+    circuit->connections[circuit->connection_count++] = new;
+    return 0;
+}
+
+static int parse_statement(circuit_parser *parser, const char *keyword)
+{
+    if (strcmp(keyword, "cell") == 0)
+        return parse_cell(parser);
+    if (strcmp(keyword, "synapse") == 0 || strcmp(keyword, "gap") == 0)
+        return parse_connection(parser, *keyword == 'g');
+    if (strcmp(keyword, "input") == 0)
+        return parse_input(parser);
+    if (strcmp(keyword, "variant") == 0)
+        return parse_variant(parser);
+    return EMD_FAIL(parser->err, EMD_BAD_DATA,
+                    "\"%s\" is not a statement: cell, synapse, gap, input or variant", keyword);
+}
+
+/* Add the line's words to the file's statements. */
+static int keep_statement(circuit_parser *parser, const char *line)
+{
+    char **text = &parser->file->statements;
+    if (reserve(text, &parser->text_capacity, parser->text_length + strlen(line) + 2, 1,
+                parser->err))
+        return -1;
+    char *end = *text + parser->text_length;
+    for (line += strspn(line, BLANKS); *line;) {
+        const size_t length = strcspn(line, BLANKS);
+        end = mempcpy(end, line, length);
+        line += length + strspn(line + length, BLANKS);
+        *end++ = *line ? ' ' : '\n';
+    }
+    *end = 0;
+    parser->text_length = (size_t)(end - *text);
+    return 0;
+}
+
+static int parse_line(circuit_parser *parser, char *line)
+{
+    line[strcspn(line, "#")] = 0;
+    if (keep_statement(parser, line))
+        return -1;
+    parser->rest = line;
+    const char *keyword = next_word(parser);
+    if (keyword && parse_statement(parser, keyword))
+        return -1;
+    const char *extra = next_word(parser);
+    return extra ? EMD_FAIL(parser->err, EMD_BAD_DATA, "\"%s\" is one word too many", extra) : 0;
+}
+
+static int read_line(FILE *in, char *line, emd_error *err)
+{
+    size_t length = 0;
+    for (int c; (c = getc(in)) != EOF && c != '\n'; line[length++] = (char)c) {
+        if (c < ' ' && c != '\t' && c != '\r')
+            return EMD_FAIL(err, EMD_BAD_DATA, "this is not plain text");
+        if (length == EMD_MAX_CIRCUIT_LINE)
+            return EMD_FAIL(err, EMD_BAD_DATA, "a line may have %d bytes", EMD_MAX_CIRCUIT_LINE);
+    }
+    line[length] = 0;
+    return 0;
+}
+
+static int parse_lines(circuit_parser *parser, FILE *in, const char *name, char *line)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    emd_error *err = parser->err;
+    for (size_t number = 1; !feof(in); number++) {
+        const int status = read_line(in, line, err);
+        if (ferror(in))
+            return EMD_FAIL_ERRNO(err, name);
+        const bool marked = status == 0 && number == 1 && strncmp(line, byte_order_mark, 3) == 0;
+        if (status || parse_line(parser, marked ? line + 3 : line)) {
+            if (err->cause == EMD_BAD_ARGUMENT)
+                err->cause = EMD_BAD_DATA;
+            return EMD_FAIL_IN(err, "%s:%zu", name, number);
+        }
+    }
+    if (parser->circuit->cell_count == 0)
+        return EMD_FAIL(err, EMD_BAD_DATA, "%s: the circuit has no cells", name);
+    return 0;
+}
+
+emd_circuit_file *emd_circuit_read(FILE *in, const char *name, const char *folder, emd_error *err)
+{
+    emd_circuit_file *file = allocate(1, sizeof *file, err);
+    if (!file)
+        return NULL;
+    circuit_parser parser = {.file = file, .circuit = &file->circuit, .folder = folder, .err = err};
+    file->circuit.cells = allocate(EMD_MAX_CELLS, sizeof(emd_cell), err);
+    file->circuit.currents = allocate(EMD_MAX_CELLS, sizeof(double), err);
+    parser.connected = allocate(EMD_MAX_CELLS, EMD_MAX_CELLS, err);
+    parser.noise_counts = allocate(EMD_MAX_CELLS, sizeof(size_t), err);
+    char *line = allocate(EMD_MAX_CIRCUIT_LINE + 1, 1, err);
+    if (!file->circuit.cells || !file->circuit.currents || !parser.connected ||
+        !parser.noise_counts || !line || parse_lines(&parser, in, name, line)) {
+        emd_circuit_file_free(file);
+        file = NULL;
+    }
+    free(parser.connected);
+    free(parser.noise_counts);
+    free(line);
+    return file;
+}
+
+void emd_circuit_file_free(emd_circuit_file *file)
+{
+    if (!file)
+        return;
+    for (size_t i = 0; i < file->circuit.input_count; i++)
+        if (file->circuit.inputs[i].kind == EMD_WAVEFORM)
+            free(file->circuit.inputs[i].waveform.points);
+    free(file->circuit.cells);
+    free(file->circuit.connections);
+    free(file->circuit.inputs);
+    free(file->circuit.currents);
+    free(file->statements);
+    free(file);
+}

@@ -1,0 +1,199 @@
+#include <emd/sweep.h>
+
+#include "core/memory.h"
+#include "sim/circuit.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { WHOLE_CELL, CONDUCTANCE, CURRENT, STRENGTH, SEED } parameter_kind;
+
+typedef struct {
+    parameter_kind kind;
+    size_t index; /* of the cell or the connection */
+    size_t channel;
+} parameter;
+
+struct emd_sweep {
+    const emd_integrator *integrator;
+    emd_circuit *base;
+    size_t count;
+    const char *const *names;
+    parameter parameters[];
+};
+
+/* Copies of a circuit in one allocation, each with room for more connections. They share its
+ * inputs. */
+static emd_circuit *copy_circuit(const emd_circuit *base, size_t count, size_t more, emd_error *err)
+{
+    const size_t n = base->cell_count, room = base->connection_count + more;
+    const size_t each = n * (sizeof(emd_cell) + sizeof(double)) + room * sizeof(emd_connection);
+    emd_circuit *copies = allocate(count, sizeof *copies + each, err);
+    if (!copies)
+        return NULL;
+    emd_cell *cells = (emd_cell *)(copies + count);
+    double *currents = (double *)(cells + count * n);
+    emd_connection *connections = (emd_connection *)(currents + count * n);
+    for (size_t k = 0; k < count; k++) {
+        copies[k] = *base;
+        copies[k].cells = memcpy(cells + k * n, base->cells, n * sizeof *cells);
+        copies[k].currents = currents + k * n;
+        copies[k].connections = connections + k * room;
+        for (size_t i = 0; base->currents && i < n; i++)
+            copies[k].currents[i] = base->currents[i];
+        for (size_t i = 0; i < base->connection_count; i++)
+            copies[k].connections[i] = base->connections[i];
+    }
+    return copies;
+}
+
+static int find_connection(emd_circuit *base, const char *from, const char *to, const char *kind,
+                           parameter *found, emd_error *err)
+{
+    const int index = index_among(emd_connection_names, kind);
+    if (index < 0)
+        return EMD_FAIL(err, EMD_BAD_DATA, "\"%s\" is not glutamate, acetylcholine or gap", kind);
+    emd_connection wanted = {.kind = (emd_connection_kind)index};
+    if (emd_circuit_find(base, from, &wanted.from, err) ||
+        emd_circuit_find(base, to, &wanted.to, err) || normalise_connection(&wanted, err))
+        return -1;
+    for (found->kind = STRENGTH; found->index < base->connection_count; found->index++) {
+        const emd_connection *own = &base->connections[found->index];
+        if (own->kind == wanted.kind && own->from == wanted.from && own->to == wanted.to)
+            return 0;
+    }
+    base->connections[base->connection_count++] = wanted;
+    return 0;
+}
+
+static int find_parameter(emd_circuit *base, const char *name, parameter *found, emd_error *err)
+{
+    if (strcmp(name, "seed") == 0) {
+        found->kind = SEED;
+        return 0;
+    }
+    char text[4 * EMD_CELL_NAME_SIZE] = "", *property = text;
+    strncat(text, name, sizeof text - 1);
+    char *to = strsep(&property, ".");
+    const char *from = strsep(&to, ">");
+    if (!property)
+        return EMD_FAIL(err, EMD_BAD_DATA,
+                        "write CELL.CHANNEL, CELL.cell, CELL.input, "
+                        "FROM>TO.KIND or seed");
+    if (to)
+        return find_connection(base, from, to, property, found, err);
+    if (emd_circuit_find(base, from, &found->index, err))
+        return -1;
+    if (strcmp(property, "cell") == 0 || strcmp(property, "input") == 0) {
+        found->kind = *property == 'c' ? WHOLE_CELL : CURRENT;
+        return 0;
+    }
+    found->kind = CONDUCTANCE;
+    return emd_channel_find(property, &found->channel, err);
+}
+
+static int find_parameters(emd_sweep *sweep, emd_error *err)
+{
+    for (size_t i = 0; i < sweep->count; i++) {
+        parameter *own = &sweep->parameters[i];
+        if (find_parameter(sweep->base, sweep->names[i], own, err))
+            return EMD_FAIL_IN(err, "column \"%s\"", sweep->names[i]);
+        for (const parameter *other = sweep->parameters; other < own; other++)
+            if (other->kind == own->kind && other->index == own->index &&
+                other->channel == own->channel)
+                return EMD_FAIL(err, EMD_BAD_DATA, "column \"%s\" repeats column \"%s\"",
+                                sweep->names[i], sweep->names[other - sweep->parameters]);
+    }
+    return 0;
+}
+
+emd_sweep *emd_sweep_open(const emd_integrator *integrator, const emd_circuit *base, size_t count,
+                          const char *const *parameters, emd_error *err)
+{
+    emd_sweep *sweep = allocate(1, sizeof *sweep + count * sizeof *sweep->parameters, err);
+    if (!sweep)
+        return NULL;
+    *sweep = (emd_sweep){integrator, copy_circuit(base, 1, count, err), count, parameters};
+    if (sweep->base && find_parameters(sweep, err) == 0 &&
+        emd_thermalise(integrator, base->cell_count, sweep->base->cells, err) == 0)
+        return sweep;
+    emd_sweep_close(sweep);
+    return NULL;
+}
+
+void emd_sweep_close(emd_sweep *sweep)
+{
+    if (sweep)
+        free(sweep->base);
+    free(sweep);
+}
+
+bool emd_sweep_chooses_cell(const emd_sweep *sweep, size_t column)
+{
+    return sweep->parameters[column].kind == WHOLE_CELL;
+}
+
+static int set_parameter(const parameter *own, double value, emd_circuit *circuit, emd_error *err)
+{
+    emd_cell published;
+    switch (own->kind) {
+    case WHOLE_CELL:
+        if (check_range("a published cell's index", value, 0, EMD_PUBLISHED_CELLS - 1, err) ||
+            emd_cell_published(emd_published_names[(size_t)value], &published, err))
+            return -1;
+        memcpy(published.name, circuit->cells[own->index].name, sizeof published.name);
+        circuit->cells[own->index] = published;
+        return 0;
+    case CONDUCTANCE:
+        circuit->cells[own->index].conductances[own->channel] = value;
+        circuit->cells[own->index].start = (emd_cell_state){0};
+        return check_range("a conductance", value, 0, EMD_MAX_CONDUCTANCE, err);
+    case CURRENT:
+        circuit->currents[own->index] = value;
+        return check_range("a current", value, -EMD_MAX_CURRENT, EMD_MAX_CURRENT, err);
+    case STRENGTH:
+        circuit->connections[own->index].strength = value;
+        return check_range("a strength", value, 0, EMD_MAX_STRENGTH, err);
+    case SEED:
+        break;
+    }
+    if (!(value >= 0 && value < 0x1p53 && value == floor(value)))
+        return EMD_FAIL(err, EMD_BAD_DATA, "a seed must be a whole number below 2^53");
+    circuit->seed = (uint64_t)value;
+    return 0;
+}
+
+/* Whole cells come first, so that single conductances override them. */
+static int set_row(const emd_sweep *sweep, const double *row, emd_circuit *circuit, emd_error *err)
+{
+    for (int whole = 1; whole >= 0; whole--)
+        for (size_t i = 0; i < sweep->count; i++)
+            if (emd_sweep_chooses_cell(sweep, i) == whole &&
+                set_parameter(&sweep->parameters[i], row[i], circuit, err))
+                return EMD_FAIL_IN(err, "column \"%s\"", sweep->names[i]);
+    return 0;
+}
+
+int emd_sweep_check(const emd_sweep *sweep, const double *row, emd_error *err)
+{
+    emd_circuit *circuit = copy_circuit(sweep->base, 1, 0, err);
+    const bool failed = !circuit || set_row(sweep, row, circuit, err) ||
+                        emd_integrator_check(sweep->integrator, circuit, err);
+    free(circuit);
+    return failed ? -1 : 0;
+}
+
+emd_circuit *emd_sweep_circuits(const emd_sweep *sweep, size_t count, const double *rows,
+                                size_t stride, emd_error *err)
+{
+    emd_circuit *circuits = copy_circuit(sweep->base, count, 0, err);
+    int status = circuits ? 0 : -1;
+    for (size_t k = 0; k < count && status == 0; k++)
+        status = set_row(sweep, rows + k * stride, &circuits[k], err);
+    if (status == 0 &&
+        emd_thermalise(sweep->integrator, count * circuits->cell_count, circuits->cells, err) == 0)
+        return circuits;
+    free(circuits);
+    return NULL;
+}
