@@ -35,7 +35,7 @@ typedef struct {
     emd_sweep *sweep;
     size_t parameter_count;
     const char **parameters;
-    spool rows; /* one queue, of a row's number and then its parameters; a block is a batch */
+    spool rows; /* one queue, of a row's number and then its parameters */
 
     emd_writer *writer; /* NULL until there is something to write */
     size_t diverged_count;

@@ -5,6 +5,7 @@
 #include "core/memory.h"
 
 #include <emd/random.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -144,27 +145,31 @@ static int prepare_output(batch *work)
                              "electrode", work->circuits->cells[job->cells[i]].name, 0);
     if (!prints_traces(job))
         emd_simulation_on_spike(work->simulation, note_spike, work);
-    return spool_open(&work->records, work->count, width, HELD_VALUES / work->count / width + 1,
-                      &work->err);
+    return spool_open(&work->records, work->count, width,
+                      HELD_VALUES / larger(work->count * width, 1) + 1, &work->err);
 }
 
-static int take_rows(batch *work, uint64_t index)
+static int take_rows(batch *work, uint64_t first)
 {
-    spool *rows = &work->job->rows;
-    const double *block = spool_block(rows, 0, index, &work->count, &work->err);
-    work->rows = block ? allocate(work->count, rows->width * sizeof *block, &work->err) : NULL;
-    if (!work->rows)
-        return -1;
-    memcpy(work->rows, block, work->count * rows->width * sizeof *block);
-    return 0;
+    spool *all = &work->job->rows;
+    work->rows = allocate(work->count, all->width * sizeof(double), &work->err);
+    for (size_t k = 0; work->rows && k < work->count; k++) {
+        size_t count;
+        const double *block = spool_block(all, 0, (first + k) / all->block, &count, &work->err);
+        if (!block)
+            return -1;
+        memcpy(work->rows + k * all->width, block + (first + k) % all->block * all->width,
+               all->width * sizeof *block);
+    }
+    return work->rows ? 0 : -1;
 }
 
-static int start_batch(batch *work, uint64_t index)
+static int start_batch(batch *work, uint64_t first)
 {
     const circuit_job *job = work->job;
     int status;
 #pragma omp critical(sweep_rows)
-    status = take_rows(work, index);
+    status = take_rows(work, first);
     if (status)
         return -1;
     work->circuits = emd_sweep_circuits(job->sweep, work->count, row_of(work, 0) + 1,
@@ -218,16 +223,19 @@ static void free_batch(batch *work)
 
 int run_sweep(circuit_job *job)
 {
-    const uint64_t batches = spool_block_count(&job->rows, 0);
+    /* A few rows are better spread over the threads than over the lanes of one. */
+    const size_t rows = (size_t)*job->rows.lengths, threads = (size_t)omp_get_max_threads();
+    const size_t size = smaller(emd_simulation_batch(job->file->circuit.cell_count),
+                                larger((rows + threads - 1) / threads, 1));
     emd_progress *progress = cli_progress(job->app);
     bool failed = false;
-#pragma omp parallel for ordered schedule(dynamic) if (batches > 1)
-    for (uint64_t index = 0; index < batches; index++) {
+#pragma omp parallel for ordered schedule(dynamic) if (rows > size)
+    for (size_t first = 0; first < rows; first += size) {
         bool skipped;
 #pragma omp atomic read
         skipped = failed;
-        batch work = {.job = job};
-        if (!skipped && start_batch(&work, index) == 0)
+        batch work = {.job = job, .count = smaller(size, rows - first)};
+        if (!skipped && start_batch(&work, first) == 0)
             simulate(&work, progress);
 #pragma omp ordered
         if (!failed && (work.err.cause != EMD_OK || report_batch(&work))) {

@@ -4,17 +4,10 @@
 
 #include "core/memory.h"
 
-#include <omp.h>
 #include <string.h>
 
-/* A few rows are better spread over the threads than over the lanes of one. `rows` counts those
- * of the reader's first batch, which is all of a short table. */
-static size_t batch_size(const circuit_job *job, size_t rows)
-{
-    const size_t threads = (size_t)omp_get_max_threads();
-    return smaller(emd_simulation_batch(job->file->circuit.cell_count),
-                   larger((rows + threads - 1) / threads, 1));
-}
+/* The doubles of a table that stay in memory. */
+enum { HELD_VALUES = 8192 };
 
 static int add_row(circuit_job *job, size_t number, const double *values)
 {
@@ -22,16 +15,18 @@ static int add_row(circuit_job *job, size_t number, const double *values)
     if (!record)
         return -1;
     record[0] = (double)number;
-    for (size_t i = 0; i < job->parameter_count; i++)
+    for (size_t i = 0; values && i < job->parameter_count; i++)
         record[1 + i] = values[i];
     return 0;
 }
 
 static int open_sweep(circuit_job *job)
 {
+    emd_error *err = &job->app->err;
+    const size_t width = 1 + job->parameter_count;
     job->sweep = emd_sweep_open(job->integrator, &job->file->circuit, job->parameter_count,
-                                job->parameters, &job->app->err);
-    return job->sweep ? 0 : -1;
+                                job->parameters, err);
+    return job->sweep ? spool_open(&job->rows, 1, width, HELD_VALUES / width + 1, err) : -1;
 }
 
 static int select_parameters(circuit_job *job, emd_reader *reader)
@@ -82,10 +77,6 @@ static int read_rows(circuit_job *job, emd_reader *reader, cli_shard shard)
     int status;
     for (size_t number = 0; (status = emd_reader_next(reader, err)) == 1;) {
         const emd_rows *rows = emd_reader_rows(reader);
-        if (number == 0 && rows->count > 0 &&
-            spool_open(&job->rows, 1, 1 + job->parameter_count,
-                       batch_size(job, rows->count / shard.count), err))
-            return -1;
         for (size_t i = 0; i < rows->count; i++) {
             double *values = rows->cells + i * rows->width;
             if (prepare_row(job, reader, values))
@@ -101,9 +92,7 @@ int read_sweep(circuit_job *job, const char *path, cli_shard shard)
 {
     job->sweeping = path != NULL;
     if (!path)
-        return open_sweep(job) || spool_open(&job->rows, 1, 1, 1, &job->app->err)
-                   ? -1
-                   : add_row(job, 1, NULL);
+        return open_sweep(job) ? -1 : add_row(job, 1, NULL);
     emd_reader *reader = cli_read_table(job->app, path);
     return !reader || select_parameters(job, reader) ? -1 : read_rows(job, reader, shard);
 }

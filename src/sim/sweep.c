@@ -73,8 +73,8 @@ static int find_parameter(emd_circuit *base, const char *name, parameter *found,
         found->kind = SEED;
         return 0;
     }
-    char text[4 * EMD_CELL_NAME_SIZE] = "", *property = text;
-    strncat(text, name, sizeof text - 1);
+    char text[4 * EMD_CELL_NAME_SIZE], *property = text;
+    snprintf(text, sizeof text, "%s", name);
     char *to = strsep(&property, ".");
     const char *from = strsep(&to, ">");
     if (!property)
