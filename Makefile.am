@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wwrite-strings -Wformat=2 -Wno-format-nonliteral -Wvla $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/include -I$(srcdir)/src \
-	$(GSL_CFLAGS) $(FFTW_CFLAGS)
+	-DPKGDATADIR='"$(pkgdatadir)"' $(GSL_CFLAGS) $(FFTW_CFLAGS)
 AM_CFLAGS = -std=c11 $(OPENMP_CFLAGS) $(VECTOR_CFLAGS) $(WARNINGS)
 
 # The objects are built once. The filters and tests link them directly, so they run from the

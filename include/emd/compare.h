@@ -17,6 +17,9 @@ typedef struct {
     uint64_t seed;
 } emd_sampling;
 
+/* Refuse settings that are out of range, as the calls below do. */
+int emd_check_sampling(const emd_sampling *sampling, emd_error *err) EMD_MUST_USE;
+
 /* Draw each model's risks (count x paths), on all threads. `progress`, which may be NULL, gains
  * `share` in all. */
 int emd_sample_risks(size_t count, const emd_candidate *candidates, const emd_sampling *sampling,

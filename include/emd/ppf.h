@@ -24,6 +24,8 @@ typedef struct {
  * On success `ppf` needs emd_ppf_free(). */
 int emd_ppf_from_losses(emd_ppf *ppf, size_t n, const double *losses, emd_error *err) EMD_MUST_USE;
 
+int emd_check_resolution(size_t resolution, emd_error *err) EMD_MUST_USE;
+
 /* Replace the knots by the function's values at 2^resolution + 1 points. */
 int emd_ppf_resample(emd_ppf *ppf, size_t resolution, emd_error *err) EMD_MUST_USE;
 

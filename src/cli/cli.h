@@ -34,6 +34,7 @@ typedef struct {
     const cli_option *options; /* ends with {0} */
     unsigned shared;           /* CLI_READS_TABLES | CLI_SHOWS_RESULTS */
     size_t most_operands;
+    const cli_option *more_options; /* those that it shares with other commands, or NULL */
 } cli_command;
 
 typedef struct {
@@ -70,7 +71,10 @@ void cli_start(cli *app, const cli_command *command, int argc, char **argv);
 int cli_finish(cli *app, int status);
 
 /* Was this option on the command line? */
-bool cli_given(const cli *app, const char *option);
+bool cli_given(const cli *app, const char *name);
+
+/* The option of that name, or NULL. */
+const cli_option *cli_find_option(const cli *app, const char *name);
 
 /* Operand number `index`, or "-" if there are not so many. */
 const char *cli_operand(const cli *app, size_t index);
@@ -93,6 +97,10 @@ emd_writer *cli_write_table(cli *app, const char *kind);
 
 /* The same for results, which follow --format and are aligned on a terminal. */
 emd_writer *cli_write_results(cli *app, const char *kind);
+
+/* Begin a table, without those records, on a stream that the caller opened and `app` now owns.
+ * `kind` is as for emd_writer_open(). */
+emd_writer *cli_write_to(cli *app, FILE *out, const char *kind);
 
 /* Add those stage records to a table that the caller opened. */
 int cli_record_stages(cli *app, emd_writer *writer) EMD_MUST_USE;

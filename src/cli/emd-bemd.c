@@ -164,22 +164,16 @@ static void warn_of_heavy_tails(cli *app, const emd_candidates *candidates)
                      100 * m->observed.top_share);
 }
 
-static int check_settings(const settings *set, emd_error *err)
-{
-    if (set->resolution > EMD_MAX_RESOLUTION)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--res: the limit is %d", EMD_MAX_RESOLUTION);
-    if (set->paths > EMD_MAX_PATHS)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--paths: the limit is %d", EMD_MAX_PATHS);
-    if (set->threshold <= 0.5 || set->threshold > 1)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--threshold: it must be above 0.5 and at most 1");
-    return 0;
-}
-
 static int run(cli *app, settings *set, emd_candidates *candidates)
 {
     if (set->print.index == PATHS && !cli_given(app, "paths"))
         set->paths = PATHS_SHOWN;
-    if (check_settings(set, &app->err) || cli_read_candidates(app, &set->models, candidates))
+    if (set->threshold <= 0.5 || set->threshold > 1)
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
+                        "--threshold: it must be above 0.5 and at most 1");
+    const emd_sampling sampling = sampling_at(app, set, 0);
+    if (emd_check_sampling(&sampling, &app->err) ||
+        cli_read_candidates(app, &set->models, candidates))
         return -1;
     if (emd_check_comparable(candidates->count, candidates->items, &app->err))
         return EMD_FAIL_IN(&app->err, "%s", cli_input_name(cli_operand(app, 0)));

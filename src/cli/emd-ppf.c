@@ -7,9 +7,8 @@ typedef struct {
 
 static int run(cli *app, const settings *set, emd_candidates *candidates)
 {
-    if (set->resolution > EMD_MAX_RESOLUTION)
-        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "--res: the limit is %d", EMD_MAX_RESOLUTION);
-    if (cli_read_candidates(app, &set->models, candidates))
+    if (emd_check_resolution(set->resolution, &app->err) ||
+        cli_read_candidates(app, &set->models, candidates))
         return -1;
     for (size_t i = 0; set->resolution && i < candidates->count; i++)
         if (emd_ppf_resample(&candidates->items[i].observed, set->resolution, &app->err) ||

@@ -51,6 +51,8 @@ extern const cli_type cli_real;          /* double; NaN: unset */
 extern const cli_type cli_positive;      /* the same, above 0 */
 extern const cli_type cli_non_negative;  /* the same, 0 or above */
 extern const cli_type cli_count;         /* size_t, 1 or above; 0: unset */
+extern const cli_type cli_silent_flag;   /* bool, never recorded */
+extern const cli_type cli_silent_count;  /* size_t, never recorded */
 extern const cli_type cli_whole;         /* uint64_t, 0 or above */
 extern const cli_type cli_one_of;        /* cli_choice */
 extern const cli_type cli_positive_list; /* cli_numbers; replaces the default */

@@ -48,6 +48,7 @@ static void list_options(cli *app)
         {"version", 0, NULL, &cli_flag, &app->wants_version, "show the version"},
         {0}};
     add_options(app, app->command.options);
+    add_options(app, app->command.more_options);
     app->own_count = app->option_count;
     add_options(app, app->command.shared & CLI_READS_TABLES ? reading : NULL);
     add_options(app, seeding);
@@ -197,12 +198,18 @@ void cli_start(cli *app, const cli_command *command, int argc, char **argv)
         exit(cli_finish(app, -1));
 }
 
-bool cli_given(const cli *app, const char *option)
+const cli_option *cli_find_option(const cli *app, const char *name)
 {
     for (size_t i = 0; i < app->option_count; i++)
-        if (strcmp(app->options[i].name, option) == 0)
-            return app->given[i];
-    return false;
+        if (strcmp(app->options[i].name, name) == 0)
+            return &app->options[i];
+    return NULL;
+}
+
+bool cli_given(const cli *app, const char *name)
+{
+    const cli_option *option = cli_find_option(app, name);
+    return option && app->given[option - app->options];
 }
 
 const char *cli_operand(const cli *app, size_t index)

@@ -41,12 +41,12 @@ static int draw_block(void *context, size_t task, emd_error *err)
     return 0;
 }
 
-static int check_paths(size_t paths, emd_error *err)
+int emd_check_sampling(const emd_sampling *sampling, emd_error *err)
 {
-    if (paths < 1 || paths > EMD_MAX_PATHS)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the number of paths must be from 1 to %d",
-                        EMD_MAX_PATHS);
-    return 0;
+    if (sampling->paths < 1 || sampling->paths > EMD_MAX_PATHS)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT,
+                        "the number of paths must be from 1 to the limit of %d", EMD_MAX_PATHS);
+    return emd_check_resolution(sampling->resolution, err);
 }
 
 int emd_sample_risks(size_t count, const emd_candidate *candidates, const emd_sampling *sampling,
@@ -57,7 +57,7 @@ int emd_sample_risks(size_t count, const emd_candidate *candidates, const emd_sa
     sampling_job job = {
         candidates, sampling, NULL, blocks, NULL, progress, share / (double)(count * blocks)};
     job.risks = risks;
-    if (check_paths(sampling->paths, err) ||
+    if (emd_check_sampling(sampling, err) ||
         !(job.processes = allocate(count, sizeof *job.processes, err)))
         return -1;
     const int status = run_tasks(count, threaded, build_process, &job, err)
@@ -168,7 +168,7 @@ int emd_compare(size_t count, const emd_candidate *candidates, const emd_samplin
 {
     const bool threaded = count * sampling->paths >= THREADED_PATHS;
     *comparison = (emd_comparison){.count = count, .paths = sampling->paths};
-    if (check_paths(sampling->paths, err) || emd_check_comparable(count, candidates, err) ||
+    if (emd_check_sampling(sampling, err) || emd_check_comparable(count, candidates, err) ||
         !(comparison->risks = allocate(count * sampling->paths, sizeof(double), err)) ||
         !(comparison->contests = allocate(count * count, sizeof(emd_contest), err)) ||
         emd_sample_risks(count, candidates, sampling, comparison->risks, progress, share, err) ||

@@ -12,3 +12,7 @@ libcli_la_SOURCES += src/cli/candidates.c src/cli/candidates.h
 shared_files += share/examples/co2.csv
 unit_tests += tests/unit/emd.c
 cli_tests += tests/cli/emd.sh
+
+pkginclude_HEADERS += include/emd/calibrate.h include/emd/curve.h
+libparts_la_SOURCES += src/emd/calibrate.c src/emd/command.c src/emd/curve.c \
+	src/emd/curve_table.c src/emd/stream.c

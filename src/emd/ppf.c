@@ -53,11 +53,18 @@ int emd_ppf_from_losses(emd_ppf *ppf, size_t n, const double *losses, emd_error 
     return ppf->q ? 0 : -1;
 }
 
+int emd_check_resolution(size_t resolution, emd_error *err)
+{
+    if (resolution > EMD_MAX_RESOLUTION)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "a resolution of %zu is too fine: the limit is %d",
+                        resolution, EMD_MAX_RESOLUTION);
+    return 0;
+}
+
 int emd_ppf_resample(emd_ppf *ppf, size_t resolution, emd_error *err)
 {
-    if (resolution < 1 || resolution > EMD_MAX_RESOLUTION)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the resolution must be from 1 to %d",
-                        EMD_MAX_RESOLUTION);
+    if (emd_check_resolution(resolution, err))
+        return -1;
     const size_t cells = (size_t)1 << resolution;
     double *q = allocate(cells + 1, sizeof *q, err);
     if (!q)

@@ -148,9 +148,10 @@ static int build(const builder *b, emd_error *err)
 emd_process *emd_process_new(const emd_candidate *candidate, double c, size_t resolution,
                              uint64_t seed, emd_error *err)
 {
-    if (!(c > 0) || resolution > EMD_MAX_RESOLUTION) {
-        emd_error_set(err, EMD_BAD_ARGUMENT, "c must be above 0, and the resolution %d at most",
-                      EMD_MAX_RESOLUTION);
+    if (emd_check_resolution(resolution, err))
+        return NULL;
+    if (!(c > 0)) {
+        emd_error_set(err, EMD_BAD_ARGUMENT, "c must be above 0");
         return NULL;
     }
     emd_process *process = allocate(1, sizeof *process, err);

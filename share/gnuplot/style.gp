@@ -1,0 +1,122 @@
+# style.gp: the terminal, colours, title, legend and layout of every figure.
+# Given: type, width and height (cm), heading, and the legend's keys.
+#
+# Text is never "enhanced", so names appear as they are. Layout is counted in characters across
+# and lines down, which serves paper and the terminal alike.
+
+points = 8
+face = "sans"
+dpi = 200
+on_paper = type ne "terminal"
+font(size) = sprintf("%s,%g", face, size)
+across = width / (0.0205 * points)
+down = height / (0.045 * points)
+
+if (type eq "pdf") {
+    set terminal pdfcairo noenhanced size width cm, height cm font font(points) fontscale 0.75 linewidth 0.75
+}
+if (type eq "png") {
+    set terminal pngcairo noenhanced size int(width * dpi / 2.54 + 0.5), int(height * dpi / 2.54 + 0.5) \
+        font font(points) fontscale dpi / 96. linewidth dpi / 96. pointscale dpi / 96. dashlength 1
+}
+if (type eq "svg") {
+    set terminal svg noenhanced size width * 96 / 2.54, height * 96 / 2.54 font font(points) \
+        fontscale 96 / 72. background "white"
+}
+if (!on_paper) {
+    across = real(terminal_columns)
+    down = real(ceil(down * 1.2))
+    eval "set terminal dumb noenhanced nofeed size across, down ".(terminal_colours ? "ansi256" : "mono")
+}
+
+# Models: Okabe and Ito's palette, then Tol's, both safe for colour-blind readers. 0 is the data.
+array palette[12] = [0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0xd55e00, 0x56b4e9, \
+                     0x332288, 0x999933, 0x882255, 0x44aa99, 0xaa4499, 0x117733]
+ink = 0x222222
+grey = 0x888888
+hue(i) = i < 0 ? grey : i == 0 ? ink : palette[(int(i) - 1) % |palette| + 1]
+
+channel(a, b, t, unit) = unit * int((1 - t) * (a / unit % 256) + t * (b / unit % 256) + 0.5)
+blend(a, b, t) = channel(a, b, t, 65536) + channel(a, b, t, 256) + channel(a, b, t, 1)
+pale(colour) = blend(colour, 0xffffff, 0.72)
+
+# Ordered values, from dark to light, for t in [0, 1].
+array steps[5] = [0x2b0b57, 0x355f9d, 0x21918c, 0x6ac04f, 0xe0b400]
+ramp(t) = t >= 1 ? steps[5] : blend(steps[int(4 * t) + 1], steps[int(4 * t) + 2], 4 * t - int(4 * t))
+
+# Evidence, from orange (-1) through white to blue (1).
+shade(t) = t != t ? 0xeeeeee : blend(0xffffff, t < 0 ? 0xe08a3c : 0x5b9bd0, abs(t) > 1 ? 1 : abs(t))
+
+overconfident = 0xfadbd2
+discouraged = 0xececec
+
+most(a, b) = a > b ? a : b
+clip(text, room) = strlen(text) <= room ? text : text[1:int(most(room - 1, 1))]."…"
+fraction(c) = c < 1 && c > 1e-9 && 1. / c == int(1. / c) ? sprintf("1/%d", int(1. / c)) : sprintf("%g", c)
+
+# A tic's label is a format, in which % must be doubled.
+tic(text) = strstrt(text, "%") ? text[1:strstrt(text, "%")]."%".tic(text[strstrt(text, "%") + 1:*]) : text
+
+# A round step that cuts a span into about that many parts.
+decade(x) = 10. ** floor(log10(x))
+round_down(x) = decade(x) * (x / decade(x) >= 5 ? 5 : x / decade(x) >= 2 ? 2 : 1)
+tic_step(span, parts) = round_down(1.6 * span / most(parts, 1.6))
+
+set border 3 linewidth 0.8 linecolor rgb ink front
+set tics out nomirror scale 0.5, 0.25
+set xtics offset 0, on_paper ? 0.3 : 0
+set ytics offset on_paper ? 0.4 : 0, 0
+set format "%g"
+unset key
+unset colorbox
+
+# The title, and the legend under it. `top` counts the lines that they take.
+top = on_paper ? 0.5 : 0
+if (heading ne "") {
+    set label heading at screen 0.5, 1 - (top + 0.6) / down center font font(points + 2)
+    top = top + (on_paper ? 1.8 : 2)
+}
+x = 2
+do for [k = 1:keys] {
+    room = strlen(key_text[k]) + (on_paper ? 6 : 7)
+    if (x > 2 && x + room - 3 > across) { x = 2; top = top + 1 }
+    y = 1 - (top + 0.5) / down
+    eval "colour = ".key_colour[k]
+    if (!on_paper) {
+        set label key_style[k] eq "point" ? " o" : key_style[k] eq "dashed" ? "..." : "***" at screen x / across, y textcolor rgb colour
+    } else { if (key_style[k] eq "point") {
+        set label "" at screen (x + 1.5) / across, y point pointtype 7 pointsize 0.4 linecolor rgb colour
+    } else {
+        set arrow from screen x / across, y to screen (x + 3) / across, y nohead linecolor rgb colour \
+            linewidth key_style[k] eq "band" ? 8 : 1.6 dashtype key_style[k] eq "dashed" ? 2 : 1
+    } }
+    set label key_text[k] at screen (x + (on_paper ? 3.8 : 4.5)) / across, y
+    x = x + room
+}
+top = top + (keys ? 1.2 : 0)
+
+# A grid of panels. A script sets the margins, which each panel has, and then for panel p
+#     eval place(p)    or    eval part(p, x0, x1, y0, y1)    for a part of it, in fractions.
+if (!exists("columns")) { columns = 1; rows = 1; panels = 1 }
+left = 9.; right = 2.; above = 1.5; below = on_paper ? 3. : 4.
+panel_width(p) = most(across / columns - left - right, 2)
+panel_height(p) = most((down - top) / rows - above - below, 1)
+screen_x(p, f) = (((p - 1) % columns) * across / columns + left + f * panel_width(p)) / across
+screen_y(p, f) = ((rows - 1 - (p - 1) / columns) * (down - top) / rows + below + f * panel_height(p)) / down
+plotted = 0
+part(p, x0, x1, y0, y1) = sprintf("if (plotted) { unset label; unset arrow; unset object }; plotted = 1; " \
+    . "set lmargin at screen %f; set rmargin at screen %f; set bmargin at screen %f; set tmargin at screen %f", \
+    screen_x(p, x0), screen_x(p, x1), screen_y(p, y0), screen_y(p, y1))
+place(p) = part(p, 0, 1, 0, 1)
+
+# eval caption: the text `title_text` above the panel.
+caption = 'set label title_text at graph 0, 1 offset 0, on_paper ? 0.8 : 1 left'
+
+# eval ranges: the axes from x_low[p] to x_high[p] and y_low[p] to y_high[p], with room for tics.
+ranges = 'set xrange [x_low[p]:x_high[p]]; set yrange [y_low[p]:y_high[p]]; ' \
+    . 'set xtics tic_step(x_high[p] - x_low[p], panel_width(p) / 10); ' \
+    . 'set ytics tic_step(y_high[p] - y_low[p], panel_height(p) / 2.5)'
+
+set xlabel offset 0, on_paper ? 0.7 : 0
+set ylabel offset on_paper ? 0.8 : 0, 0
+set multiplot

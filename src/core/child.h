@@ -1,0 +1,16 @@
+/* Running another program. */
+#ifndef CORE_CHILD_H
+#define CORE_CHILD_H
+
+#include <emd/error.h>
+#include <sys/types.h>
+
+/* Start argv[0], found on the PATH, with three descriptors as its standard streams; -1 stands for
+ * /dev/null. Returns its process, or -1. */
+pid_t child_start(const char *const *argv, char *const *environment, const int streams[3],
+                  emd_error *err) EMD_MUST_USE;
+
+/* Wait for it. Unless it exits with 0, fail with a message about `what`. */
+int child_wait(pid_t child, const char *what, emd_error *err) EMD_MUST_USE;
+
+#endif

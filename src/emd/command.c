@@ -1,0 +1,83 @@
+/* Experiments made by a user's command. */
+#include <emd/calibrate.h>
+
+#include "core/child.h"
+#include "core/memory.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static pid_t start(const char *command, const emd_experiment *experiment, int output,
+                   emd_error *err)
+{
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char number[48], seed[48], **environment = allocate(count + 3, sizeof *environment, err);
+    if (!environment)
+        return -1;
+    snprintf(number, sizeof number, "EMD_EXPERIMENT=%" PRIu64, experiment->number);
+    snprintf(seed, sizeof seed, "EMD_SEED=%" PRIu64, experiment->seed);
+    environment[0] = number;
+    environment[1] = seed;
+    for (size_t i = 0, kept = 2; i < count; i++)
+        if (strncmp(environ[i], number, strlen("EMD_EXPERIMENT=")) != 0 &&
+            strncmp(environ[i], seed, strlen("EMD_SEED=")) != 0)
+            environment[kept++] = environ[i];
+    const pid_t child = child_start((const char *const[]){"/bin/sh", "-c", command, NULL},
+                                    environment, (const int[]){-1, output, STDERR_FILENO}, err);
+    free(environment);
+    return child;
+}
+
+static int read_losses(FILE *in, const emd_read_options *options, emd_loss_table *losses,
+                       emd_error *err)
+{
+    const bool drops = options && options->drop_missing;
+    emd_reader *reader = emd_reader_open(in, "output", options, err);
+    const int status = reader ? emd_loss_table_read(losses, reader, drops, err) : -1;
+    if (status == 0 && drops)
+        emd_loss_table_drop_missing(losses);
+    emd_reader_close(reader);
+    return status;
+}
+
+/* A command that failed is the likelier cause of bad output, unless we cut it off ourselves. */
+static int run_command(const emd_command *command, emd_experiment *experiment, emd_error *err)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return EMD_FAIL_ERRNO(err, "pipe");
+    FILE *in = fdopen(ends[0], "r");
+    const pid_t child =
+        in ? start(command->command, experiment, ends[1], err) : EMD_FAIL_ERRNO(err, "pipe");
+    close(ends[1]);
+    int status = child < 0 ? -1 : read_losses(in, command->options, &experiment->losses, err);
+    const bool read_all = in && feof(in);
+    if (in)
+        fclose(in);
+    else
+        close(ends[0]);
+    emd_error failure;
+    if (child >= 0 && child_wait(child, "the command", &failure) && read_all) {
+        *err = failure;
+        status = -1;
+    }
+    return status;
+}
+
+static int simulate(const void *context, size_t count, emd_experiment *experiments, emd_error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        if (run_command(context, &experiments[i], err))
+            return EMD_FAIL_IN(err, "experiment %" PRIu64, experiments[i].number);
+    return 0;
+}
+
+emd_design emd_design_of_command(emd_command *command)
+{
+    return (emd_design){.simulate = simulate, .context = command, .batch = 1};
+}

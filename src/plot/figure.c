@@ -1,0 +1,257 @@
+/* Writing a figure as a gnuplot script. */
+#include <emd/figure.h>
+
+#include "core/memory.h"
+
+#include <emd/number.h>
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const emd_figure_type_names[] = {"terminal", "pdf", "svg", "png", NULL};
+
+enum { LONGEST_TEXT = 400 };
+enum { VARIABLES, KEYS, DATA, PARTS };
+
+struct emd_figure {
+    const char *script;
+    double width, height;
+    struct {
+        FILE *stream;
+        char *text;
+        size_t length;
+    } parts[PARTS];
+    size_t keys, sets;
+    bool set_is_empty;
+};
+
+emd_figure *emd_figure_new(emd_error *err)
+{
+    emd_figure *figure = allocate(1, sizeof *figure, err);
+    for (size_t i = 0; figure && i < PARTS; i++)
+        if (!(figure->parts[i].stream =
+                  open_memstream(&figure->parts[i].text, &figure->parts[i].length))) {
+            emd_error_from_errno(err, "making a figure");
+            emd_figure_free(figure);
+            return NULL;
+        }
+    return figure;
+}
+
+void emd_figure_free(emd_figure *figure)
+{
+    for (size_t i = 0; figure && i < PARTS && figure->parts[i].stream; i++) {
+        fclose(figure->parts[i].stream);
+        free(figure->parts[i].text);
+    }
+    free(figure);
+}
+
+void emd_figure_use(emd_figure *figure, const char *script, double width, double height)
+{
+    figure->script = script;
+    figure->width = width;
+    figure->height = height;
+}
+
+int emd_figure_use_grid(emd_figure *figure, const char *script, size_t panels, size_t columns,
+                        double width, double height, emd_error *err)
+{
+    if (panels > EMD_MAX_FIGURE_PANELS)
+        return EMD_FAIL(err, EMD_BAD_DATA,
+                        "%zu panels are more than the limit of %d for one figure", panels,
+                        EMD_MAX_FIGURE_PANELS);
+    if (columns == 0)
+        columns = panels <= 3 ? larger(panels, 1) : (size_t)ceil(sqrt((double)panels));
+    const size_t rows = (panels + columns - 1) / columns;
+    emd_figure_number(figure, "panels", 0, (double)panels);
+    emd_figure_number(figure, "columns", 0, (double)columns);
+    emd_figure_number(figure, "rows", 0, (double)rows);
+    emd_figure_use(figure, script, fmax(1.5 + (double)columns * width, 9),
+                   1.5 + (double)rows * height);
+    return 0;
+}
+
+/* The length of the UTF-8 character at p, or 0 if it is invalid or XML would refuse it. */
+static size_t character_length(const unsigned char *p)
+{
+    static const unsigned least[] = {0, 0x20, 0xa0, 0x800, 0x10000};
+    const size_t length = *p < 0x7f   ? 1
+                          : *p < 0xc0 ? 0
+                          : *p < 0xe0 ? 2
+                          : *p < 0xf0 ? 3
+                          : *p < 0xf8 ? 4
+                                      : 0;
+    unsigned code = length == 1 ? *p : *p & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((p[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (p[i] & 0x3f);
+    }
+    const bool reserved =
+        (code >= 0xd800 && code < 0xe000) || (code | 1) == 0xffff || code > 0x10ffff;
+    return code < least[length] || reserved ? 0 : length;
+}
+
+/* Within double quotes gnuplot would run backquotes, so all but plain characters are written in
+ * octal. So is a digit after such an escape, which gnuplot would take as part of it. */
+static void write_string(FILE *out, const char *text)
+{
+    const unsigned char *p = (const unsigned char *)text;
+    bool escaped = false;
+    fputc('"', out);
+    for (size_t written = 0; *p && written < LONGEST_TEXT; written++) {
+        const size_t length = character_length(p);
+        const bool letter = (*p | ' ') >= 'a' && (*p | ' ') <= 'z', digit = *p >= '0' && *p <= '9';
+        escaped = length > 0 && !letter && !strchr(" .,:=()/+-", *p) && (!digit || escaped);
+        for (size_t i = 0; escaped && i < length; i++)
+            fprintf(out, "\\%03o", p[i]);
+        if (!escaped)
+            fputc(length ? *p : '?', out);
+        p += larger(length, 1);
+    }
+    fputc('"', out);
+}
+
+/* gnuplot has no infinity, and reads a long run of digits as an integer that may overflow. */
+static void write_number(FILE *out, double x)
+{
+    char text[EMD_NUMBER_SIZE];
+    emd_number_format(isinf(x) ? NAN : x, text);
+    fprintf(out, "%s%s", text, fabs(x) > INT_MAX && !strpbrk(text, ".eN") ? ".0" : "");
+}
+
+static FILE *begin_assignment(FILE *out, const char *name, size_t index)
+{
+    fprintf(out, index ? "%s[%zu] = " : "%s = ", name, index);
+    return out;
+}
+
+static void assign_number(FILE *out, const char *name, size_t index, double x)
+{
+    write_number(begin_assignment(out, name, index), x);
+    fputc('\n', out);
+}
+
+static void assign_text(FILE *out, const char *name, size_t index, const char *text)
+{
+    write_string(begin_assignment(out, name, index), text);
+    fputc('\n', out);
+}
+
+static void declare_arrays(FILE *out, size_t count, const char *names)
+{
+    while (*(names += strspn(names, " "))) {
+        const int length = (int)strcspn(names, " ");
+        fprintf(out, "array %.*s[%zu]\n", length, names, larger(count, 1));
+        names += length;
+    }
+}
+
+void emd_figure_arrays(emd_figure *figure, size_t count, const char *names)
+{
+    declare_arrays(figure->parts[VARIABLES].stream, count, names);
+}
+
+void emd_figure_number(emd_figure *figure, const char *name, size_t index, double x)
+{
+    assign_number(figure->parts[VARIABLES].stream, name, index, x);
+}
+
+void emd_figure_text(emd_figure *figure, const char *name, size_t index, const char *text)
+{
+    assign_text(figure->parts[VARIABLES].stream, name, index, text);
+}
+
+/* gnuplot does not count a set that has no rows. */
+static void end_set(emd_figure *figure)
+{
+    if (figure->set_is_empty)
+        EMD_FIGURE_ROW(figure, NAN, NAN, NAN, NAN, NAN, NAN);
+}
+
+void emd_figure_set(emd_figure *figure, const char *description)
+{
+    end_set(figure);
+    fprintf(figure->parts[DATA].stream, "%s# [%zu] %s\n", figure->sets ? "\n\n" : "", figure->sets,
+            description);
+    figure->sets++;
+    figure->set_is_empty = true;
+}
+
+void emd_figure_row(emd_figure *figure, size_t count, const double *values)
+{
+    FILE *out = figure->parts[DATA].stream;
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? " " : "", out);
+        write_number(out, values[i]);
+    }
+    if (count || !figure->set_is_empty)
+        fputc('\n', out);
+    figure->set_is_empty &= count == 0;
+}
+
+void emd_figure_key(emd_figure *figure, const char *text, emd_key_style style, const char *colour,
+                    ...)
+{
+    static const char *const styles[] = {"line", "dashed", "band", "point"};
+    char expression[64];
+    va_list arguments;
+    va_start(arguments, colour);
+    vsnprintf(expression, sizeof expression, colour, arguments);
+    va_end(arguments);
+    FILE *out = figure->parts[KEYS].stream;
+    figure->keys++;
+    assign_text(out, "key_text", figure->keys, text);
+    assign_text(out, "key_style", figure->keys, styles[style]);
+    assign_text(out, "key_colour", figure->keys, expression);
+}
+
+static int copy_script(const char *const *folders, const char *name, FILE *out, emd_error *err)
+{
+    char path[PATH_MAX] = "", buffer[4096];
+    FILE *in = NULL;
+    errno = ENOENT;
+    for (; !in && errno == ENOENT && *folders; folders++) {
+        snprintf(path, sizeof path, "%s/%s.gp", *folders, name);
+        in = fopen(path, "re");
+    }
+    if (!in)
+        return EMD_FAIL_ERRNO(err, path);
+    fputc('\n', out);
+    for (size_t count; (count = fread(buffer, 1, sizeof buffer, in)) > 0;)
+        fwrite(buffer, 1, count, out);
+    const int status = ferror(in) ? EMD_FAIL_ERRNO(err, path) : 0;
+    fclose(in);
+    return status;
+}
+
+int emd_figure_write_script(emd_figure *figure, const emd_figure_style *style, FILE *out,
+                            emd_error *err)
+{
+    end_set(figure);
+    for (size_t i = 0; i < PARTS; i++)
+        if (fflush(figure->parts[i].stream) != 0 || ferror(figure->parts[i].stream))
+            return EMD_FAIL(err, EMD_NO_MEMORY, "out of memory while making the figure");
+    fprintf(
+        out,
+        "# Draws on standard output. For a file: gnuplot -e 'type = \"pdf\"' SCRIPT > figure.pdf\n"
+        "set encoding utf8\n"
+        "if (!exists(\"type\")) { type = \"%s\" }\n",
+        emd_figure_type_names[style->type]);
+    assign_number(out, "width", 0, style->width > 0 ? style->width : figure->width);
+    assign_number(out, "height", 0, style->height > 0 ? style->height : figure->height);
+    assign_number(out, "terminal_columns", 0, (double)style->terminal_columns);
+    assign_number(out, "terminal_colours", 0, style->terminal_colours);
+    assign_text(out, "heading", 0, style->title ? style->title : "");
+    assign_number(out, "keys", 0, (double)figure->keys);
+    declare_arrays(out, figure->keys, "key_text key_style key_colour");
+    fprintf(out, "%s%s\n$data << END\n%sEND\n", figure->parts[KEYS].text,
+            figure->parts[VARIABLES].text, figure->parts[DATA].text);
+    return copy_script(style->folders, "style", out, err)
+               ? -1
+               : copy_script(style->folders, figure->script, out, err);
+}
