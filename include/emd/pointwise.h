@@ -1,0 +1,59 @@
+/* WAIC and PSIS-LOO for each observation, from log-likelihoods at posterior draws
+ * (Vehtari, Gelman and Gabry, 2017). The results match those of the R package loo. */
+#ifndef EMD_POINTWISE_H
+#define EMD_POINTWISE_H
+
+#include <emd/error.h>
+#include <emd/progress.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A matrix of ln p(y_i | theta_s), which need not be held in memory. */
+typedef struct emd_log_likelihoods {
+    size_t draws, observations;
+    /* Write all the draws of `count` observations from `first` on, an observation after an
+     * observation. Called from several threads, numbered below omp_get_max_threads(). */
+    void (*fill)(const struct emd_log_likelihoods *matrix, size_t thread, size_t first,
+                 size_t count, double *values);
+    const void *context;
+
+    /* The effective sample size over the number of draws: 1 if they are independent. With 0 it
+     * is estimated for each observation, from draws that come a chain after a chain. */
+    double r_eff;
+    size_t chains;
+    const size_t *chain_lengths;
+} emd_log_likelihoods;
+
+/* Independent draws in an array, a draw after a draw. It is not copied. */
+emd_log_likelihoods emd_log_likelihoods_in(size_t draws, size_t observations, const double *values);
+
+typedef enum {
+    EMD_POINT_LPPD,
+    EMD_POINT_ELPD_WAIC,
+    EMD_POINT_P_WAIC,
+    EMD_POINT_ELPD_LOO, /* this and the rest belong to LOO */
+    EMD_POINT_P_LOO,
+    EMD_POINT_PARETO_K, /* infinite if no tail could be fitted; 0 for a constant, which is exact */
+    EMD_POINT_ESS,
+    EMD_POINT_MCSE,
+    EMD_POINT_R_EFF,
+    EMD_POINT_QUANTITIES
+} emd_point_quantity;
+
+extern const char *const emd_point_names[EMD_POINT_QUANTITIES];
+
+typedef struct {
+    size_t draws, observations;
+    double *values[EMD_POINT_QUANTITIES]; /* observations each; NULL for those left out */
+} emd_pointwise;
+
+/* Compute on all threads, with LOO or without. Refuses fewer than two draws. `progress`, which
+ * may be NULL, gains `share`. `points` needs emd_pointwise_free(), even after a failure. */
+int emd_pointwise_compute(const emd_log_likelihoods *matrix, bool loo, emd_pointwise *points,
+                          emd_progress *progress, double share, emd_error *err) EMD_MUST_USE;
+void emd_pointwise_free(emd_pointwise *points);
+
+/* The largest Pareto k at which so many draws give a reliable estimate. */
+double emd_pareto_k_threshold(size_t draws);
+
+#endif

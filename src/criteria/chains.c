@@ -1,0 +1,113 @@
+#include "criteria/chains.h"
+
+#include "core/memory.h"
+#include "core/statistics.h"
+#include "criteria/logspace.h"
+#include "model/dot.h"
+
+#include <gsl/gsl_fft_halfcomplex.h>
+#include <gsl/gsl_fft_real.h>
+#include <string.h>
+
+/* Most chains forget within a few lags, which are summed directly. Past DIRECT_LAGS, Fourier
+ * transforms give all the rest. */
+enum { SHORTEST_CHAIN = 6, DIRECT_LAGS = 1024 };
+
+typedef struct {
+    size_t chains, length;
+    double *x;           /* chains x length, each about its own mean */
+    double *covariances; /* length, followed by room for a transform */
+} series;
+
+size_t efficiency_room(size_t draws)
+{
+    return 6 * draws;
+}
+
+VECTORISED static void exponentiate(size_t n, const double *l, double largest, double *x)
+{
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        x[i] = l[i] - largest > -300 ? exp_below(l[i] - largest) : 0;
+}
+
+VECTORISED static void subtract(size_t n, double mean, double *x)
+{
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        x[i] -= mean;
+}
+
+VECTORISED static double lagged_products(const series *s, size_t lag)
+{
+    double sum = 0;
+    for (const double *x = s->x; x < s->x + s->chains * s->length; x += s->length)
+        sum += dot_product(s->length - lag, x, x + lag);
+    return sum;
+}
+
+static void transform_all_lags(const series *s)
+{
+    size_t size = 2;
+    while (size < 2 * s->length)
+        size *= 2;
+    double *wave = s->covariances + s->length;
+    memset(s->covariances, 0, s->length * sizeof *wave);
+    for (size_t c = 0; c < s->chains; c++) {
+        memset(wave, 0, size * sizeof *wave);
+        memcpy(wave, s->x + c * s->length, s->length * sizeof *wave);
+        gsl_fft_real_radix2_transform(wave, 1, size);
+        wave[0] *= wave[0];
+        wave[size / 2] *= wave[size / 2];
+        for (size_t i = 1; i < size / 2; i++) {
+            wave[i] = wave[i] * wave[i] + wave[size - i] * wave[size - i];
+            wave[size - i] = 0;
+        }
+        gsl_fft_halfcomplex_radix2_inverse(wave, 1, size);
+        for (size_t lag = 0; lag < s->length; lag++)
+            s->covariances[lag] += wave[lag];
+    }
+}
+
+/* Call for each lag in turn. */
+static double covariance(const series *s, size_t lag)
+{
+    if (lag == DIRECT_LAGS)
+        transform_all_lags(s);
+    return (lag < DIRECT_LAGS ? lagged_products(s, lag) : s->covariances[lag]) /
+           (double)(s->chains * s->length);
+}
+
+double relative_efficiency(size_t chains, const size_t *lengths, const double *l, double *scratch)
+{
+    size_t draws = 0, length = lengths[0];
+    for (size_t c = 0; c < chains; c++) {
+        draws += lengths[c];
+        length = smaller(length, lengths[c]);
+    }
+    if (length < SHORTEST_CHAIN)
+        return 1;
+    const series s = {chains, length, scratch, scratch + draws};
+    const double largest = largest_of(draws, l), n = (double)length;
+    double *means = s.covariances;
+    for (size_t c = 0; c < chains; l += lengths[c++]) {
+        exponentiate(length, l, largest, s.x + c * length);
+        means[c] = mean_of(length, s.x + c * length);
+        subtract(length, means[c], s.x + c * length);
+    }
+    const double between = sd_about(chains, means, mean_of(chains, means));
+    const double variance = covariance(&s, 0), within = variance * n / (n - 1);
+    const double pooled = variance + between * between;
+    if (!(pooled > 0))
+        return 1;
+
+    /* Pairs of autocorrelations are summed while they are positive, and made to fall. */
+    double even = 1, pair = 2 - (within - covariance(&s, 1)) / pooled, cap = pair, time = -1;
+    for (size_t lag = 2; lag + 3 < length && pair > 0; lag += 2) {
+        cap = fmin(cap, pair);
+        time += 2 * cap;
+        even = 1 - (within - covariance(&s, lag)) / pooled;
+        pair = even + 1 - (within - covariance(&s, lag + 1)) / pooled;
+    }
+    return 1 / fmax(time + fmax(even, 0), 1 / log10((double)chains * n));
+}

@@ -1,0 +1,107 @@
+/* Log-likelihoods in memory. The number of rows is not known ahead, so they go in slabs, which
+ * never move and can have huge pages: faults and TLB misses would otherwise take most of the time
+ * that it takes to store rows and fetch columns. */
+#include "criteria/matrix.h"
+
+#include "core/memory.h"
+#include "core/statistics.h"
+#include "criteria/gather.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 1 << 21, SLAB_BYTES = 8 * HUGE_PAGE, THREADED_VALUES = 1 << 17 };
+
+static double *row_of(const emd_draws *draws, size_t row)
+{
+    return draws->slabs[row / draws->slab_rows] + row % draws->slab_rows * draws->width;
+}
+
+static int add_slab(emd_draws *draws, emd_error *err)
+{
+    const size_t row_bytes = draws->width * sizeof(double);
+    draws->slab_rows = (SLAB_BYTES + row_bytes - 1) / row_bytes;
+    const size_t bytes = draws->slab_rows * row_bytes;
+    void *slab;
+    if (reserve(&draws->slabs, &draws->slab_capacity, draws->slab_count + 1, sizeof slab, err))
+        return -1;
+    if (posix_memalign(&slab, HUGE_PAGE, bytes))
+        return EMD_FAIL(err, EMD_NO_MEMORY, "out of memory after %zu rows", draws->rows);
+#ifdef MADV_HUGEPAGE
+    const size_t skipped = draws->slab_count == 0 ? HUGE_PAGE : 0; /* small stays small */
+    madvise((char *)slab + skipped, bytes - bytes % HUGE_PAGE - skipped, MADV_HUGEPAGE);
+#endif
+    draws->slabs[draws->slab_count++] = slab;
+    return 0;
+}
+
+int matrix_append(emd_draws *draws, size_t count, const double *cells, size_t stride,
+                  const size_t *order, emd_error *err)
+{
+    while (draws->slab_count * draws->slab_rows < draws->rows + count)
+        if (add_slab(draws, err))
+            return -1;
+#pragma omp parallel for if (count * draws->width > THREADED_VALUES && draws->slab_count > 1)
+    for (size_t i = 0; i < count; i++) {
+        double *row = row_of(draws, draws->rows + i);
+        if (!order)
+            memcpy(row, cells + i * stride, draws->width * sizeof *row);
+        for (size_t c = 0; order && c < draws->width; c++)
+            row[c] = cells[i * stride + order[c]];
+    }
+    draws->rows += count;
+    return 0;
+}
+
+static void fill(const emd_log_likelihoods *matrix, size_t thread, size_t first, size_t count,
+                 double *values)
+{
+    (void)thread;
+    const emd_draws *draws = matrix->context;
+    for (size_t i = 0; draws->transposed && i < count; i++)
+        memcpy(values + i * draws->width, row_of(draws, first + i), draws->width * sizeof *values);
+    for (size_t row = 0; !draws->transposed && row < draws->rows; row += draws->slab_rows)
+        gather_columns(smaller(draws->slab_rows, draws->rows - row), count,
+                       row_of(draws, row) + first, draws->width, values + row, draws->rows);
+}
+
+emd_log_likelihoods emd_draws_matrix(const emd_draws *draws)
+{
+    return (emd_log_likelihoods){.draws = draws->transposed ? draws->width : draws->rows,
+                                 .observations = draws->transposed ? draws->rows : draws->width,
+                                 .fill = fill,
+                                 .context = draws,
+                                 .r_eff = draws->from_sampler ? 0 : 1,
+                                 .chains = draws->chains,
+                                 .chain_lengths = draws->chain_lengths};
+}
+
+void emd_draws_totals(const emd_draws *draws, double *totals)
+{
+    if (draws->transposed) {
+        memset(totals, 0, draws->width * sizeof *totals);
+        for (size_t row = 0; row < draws->rows; row++) {
+            const double *values = row_of(draws, row);
+#pragma omp simd
+            for (size_t c = 0; c < draws->width; c++)
+                totals[c] += values[c];
+        }
+        return;
+    }
+#pragma omp parallel for if (draws->slab_count > 1)
+    for (size_t row = 0; row < draws->rows; row++)
+        totals[row] = (double)draws->width * mean_of(draws->width, row_of(draws, row));
+}
+
+void emd_draws_free(emd_draws *draws)
+{
+    for (size_t i = 0; i < draws->slab_count; i++)
+        free(draws->slabs[i]);
+    for (size_t c = 0; draws->labels && c < draws->width; c++)
+        free(draws->labels[c]);
+    free(draws->slabs);
+    free(draws->labels);
+    free(draws->chain_lengths);
+    *draws = (emd_draws){0};
+}

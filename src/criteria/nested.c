@@ -1,0 +1,240 @@
+/* Nested sampling in rounds. The threads propose points above the floor as it stood when the
+ * round began. Each in turn then replaces the lowest live point if it is above that one too, which
+ * is the same as having drawn it then. Rounds and their random streams do not depend on threads. */
+#include "criteria/propose.h"
+
+#include "core/memory.h"
+#include "criteria/logspace.h"
+
+#include <emd/random.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Give up at these prior volumes: with no likelihood found at all, and in any case. */
+#define EMPTY_LOG_VOLUME (-5.0)
+#define LEAST_LOG_VOLUME (-5000.0)
+/* Threads join in once the run has lasted this many seconds. */
+#define SHORT_RUN 0.003
+
+enum {
+    ROUNDS_PER_TURNOVER = 8, /* a round aims to replace this part of the live points */
+    ROUNDS_PER_BOUND = 2,
+    MOST_PROPOSALS = 16384, /* in a round */
+    GROUPS = 32             /* into which a round's proposals are cut, each with its own stream */
+};
+
+typedef struct {
+    live_set live;
+    size_t *heap; /* the live points' indices, the lowest on top */
+    double best, first_floor;
+    double log_volume, log_evidence;
+    double *proposals;
+    level *proposed;
+    size_t streams; /* how many have been used */
+    double started;
+    emd_posterior *posterior; /* its weights are logarithms until the end */
+    size_t capacities[3];
+} sampler;
+
+static void sink(sampler *s, size_t place, size_t count)
+{
+    const level *levels = s->live.levels;
+    const size_t index = s->heap[place];
+    for (size_t child; (child = 2 * place + 1) < count; place = child) {
+        child += child + 1 < count && is_above(levels[s->heap[child]], levels[s->heap[child + 1]]);
+        if (!is_above(levels[index], levels[s->heap[child]]))
+            break;
+        s->heap[place] = s->heap[child];
+    }
+    s->heap[place] = index;
+}
+
+static void propose(sampler *s, size_t count, bool slices, double *points, level *levels)
+{
+    const emd_inference *problem = s->live.problem;
+    size_t calls = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : calls) if (omp_get_wtime() > s->started + SHORT_RUN)
+    for (size_t group = 0; group < GROUPS; group++) {
+        emd_stream stream;
+        proposer p = {(size_t)omp_get_thread_num(),
+                      emd_stream_start(&stream, problem->seed, "nested sampling", problem->name,
+                                       s->streams + group),
+                      0};
+        for (size_t i = group * count / GROUPS; i < (group + 1) * count / GROUPS; i++)
+            levels[i] = (slices ? propose_by_slices : propose_from_bound)(
+                &s->live, &p, points + i * problem->dimensions);
+        calls += p.calls;
+    }
+    s->streams += GROUPS;
+    s->posterior->calls += calls;
+}
+
+static int make_room(sampler *s, size_t more, emd_error *err)
+{
+    emd_posterior *p = s->posterior;
+    const size_t count = p->count + more;
+    return reserve(&p->parameters, &s->capacities[0], count * p->dimensions, sizeof(double), err) ||
+                   reserve(&p->log_likelihoods, &s->capacities[1], count, sizeof(double), err) ||
+                   reserve(&p->weights, &s->capacities[2], count, sizeof(double), err)
+               ? -1
+               : 0;
+}
+
+/* Record the lowest live point, with the prior volume that it stands for. Points of no
+ * likelihood are left out. */
+static void retire(sampler *s, double log_width)
+{
+    emd_posterior *p = s->posterior;
+    const double log_likelihood = s->live.levels[s->heap[0]].log_likelihood;
+    if (log_likelihood == -INFINITY)
+        return;
+    memcpy(p->parameters + p->count * p->dimensions, s->live.points + s->heap[0] * p->dimensions,
+           p->dimensions * sizeof(double));
+    p->log_likelihoods[p->count] = log_likelihood;
+    p->weights[p->count++] = log_likelihood + log_width;
+}
+
+static int replace_lowest(sampler *s, size_t count, emd_error *err)
+{
+    live_set *live = &s->live;
+    if (make_room(s, count, err))
+        return -1;
+    const size_t d = live->problem->dimensions, before = s->posterior->count;
+    const double shrink = 1 / (double)live->count, log_share = log(-expm1(-shrink));
+    for (size_t i = 0; i < count; i++) {
+        const size_t lowest = s->heap[0];
+        if (!is_above(s->proposed[i], live->levels[lowest]))
+            continue;
+        retire(s, s->log_volume + log_share);
+        s->log_volume -= shrink;
+        memcpy(live->points + lowest * d, s->proposals + i * d, d * sizeof(double));
+        live->levels[lowest] = s->proposed[i];
+        s->best = fmax(s->best, s->proposed[i].log_likelihood);
+        sink(s, 0, live->count);
+    }
+    live->floor = live->levels[s->heap[0]];
+    const double gain = log_sum_exp(s->posterior->count - before, s->posterior->weights + before);
+    s->log_evidence = log_sum_exp(2, (double[]){s->log_evidence, gain});
+    return 0;
+}
+
+/* Walks start from live points, so they could not find a region that has none yet. They wait
+ * until the lowest plateau, which may be one of no likelihood, is used up. */
+static int run_round(sampler *s, emd_error *err)
+{
+    const live_set *live = &s->live;
+    const double yield = exp(fmin(s->log_volume - live->bound.log_volume, 0));
+    const bool slices = yield * slice_cost(live->problem->dimensions) < 1 &&
+                        live->floor.log_likelihood > s->first_floor;
+    const double wanted = (double)live->count / ROUNDS_PER_TURNOVER / (slices ? 1 : yield);
+    const size_t count = (size_t)fmin(wanted, MOST_PROPOSALS);
+    propose(s, count, slices, s->proposals, s->proposed);
+    return replace_lowest(s, count, err);
+}
+
+/* How much further the volume has to shrink, in e-folds; 0 or less when the run is over. The
+ * second figure is a guess from a Gaussian peak, for use while the evidence is still far off. */
+static double remaining(const sampler *s, double dlogz)
+{
+    const double spread = s->best - s->live.floor.log_likelihood, tolerance = log(expm1(dlogz));
+    if (spread == 0)
+        return 0;
+    if (!isfinite(spread))
+        return -LEAST_LOG_VOLUME;
+    return fmin(s->best + s->log_volume - s->log_evidence - tolerance,
+                fmax(-tolerance, 1) + (double)s->live.problem->dimensions / 2 * log1p(spread));
+}
+
+static int run(sampler *s, double dlogz, emd_progress *progress, double share, emd_error *err)
+{
+    double reported = 0, bounded_at = 0;
+    for (double left; (left = remaining(s, dlogz)) > 0;) {
+        if (s->best == -INFINITY && s->log_volume < EMPTY_LOG_VOLUME)
+            return EMD_FAIL(err, EMD_BAD_DATA,
+                            "the likelihood is 0 at all %zu draws from the prior",
+                            s->posterior->calls);
+        if (s->best == INFINITY || s->log_volume < LEAST_LOG_VOLUME)
+            return EMD_FAIL(err, EMD_BAD_DATA, "the likelihood grows without limit");
+        if (bounded_at - s->log_volume > (ROUNDS_PER_BOUND - 0.5) / ROUNDS_PER_TURNOVER) {
+            bound_update(&s->live.bound, s->live.points, s->log_volume);
+            bounded_at = s->log_volume;
+        }
+        if (run_round(s, err))
+            return -1;
+        const double done = fmax(reported, s->log_volume / (s->log_volume - left));
+        emd_progress_add(progress, share * (done - reported));
+        reported = done;
+    }
+    emd_progress_add(progress, share * (1 - reported));
+    return 0;
+}
+
+static int finish(sampler *s, emd_error *err)
+{
+    emd_posterior *p = s->posterior;
+    const size_t live = s->live.count;
+    if (make_room(s, live, err))
+        return -1;
+    for (size_t left = live; left-- > 0;) {
+        retire(s, s->log_volume - log((double)live));
+        s->heap[0] = s->heap[left];
+        sink(s, 0, left);
+    }
+    p->log_evidence = exp_normalise(p->count, p->weights);
+    for (size_t i = 0; i < p->count; i++) {
+        double *point = p->parameters + i * p->dimensions;
+        parameters_at(s->live.problem, point, point);
+    }
+    p->information = fmax(emd_posterior_moments(p, p->dimensions).mean - p->log_evidence, 0);
+    p->error = sqrt(p->information / (double)live);
+    return 0;
+}
+
+static int start(sampler *s, emd_error *err)
+{
+    live_set *live = &s->live;
+    const size_t d = live->problem->dimensions, n = live->count;
+    if (bound_open(&live->bound, d, n, err) ||
+        !(live->points = allocate(n * d, sizeof(double), err)) ||
+        !(live->levels = allocate(n, sizeof(level), err)) ||
+        !(s->heap = allocate(n, sizeof *s->heap, err)) ||
+        !(s->proposals = allocate(MOST_PROPOSALS * d, sizeof(double), err)) ||
+        !(s->proposed = allocate(MOST_PROPOSALS, sizeof(level), err)))
+        return -1;
+    propose(s, n, false, live->points, live->levels);
+    for (size_t i = n; i-- > 0;) {
+        s->heap[i] = i;
+        sink(s, i, n);
+        s->best = fmax(s->best, live->levels[i].log_likelihood);
+    }
+    live->floor = live->levels[s->heap[0]];
+    s->first_floor = live->floor.log_likelihood;
+    return 0;
+}
+
+int emd_nested_sample(const emd_inference *problem, size_t live_points, double dlogz,
+                      emd_posterior *posterior, emd_progress *progress, double share,
+                      emd_error *err)
+{
+    *posterior = (emd_posterior){.dimensions = problem->dimensions};
+    const size_t fewest = 4 * problem->dimensions + 16;
+    if (problem->dimensions > EMD_MAX_DIMENSIONS)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the limit is %d parameters", EMD_MAX_DIMENSIONS);
+    if (live_points < fewest || live_points > EMD_MAX_LIVE_POINTS || !(dlogz > 0))
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT,
+                        "nested sampling needs %zu to %d live points, and a dlogz above 0", fewest,
+                        EMD_MAX_LIVE_POINTS);
+    sampler s = {.live = {.problem = problem, .count = live_points},
+                 .best = -INFINITY,
+                 .log_evidence = -INFINITY,
+                 .started = omp_get_wtime(),
+                 .posterior = posterior};
+    const int status =
+        start(&s, err) || run(&s, dlogz, progress, share, err) || finish(&s, err) ? -1 : 0;
+    bound_close(&s.live.bound);
+    void *const owned[] = {s.live.points, s.live.levels, s.heap, s.proposals, s.proposed};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        free(owned[i]);
+    return status;
+}
