@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define EMD_MAX_NOISE_SD 1e300
 #define EMD_MAX_NOISE_SPAN 1e12 /* how far a process can be followed, in units of its tau */
 
 /* A stationary Gaussian process with mean 0 and autocovariance sd^2 exp(-lag^2 / (2 tau^2)). */
@@ -24,8 +25,8 @@ emd_noise_bank *emd_noise_bank_open(size_t count, const emd_coloured_noise *proc
                                     emd_error *err) EMD_MUST_USE;
 void emd_noise_bank_close(emd_noise_bank *bank);
 
-/* The values of one process at the times (first + i) * interval, for i < n and first >= 0. A value
- * depends on its time alone, not on what else is asked for. */
+/* The values of one process at the times (first + i) * interval, for i < n and first >= 0. But for
+ * rounding, a value depends on its time alone, not on what else is asked for. */
 void emd_noise_sample(emd_noise_bank *bank, size_t process, double first, double interval, size_t n,
                       double *values);
 

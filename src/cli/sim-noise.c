@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ROWS_AT_ONCE = 1 << 16 };
+enum { ROWS_AT_ONCE = 1 << 19, PIECE = 1 << 15 };
 #define MAX_ROWS 1e12
 
 typedef struct {
@@ -14,7 +14,29 @@ typedef struct {
     double duration, interval;
 } settings;
 
-static int write_noise(cli *app, const settings *set, emd_noise_bank *bank, double *times)
+/* Any time of the process can be reached at once, so threads take a piece each. */
+static int sample(const settings *set, uint64_t first, size_t n, double *times, double *values,
+                  emd_error *err)
+{
+    int status = 0;
+#pragma omp parallel for schedule(dynamic) if (n == ROWS_AT_ONCE)
+    for (size_t i = 0; i < n; i += PIECE) {
+        emd_error own;
+        emd_noise_bank *bank = emd_noise_bank_open(1, &set->noise, &own);
+        if (!bank) {
+#pragma omp critical(noise_error)
+            status = (*err = own, -1);
+            continue;
+        }
+        const size_t count = smaller(n - i, PIECE);
+        sim_times(0, set->interval, first + i, count, times + i);
+        emd_noise_sample(bank, 0, (double)(first + i), set->interval, count, values + i);
+        emd_noise_bank_close(bank);
+    }
+    return status;
+}
+
+static int write_noise(cli *app, const settings *set, double *times)
 {
     static const char *const names[] = {"t", "value"};
     emd_writer *writer = cli_write_table(app, "traces");
@@ -28,8 +50,8 @@ static int write_noise(cli *app, const settings *set, emd_noise_bank *bank, doub
     emd_progress *progress = cli_progress(app);
     for (uint64_t done = 0; (double)done < rows; done += ROWS_AT_ONCE) {
         const size_t n = (size_t)fmin(rows - (double)done, ROWS_AT_ONCE);
-        sim_times(0, set->interval, done, n, times);
-        emd_noise_sample(bank, 0, (double)done, set->interval, n, values);
+        if (sample(set, done, n, times, values, &app->err))
+            return -1;
         emd_writer_rows(writer, n, (emd_series[]){{NULL, times, 1}, {NULL, values, 1}});
         if (emd_writer_check(writer, &app->err))
             return -1;
@@ -46,12 +68,12 @@ static int run(cli *app, settings *set)
                         EMD_MAX_NOISE_SPAN);
     if (set->duration / set->interval > MAX_ROWS)
         return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "the limit is %g rows", MAX_ROWS);
+    if (set->noise.sd > EMD_MAX_NOISE_SD)
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "--sd: the limit is %g", EMD_MAX_NOISE_SD);
     set->noise.seed = app->seed;
-    emd_noise_bank *bank = emd_noise_bank_open(1, &set->noise, &app->err);
-    double *columns = bank ? allocate(ROWS_AT_ONCE, 2 * sizeof *columns, &app->err) : NULL;
-    const int status = columns ? write_noise(app, set, bank, columns) : -1;
+    double *columns = allocate(ROWS_AT_ONCE, 2 * sizeof *columns, &app->err);
+    const int status = columns ? write_noise(app, set, columns) : -1;
     free(columns);
-    emd_noise_bank_close(bank);
     return status;
 }
 

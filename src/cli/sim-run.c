@@ -13,7 +13,7 @@
 enum { LEG = 4096 };
 
 /* The doubles that a batch holds in memory before it turns to a file. */
-enum { HELD_VALUES = 1 << 17 };
+enum { HELD_VALUES = 1 << 18 };
 
 typedef struct {
     double time;

@@ -69,9 +69,10 @@ emd_noise_bank *emd_noise_bank_open(size_t count, const emd_coloured_noise *proc
                                     emd_error *err)
 {
     for (size_t i = 0; i < count; i++) {
-        if (processes[i].sd >= 0 && processes[i].sd < 1e300 && processes[i].tau > 0)
+        if (processes[i].sd >= 0 && processes[i].sd <= EMD_MAX_NOISE_SD && processes[i].tau > 0)
             continue;
-        emd_error_set(err, EMD_BAD_ARGUMENT, "noise needs an sd from 0 to 1e300 and a tau above 0");
+        emd_error_set(err, EMD_BAD_ARGUMENT, "noise needs an sd from 0 to %g and a tau above 0",
+                      EMD_MAX_NOISE_SD);
         return NULL;
     }
     emd_noise_bank *bank = allocate(1, sizeof *bank, err);

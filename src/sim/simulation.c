@@ -118,17 +118,26 @@ static const emd_cell *first_alike(const emd_cell *cells, const emd_cell *cell)
 
 int emd_thermalise(const emd_integrator *integrator, size_t count, emd_cell *cells, emd_error *err)
 {
-    for (emd_cell *next = cells; next < cells + count;) {
-        emd_circuit alone[CELLS_AT_ONCE];
-        size_t waiting = 0;
-        for (; next < cells + count && waiting < CELLS_AT_ONCE; next++)
-            if (lacks_start(next) && first_alike(cells, next) == next)
-                alone[waiting++] = (emd_circuit){.cell_count = 1, .cells = next};
-        if (waiting && thermalise_together(integrator, waiting, alone, err))
-            return -1;
+    emd_circuit *alone = allocate(count, sizeof *alone, err);
+    if (!alone)
+        return -1;
+    size_t distinct = 0;
+    for (emd_cell *cell = cells; cell < cells + count; cell++)
+        if (lacks_start(cell) && first_alike(cells, cell) == cell)
+            alone[distinct++] = (emd_circuit){.cell_count = 1, .cells = cell};
+    int status = 0;
+#pragma omp parallel for schedule(dynamic) if (distinct > CELLS_AT_ONCE)
+    for (size_t i = 0; i < distinct; i += CELLS_AT_ONCE) {
+        emd_error own;
+        if (thermalise_together(integrator, smaller(distinct - i, CELLS_AT_ONCE), alone + i,
+                                &own)) {
+#pragma omp critical(thermalising_error)
+            status = (*err = own, -1);
+        }
     }
+    free(alone);
     for (emd_cell *cell = cells; cell < cells + count; cell++)
         if (lacks_start(cell))
             cell->start = first_alike(cells, cell)->start;
-    return 0;
+    return status;
 }

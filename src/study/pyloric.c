@@ -74,7 +74,7 @@ static emd_circuit wire_pair(const emd_pyloric *study, const emd_recording *reco
     *parts = (pair_parts){.cells = {study->cells[study->cell_count], study->cells[recording->cell]},
                           .synapse = {EMD_GLUTAMATE, DRIVER, DRIVEN, 3},
                           .inputs = {{EMD_COLOURED_NOISE, DRIVER,
-                                      .noise = {recording->input_sd, recording->input_tau}},
+                                      .noise = {recording->input_sd, recording->input_tau, 0}},
                                      {.kind = EMD_SHARED, .cell = DRIVEN}}};
     return (emd_circuit){.cell_count = PAIR,
                          .cells = parts->cells,

@@ -18,7 +18,7 @@ process 'emd-sim pyloric' 'emd-sim pyloric'
 process 'emd-sim blackbody' 'emd-sim blackbody'
 process 'emd-sim blackbody -L 5e6' 'emd-sim blackbody -L 5000000'
 process 'emd-sim noise, 1e4 rows' 'emd-sim noise'
-process 'emd-sim noise, 2e7 rows' 'emd-sim noise --duration 2e7'
+process 'emd-sim noise, 2e7 rows' 'emd-sim noise --tau 5 --duration 2e7'
 
 # 10 s of thermalising and 1 s more make the peer's default of 11 s.
 triphasic='emd-sim circuit triphasic.circuit'

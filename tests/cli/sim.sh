@@ -53,5 +53,5 @@ refuses 'a radiance that overflows' 2 overflows emd-sim blackbody --truth raylei
 equal 'times are round' "$(emd-sim noise --duration 0.2 --interval 0.05 | cell t | xargs)" '0 0.05 0.1 0.15'
 near 'noise has its variance' "$(emd-sim noise --sd 3 --tau 0.5 --duration 1e5 | cell value |
     awk '{ sum += $1 * $1 } END { print sum / NR }')" 9 0.15
-same_on_any_threads noise emd-sim noise --duration 1e5
+same_on_any_threads noise emd-sim noise --duration 6e5
 refuses 'a vanishing tau' 2 'times tau' emd-sim noise --tau 1e-20
