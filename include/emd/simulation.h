@@ -27,11 +27,12 @@ int emd_integrator_steps(const emd_integrator *integrator, const char *what, dou
                          uint64_t *steps, emd_error *err) EMD_MUST_USE;
 
 /* Give a start to each cell that lacks one: the state that it reaches alone, EMD_THERMALISING
- * after a cold start. A cell that diverges meanwhile fails any circuit that holds it. */
+ * after a cold start. A cell that diverges meanwhile fails any circuit that holds it.
+ * More than 32 different cells are shared among threads. */
 int emd_thermalise(const emd_integrator *integrator, size_t count, emd_cell *cells, emd_error *err)
     EMD_MUST_USE;
 
-/* Refuse a circuit whose connections, leak or noise are too fast for the step. */
+/* Refuse a circuit whose connections, channels or noise are too fast for the step. */
 int emd_integrator_check(const emd_integrator *integrator, const emd_circuit *circuit,
                          emd_error *err) EMD_MUST_USE;
 

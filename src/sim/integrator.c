@@ -7,10 +7,11 @@
 #include <string.h>
 
 /* Bounds on step x conductance. Above the first, the iteration that couples cells converges
- * slowly. Above the second, Crank-Nicolson overshoots, which a conductance that stays open turns
- * into a false oscillation. */
-#define MAX_COUPLING 0.5
-#define MAX_LOAD 2.0
+ * slowly. Above the others Crank-Nicolson overshoots into false oscillations and spikes; most
+ * channels are open only briefly and in part, so they are allowed more. */
+#define MAX_GAPS 0.5
+#define MAX_STEADY 2.0
+#define MAX_GATED 150.0
 
 void *allocate_aligned(size_t count, size_t size, emd_error *err)
 {
@@ -111,15 +112,21 @@ typedef struct {
 static int check_cell(const emd_integrator *integrator, const emd_cell *cell, incoming strength,
                       emd_error *err)
 {
-    const double unit = integrator->variant->strength_unit;
-    const double load =
-        unit * strength.synapses + cell->conductances[EMD_H] + cell->conductances[EMD_LEAK];
-    const double rate = fmax(unit * strength.gaps / MAX_COUPLING, load / MAX_LOAD);
-    if (rate * integrator->step <= 1)
-        return 0;
-    return EMD_FAIL(
-        err, EMD_BAD_DATA, "the %s of cell %s are so strong that the step must be below %.3g ms",
-        rate > load / MAX_LOAD ? "gap junctions" : "synapses, H and leak", cell->name, 1 / rate);
+    const double unit = integrator->variant->strength_unit, *g = cell->conductances;
+    const double gated = g[EMD_NA] + g[EMD_CAT] + g[EMD_CAS] + g[EMD_A] + g[EMD_KCA] + g[EMD_KD];
+    const struct {
+        const char *what;
+        double longest_step;
+    } bounds[] = {
+        {"gap junctions", MAX_GAPS / (unit * strength.gaps)},
+        {"synapses, H and leak", MAX_STEADY / (unit * strength.synapses + g[EMD_H] + g[EMD_LEAK])},
+        {"channels", MAX_GATED / gated}};
+    for (size_t i = 0; i < COUNT_OF(bounds); i++)
+        if (integrator->step > fabs(bounds[i].longest_step))
+            return EMD_FAIL(err, EMD_BAD_DATA,
+                            "the %s of cell %s are so strong that the step must be below %.3g ms",
+                            bounds[i].what, cell->name, bounds[i].longest_step);
+    return 0;
 }
 
 static int check_cells(const emd_integrator *integrator, const emd_circuit *circuit, emd_error *err)

@@ -5,8 +5,8 @@
  * conductances, and the calcium by the midpoint rule.
  *
  * A vector at first holds several gates of one cell, so that a table row is read by plain loads.
- * After a transposition, it holds one quantity of WIDTH cells. Plain loops do not
- * compile to that, so each step-*.c defines the following and then includes this file:
+ * After a transposition, it holds one quantity of WIDTH cells. Plain loops do not compile to that,
+ * so each step-*.c defines the following and then includes this file:
  *     KERNEL, TARGET   the kernel's name, and the attribute that enables its instructions
  *     WIDTH, vector    the lanes in a vector of doubles, and its type
  *     EACH_LANE(f)     f(0), f(1) and so on

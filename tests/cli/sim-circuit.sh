@@ -62,10 +62,10 @@ equal "a cell's electrode ignores the other columns" \
 equal 'the wiring' "$(emd-sim circuit driven.circuit --print wiring | cell kind | sort | uniq -c | xargs)" \
     '2 acetylcholine 3 cell 1 gap 5 glutamate'
 
-# Row 7 is driven beyond 1000 mV. 21 rows of 7000 samples overflow into a temporary file.
+# Row 7 is driven beyond 1000 mV. Eight rows of 14000 samples overflow into a temporary file.
 awk 'BEGIN { print "LP.Na,AB>LP.glutamate,PY>AB.gap,AB.input,seed"
     for (i = 1; i <= 21; i++) print 100 + i "," i "," i % 2 "," (i == 7 ? -90 : 0) "," i }' >sweep.csv
-sweep() { emd-sim circuit driven.circuit --duration 700 --interval 0.1 --sweep sweep.csv "$@" 2>warning; }
+sweep() { emd-sim circuit driven.circuit --duration 700 --interval 0.05 --sweep sweep.csv "$@" 2>warning; }
 sweep -j 1 >sweep.tsv
 check 'a row that diverges is reported' grep -q '1 row marked as diverged.*row 7: cell AB' warning
 equal 'and marked' "$(cell LP row=7 <sweep.tsv) $(sweep --print bursts | cell pattern row=7 cell=LP)" \
@@ -73,7 +73,7 @@ equal 'and marked' "$(cell LP row=7 <sweep.tsv) $(sweep --print bursts | cell pa
 equal 'rows come in order' "$(cell row <sweep.tsv | uniq | xargs)" "$(seq 21 | xargs)"
 equal 'a row is the run that it describes' "$(cell LP row=8 <sweep.tsv)" "$(
     sed 's/LP2/LP2 Na=108/; s/AB LP glutamate 3/AB LP glutamate 8/' driven.circuit |
-        emd-sim circuit --duration 700 --interval 0.1 --seed 8 | cell LP
+        emd-sim circuit --duration 700 --interval 0.05 --seed 8 | cell LP
 )"
 same_on_any_threads 'a sweep' sweep --print spikes
 equal 'shards make up the whole' \
@@ -87,6 +87,7 @@ refuses 'a repeated gap' 1 'stdin:4: this connection' run <<<$'cell A AB1\ncell 
 refuses 'an empty circuit' 1 'no cells' run </dev/null
 refuses 'too many cells' 1 'stdin:1025: the limit is 1024' run < <(seq -f 'cell C%g LP1' 1100)
 refuses 'a gap too strong for the step' 1 'step must be below' run <<<$'cell A AB1\ncell B AB1\ngap A B 1e5'
+refuses 'channels too strong for it' 1 'below 0.025 ms' run <<<'cell A Na=3000 Kd=3000'
 refuses 'a run that diverges' 1 'cell A diverged' run <<<$'cell A AB1\ninput A constant -90'
 printf '0 1\n5 1\n4 1\n' >falling.txt
 refuses 'a table whose times fall' 1 'stdin:2: falling.txt:3' run <<<$'cell A AB1\ninput A table falling.txt'
