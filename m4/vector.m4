@@ -35,5 +35,9 @@ AS_IF([test "$ac_cv_func__ZGVdN4v_exp" = yes],
       [AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int x;]])],
                          [VECTOR_CFLAGS="$VECTOR_CFLAGS -fveclib=libmvec"])])
 CFLAGS=$emd_saved_cflags
+
+# clang warns of each `omp simd` loop that it leaves scalar in some clone.
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int x = __clang__;]])],
+                  [VECTOR_CFLAGS="$VECTOR_CFLAGS -Wno-pass-failed"])
 AC_SUBST([VECTOR_CFLAGS])
 ])

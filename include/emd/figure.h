@@ -45,6 +45,10 @@ typedef enum { EMD_KEY_LINE, EMD_KEY_DASHED, EMD_KEY_BAND, EMD_KEY_POINT } emd_k
 void emd_figure_key(emd_figure *figure, const char *text, emd_key_style style, const char *colour,
                     ...) EMD_PRINTF(4, 5);
 
+/* x for a label: 1/64 where that is exact, else in decimals. Returns `text`. */
+#define EMD_FRACTION_SIZE 32
+const char *emd_figure_fraction(double x, char *text);
+
 typedef enum { EMD_TERMINAL, EMD_PDF, EMD_SVG, EMD_PNG } emd_figure_type;
 
 /* The types' names in order, then NULL. */

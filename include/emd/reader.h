@@ -89,6 +89,8 @@ int emd_reader_select(emd_reader *reader, size_t column, emd_cell_type type, emd
 int emd_reader_select_named(emd_reader *reader, const char *name, emd_cell_type type,
                             emd_error *err) EMD_MUST_USE;
 
+bool emd_reader_is_selected(const emd_reader *reader, size_t column);
+
 /* The rows in hand. Straight after opening there are none, only the comments above them. */
 const emd_rows *emd_reader_rows(const emd_reader *reader);
 
@@ -112,6 +114,10 @@ const char *emd_reader_remark(const emd_reader *reader);
 void emd_rows_column(const emd_rows *rows, size_t slot, double *values);
 
 bool emd_comment_is(const emd_comment *comment, const char *key);
+
+/* Among the comments in hand, the first record with this key and, unless it is NULL, this name as
+ * its next field; or NULL. */
+const emd_comment *emd_reader_record(const emd_reader *reader, const char *key, const char *name);
 
 /* The VALUE of a record's field NAME=VALUE, or NULL. The last such field counts. */
 const char *emd_comment_value(const emd_comment *comment, const char *name);

@@ -33,7 +33,7 @@ do for [p = 1:panels] {
         plot for [k = first[p]:last[p]] $data index 2 * k - 2 using 1:3:(0):($4 - $3) with vectors nohead \
                  linewidth 0.7 linecolor rgb blend(ramp(shade_of[k]), 0xffffff, 0.5), \
              for [k = first[p]:last[p]] $data index 2 * k - 2 using 1:2 with linespoints \
-                 linewidth 1.3 pointtype 7 pointsize 0.25 linecolor rgb ramp(shade_of[k])
+                 linewidth 1.3 pointtype 7 pointsize spot(0.25) linecolor rgb ramp(shade_of[k])
 
         eval part(p, 0, main_x, 0, main_y - 0.04)
         set yrange [0:*]

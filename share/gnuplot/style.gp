@@ -13,11 +13,11 @@ across = width / (0.0205 * points)
 down = height / (0.045 * points)
 
 if (type eq "pdf") {
-    set terminal pdfcairo noenhanced size width cm, height cm font font(points) fontscale 0.75 linewidth 0.75
+    set terminal pdfcairo noenhanced size width cm, height cm font font(points) fontscale 0.75 linewidth 1.5
 }
 if (type eq "png") {
     set terminal pngcairo noenhanced size int(width * dpi / 2.54 + 0.5), int(height * dpi / 2.54 + 0.5) \
-        font font(points) fontscale dpi / 96. linewidth dpi / 96. pointscale dpi / 96. dashlength 1
+        font font(points) fontscale dpi / 96. linewidth dpi / 96. pointscale dpi / 96.
 }
 if (type eq "svg") {
     set terminal svg noenhanced size width * 96 / 2.54, height * 96 / 2.54 font font(points) \
@@ -29,12 +29,22 @@ if (!on_paper) {
     eval "set terminal dumb noenhanced nofeed size across, down ".(terminal_colours ? "ansi256" : "mono")
 }
 
+# The terminals differ in their units for dashes and points.
+spot(size) = size * (type eq "svg" ? 1.3 : type eq "pdf" ? 1.2 : 1)
+dash = type eq "svg" ? 4 : type eq "pdf" ? 5 : 14
+set dashtype 2 (dash, dash)
+set dashtype 3 (dash / 3., dash)
+
 # Models: Okabe and Ito's palette, then Tol's, both safe for colour-blind readers. 0 is the data.
 array palette[12] = [0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0xd55e00, 0x56b4e9, \
                      0x332288, 0x999933, 0x882255, 0x44aa99, 0xaa4499, 0x117733]
 ink = 0x222222
 grey = 0x888888
 hue(i) = i < 0 ? grey : i == 0 ? ink : palette[(int(i) - 1) % |palette| + 1]
+
+# In a terminal, the line type and character that stand for a hue.
+pen_type(i) = i < 1 ? 1 : (int(i) - 1) % 7 + 1
+pen(i) = "*#$%@&="[pen_type(i):pen_type(i)]
 
 channel(a, b, t, unit) = unit * int((1 - t) * (a / unit % 256) + t * (b / unit % 256) + 0.5)
 blend(a, b, t) = channel(a, b, t, 65536) + channel(a, b, t, 256) + channel(a, b, t, 1)
@@ -52,10 +62,6 @@ discouraged = 0xececec
 
 most(a, b) = a > b ? a : b
 clip(text, room) = strlen(text) <= room ? text : text[1:int(most(room - 1, 1))]."…"
-fraction(c) = c < 1 && c > 1e-9 && 1. / c == int(1. / c) ? sprintf("1/%d", int(1. / c)) : sprintf("%g", c)
-
-# A tic's label is a format, in which % must be doubled.
-tic(text) = strstrt(text, "%") ? text[1:strstrt(text, "%")]."%".tic(text[strstrt(text, "%") + 1:*]) : text
 
 # A round step that cuts a span into about that many parts.
 decade(x) = 10. ** floor(log10(x))
@@ -77,23 +83,32 @@ if (heading ne "") {
     top = top + (on_paper ? 1.8 : 2)
 }
 x = 2
+hues_are_keyed = 0
 do for [k = 1:keys] {
+    if (!on_paper && key_style[k] eq "band") { continue }
     room = strlen(key_text[k]) + (on_paper ? 6 : 7)
     if (x > 2 && x + room - 3 > across) { x = 2; top = top + 1 }
     y = 1 - (top + 0.5) / down
     eval "colour = ".key_colour[k]
+    model = 0
+    if (key_colour[k][1:4] eq "hue(") { eval "model = ".key_colour[k][4:*] }
+    hues_are_keyed = hues_are_keyed || model > 0
     if (!on_paper) {
-        set label key_style[k] eq "point" ? " o" : key_style[k] eq "dashed" ? "..." : "***" at screen x / across, y textcolor rgb colour
-    } else { if (key_style[k] eq "point") {
-        set label "" at screen (x + 1.5) / across, y point pointtype 7 pointsize 0.4 linecolor rgb colour
-    } else {
+        sample = key_style[k] eq "dashed" ? "+:+" : key_style[k] eq "line" ? pen(model).pen(model).pen(model) : \
+                 model > 0 ? " ".pen(model) : " o"
+        set label sample at screen x / across, y textcolor rgb colour
+    }
+    if (on_paper && key_style[k] eq "point") {
+        set label "" at screen (x + 1.5) / across, y point pointtype 7 pointsize spot(0.4) linecolor rgb colour
+    }
+    if (on_paper && key_style[k] ne "point") {
         set arrow from screen x / across, y to screen (x + 3) / across, y nohead linecolor rgb colour \
-            linewidth key_style[k] eq "band" ? 8 : 1.6 dashtype key_style[k] eq "dashed" ? 2 : 1
-    } }
+            linewidth key_style[k] eq "band" ? 8 : 1.4 dashtype key_style[k] eq "dashed" ? 2 : 1
+    }
     set label key_text[k] at screen (x + (on_paper ? 3.8 : 4.5)) / across, y
     x = x + room
 }
-top = top + (keys ? 1.2 : 0)
+top = top + (x > 2 ? 1.2 : 0)
 
 # A grid of panels. A script sets the margins, which each panel has, and then for panel p
 #     eval place(p)    or    eval part(p, x0, x1, y0, y1)    for a part of it, in fractions.
@@ -109,13 +124,16 @@ part(p, x0, x1, y0, y1) = sprintf("if (plotted) { unset label; unset arrow; unse
     screen_x(p, x0), screen_x(p, x1), screen_y(p, y0), screen_y(p, y1))
 place(p) = part(p, 0, 1, 0, 1)
 
-# eval caption: the text `title_text` above the panel.
-caption = 'set label title_text at graph 0, 1 offset 0, on_paper ? 0.8 : 1 left'
+# eval caption: label[p] above the panel.
+caption = 'set label clip(label[p], panel_width(p) + 4) at graph 0, 1 offset 0, on_paper ? 0.8 : 1'
 
-# eval ranges: the axes from x_low[p] to x_high[p] and y_low[p] to y_high[p], with room for tics.
-ranges = 'set xrange [x_low[p]:x_high[p]]; set yrange [y_low[p]:y_high[p]]; ' \
-    . 'set xtics tic_step(x_high[p] - x_low[p], panel_width(p) / 10); ' \
-    . 'set ytics tic_step(y_high[p] - y_low[p], panel_height(p) / 2.5)'
+# eval x_axis, eval y_axis: from x_low[p] to x_high[p], or likewise in y, with room for the tics.
+x_axis = 'set xrange [x_low[p]:x_high[p]]; step = tic_step(x_high[p] - x_low[p], panel_width(p) / 10); ' \
+    . 'set xtics step; set format x tic_format(x_low[p], x_high[p], step)'
+y_axis = 'set yrange [y_low[p]:y_high[p]]; step = tic_step(y_high[p] - y_low[p], panel_height(p) / 2.2); ' \
+    . 'set ytics step; set format y tic_format(y_low[p], y_high[p], step)'
+digits(low, high, step) = ceil(log10(most(abs(low), abs(high)) / step)) + 1
+tic_format(low, high, step) = sprintf("%%.%dg", int(most(digits(low, high, step), 6)))
 
 set xlabel offset 0, on_paper ? 0.7 : 0
 set ylabel offset on_paper ? 0.8 : 0, 0

@@ -54,19 +54,6 @@ static int use_column(columns *input, const char *name, size_t *slot, emd_error 
     return 0;
 }
 
-/* The record that emd-fit wrote with this key and, unless it is NULL, for this name. */
-static const emd_comment *find_record(const emd_reader *reader, const char *key, const char *name)
-{
-    const emd_rows *opening = emd_reader_rows(reader);
-    for (size_t i = 0; i < opening->comment_count; i++) {
-        const emd_comment *record = &opening->comments[i];
-        if (*emd_reader_kind(reader) && emd_comment_is(record, key) && record->field_count > 1 &&
-            (!name || strcmp(emd_reader_renamed(reader, record->fields[1]), name) == 0))
-            return record;
-    }
-    return NULL;
-}
-
 static int add_model(job *work, const char *name, emd_error *err)
 {
     const emd_reader *reader = work->input.reader;
@@ -85,11 +72,11 @@ static int list_models(job *work, const settings *set, emd_error *err)
     for (size_t i = 0; i < set->models.count; i++)
         if (add_model(work, set->models.words[i], err))
             return -1;
-    const bool fitted = find_record(reader, "model", NULL);
+    const bool fitted = emd_reader_record(reader, "model", NULL);
     bool past_observed = false;
     for (size_t column = 0; !set->models.count && column < emd_reader_columns(reader); column++) {
         const char *name = emd_reader_name(reader, column);
-        const bool is_model = fitted ? find_record(reader, "model", name) != NULL
+        const bool is_model = fitted ? emd_reader_record(reader, "model", name) != NULL
                                      : past_observed && !work->input.slots[column] &&
                                            emd_reader_is_numeric(reader, column);
         if (is_model && add_model(work, name, err))
@@ -137,7 +124,7 @@ static int choose_noise(cli *app, const settings *set, job *work, size_t index)
     *noise = (emd_prediction){.loss = {(emd_loss_kind)set->loss.index, set->df}, .scale = NAN};
     const char *scale_column = set->scale_column;
 
-    const emd_comment *record = find_record(reader, "model", work->losses.models[index].name);
+    const emd_comment *record = emd_reader_record(reader, "model", work->losses.models[index].name);
     emd_prediction fitted = *noise;
     if (record && read_fitted_noise(record, &fitted, &app->err))
         return EMD_FAIL_IN(&app->err, "%s:%zu", emd_reader_file(reader), record->line);
@@ -183,7 +170,7 @@ static int read_input(cli *app, const settings *set, job *work)
         !(input->slots = allocate(emd_reader_columns(input->reader), sizeof *input->slots, err)))
         return -1;
     const emd_comment *record =
-        cli_given(app, "observed") ? NULL : find_record(input->reader, "observed", NULL);
+        cli_given(app, "observed") ? NULL : emd_reader_record(input->reader, "observed", NULL);
     const char *observed =
         record ? emd_reader_renamed(input->reader, record->fields[1]) : set->observed;
     size_t slot;

@@ -1,5 +1,6 @@
 #include "core/memory.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,9 +12,16 @@ static void *checked(void *memory, size_t count, size_t size, emd_error *err)
     return memory;
 }
 
+/* Over a terabyte in one piece is a mistake, and the product may have overflowed. */
+static bool is_absurd(size_t count, size_t size)
+{
+    return (double)count * (double)size > 0x1p40;
+}
+
 void *allocate(size_t count, size_t size, emd_error *err)
 {
-    return checked(calloc(larger(count, 1), size), count, size, err);
+    return checked(is_absurd(count, size) ? NULL : calloc(larger(count, 1), size), count, size,
+                   err);
 }
 
 int reserve(void *address, size_t *capacity, size_t count, size_t size, emd_error *err)
@@ -23,7 +31,7 @@ int reserve(void *address, size_t *capacity, size_t count, size_t size, emd_erro
     if (array && count <= *capacity)
         return 0;
     const size_t room = larger(count, *capacity + *capacity / 2 + 8);
-    array = checked(reallocarray(array, room, size), room, size, err);
+    array = checked(is_absurd(room, size) ? NULL : realloc(array, room * size), room, size, err);
     if (!array)
         return -1;
     memcpy(address, &array, sizeof array);

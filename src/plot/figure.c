@@ -210,6 +210,14 @@ void emd_figure_key(emd_figure *figure, const char *text, emd_key_style style, c
     assign_text(out, "key_colour", figure->keys, expression);
 }
 
+const char *emd_figure_fraction(double x, char *text)
+{
+    int exponent;
+    const bool is_halving = frexp(x, &exponent) == 0.5 && x < 1 && x > 1e-5;
+    snprintf(text, EMD_FRACTION_SIZE, is_halving ? "1/%g" : "%g", is_halving ? 1 / x : x);
+    return text;
+}
+
 static int copy_script(const char *const *folders, const char *name, FILE *out, emd_error *err)
 {
     char path[PATH_MAX] = "", buffer[4096];

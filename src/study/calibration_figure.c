@@ -61,9 +61,8 @@ static void add_keys(emd_figure *figure, size_t count, const emd_panel *panels, 
     for (size_t rank = 0; rank < ranks; rank++) {
         char text[64];
         c = next_c(count, panels, c);
-        const bool is_fraction = c < 1 && 1 / c == rint(1 / c);
-        const int length = snprintf(text, sizeof text, is_fraction ? "c = 1/%g" : "c = %g",
-                                    is_fraction ? 1 / c : c);
+        const int length = snprintf(text, sizeof text, "c = %s",
+                                    emd_figure_fraction(c, (char[EMD_FRACTION_SIZE]){0}));
         if (with_letters)
             snprintf(text + length, sizeof text - (size_t)length, " (%c)", letter_of(rank));
         emd_figure_key(figure, text, EMD_KEY_LINE, "ramp(%zu / %zu.)", rank, larger(ranks - 1, 1));

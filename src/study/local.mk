@@ -10,3 +10,23 @@ emd_calibrate_SOURCES = src/cli/emd-calibrate.c src/cli/calibrate-blackbody.c \
 libparts_la_SOURCES += src/study/calibration_figure.c
 bin_PROGRAMS += emd-calplot
 emd_calplot_SOURCES = src/cli/emd-calplot.c
+
+shared_files += share/figures/make-figures share/figures/blackbody-calibration.sh \
+	share/figures/blackbody-criteria.sh share/figures/blackbody-fits.sh \
+	share/figures/pyloric-calibration.sh share/figures/pyloric-noises.sh \
+	share/figures/pyloric-paths.sh share/figures/pyloric-quantiles.sh \
+	share/figures/pyloric-risks.sh share/figures/pyloric-sample-size.sh \
+	share/figures/pyloric-traces.sh share/figures/supplement.sh
+
+# The paper's figures, in figures/. TYPE may be pdf, svg or png.
+TYPE = pdf
+make_figures = $(MKDIR_P) figures && cd figures && \
+	PATH="$(abs_builddir):$$PATH" "$(abs_srcdir)/share/figures/make-figures" $(TYPE)
+
+.PHONY: figures figures-all
+figures: all
+	$(AM_V_at)$(make_figures)
+figures-all: figures
+	$(AM_V_at)$(make_figures) supplement
+clean-local:
+	rm -rf figures

@@ -152,3 +152,8 @@ int emd_reader_select_named(emd_reader *reader, const char *name, emd_cell_type 
                ? -1
                : emd_reader_select(reader, column, type, err);
 }
+
+bool emd_reader_is_selected(const emd_reader *reader, size_t column)
+{
+    return reader->plan.uses[column + reader->plan.row_labels].selected;
+}

@@ -216,6 +216,17 @@ bool emd_comment_is(const emd_comment *comment, const char *key)
     return comment->field_count > 0 && strcmp(comment->fields[0], key) == 0;
 }
 
+const emd_comment *emd_reader_record(const emd_reader *reader, const char *key, const char *name)
+{
+    for (size_t i = 0; reader->kind[0] && i < reader->rows.comment_count; i++) {
+        const emd_comment *record = &reader->comments[i];
+        if (emd_comment_is(record, key) && record->field_count > 1 &&
+            (!name || strcmp(emd_reader_renamed(reader, record->fields[1]), name) == 0))
+            return record;
+    }
+    return NULL;
+}
+
 const char *emd_comment_value(const emd_comment *comment, const char *name)
 {
     const size_t length = strlen(name);

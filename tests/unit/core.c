@@ -89,4 +89,5 @@ Test(memory, an_impossible_request_is_an_error)
     size_t capacity = 0;
     assert_fails(reserve(&array, &capacity, SIZE_MAX / 2, sizeof *array, &err), "out of memory");
     cr_assert_eq(capacity, 0);
+    cr_assert_null(allocate(SIZE_MAX / 2, sizeof *array, &err));
 }

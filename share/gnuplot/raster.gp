@@ -1,0 +1,18 @@
+# raster.gp: a tick for each spike. $data holds its time, its line and its hue.
+
+left = 0
+do for [i = 1:line_count] { left = most(left, strlen(clip(name[i], 30))) }
+left = left + 2.5; right = 3.; above = 0.2
+eval place(1)
+set border 1
+unset ytics
+set xrange [start - 0.01 * (stop - start):stop + 0.01 * (stop - start)]
+set yrange [line_count + 0.6:0.5]
+set xlabel x_label
+do for [i = 1:line_count] { set label clip(name[i], 30) at graph 0, first i right offset -0.7, 0 }
+if (on_paper) {
+    plot $data using 1:($2 - 0.35):(0):(0.7):(hue($3)) with vectors nohead linewidth 0.6 linecolor rgb variable
+} else {
+    plot $data using 1:2 with points pointtype "|"
+}
+unset multiplot

@@ -1,0 +1,59 @@
+#include "plot/curves.h"
+
+#include <math.h>
+
+int curves_begin(chart *ch, const curves_layout *layout)
+{
+    const emd_plot_options *options = ch->options;
+    const bool two_across =
+        layout->columns == 2 || (!layout->columns && (layout->panels == 2 || layout->panels == 4));
+    const double width = layout->panels == 1 || layout->columns == 1 ? 12 : two_across ? 7.5 : 5.4;
+    if (emd_figure_use_grid(ch->figure, "curves", layout->panels, layout->columns, width,
+                            width * (width > 10 ? 0.6 : 0.72), ch->err))
+        return -1;
+    emd_figure_arrays(ch->figure, layout->panels, "label y_label last x_low x_high y_low y_high");
+    emd_figure_arrays(ch->figure, layout->most_series, "look hue_of");
+    emd_figure_text(ch->figure, "x_label", 0,
+                    options->x_label ? options->x_label : layout->x_label);
+    emd_figure_text(ch->figure, "usual_y_label", 0,
+                    options->y_label ? options->y_label : layout->y_label);
+    emd_figure_number(ch->figure, "banner", 0, layout->banner);
+    emd_figure_number(ch->figure, "log_x", 0, layout->log_x || options->log_x);
+    emd_figure_number(ch->figure, "log_y", 0, layout->log_y || options->log_y);
+    return 0;
+}
+
+void curves_series(chart *ch, const char *look, double hue)
+{
+    emd_figure_text(ch->figure, "look", ++ch->series, look);
+    emd_figure_number(ch->figure, "hue_of", ch->series, hue);
+    emd_figure_set(ch->figure, look);
+}
+
+void curves_level(chart *ch, double y, range x)
+{
+    curves_series(ch, "guide", HUE_GREY);
+    EMD_FIGURE_ROW(ch->figure, x.low, y);
+    EMD_FIGURE_ROW(ch->figure, x.high, y);
+}
+
+void curves_upright(chart *ch, double x, double height, double hue)
+{
+    curves_series(ch, "dashed", hue);
+    EMD_FIGURE_ROW(ch->figure, x, 0);
+    EMD_FIGURE_ROW(ch->figure, x, height);
+}
+
+void curves_panel(chart *ch, const char *label, const char *y_label, range x, range y)
+{
+    const size_t p = ++ch->panel;
+    x = range_padded(x, 0);
+    y = range_padded(y, 0);
+    emd_figure_text(ch->figure, "label", p, label);
+    emd_figure_text(ch->figure, "y_label", p, y_label ? y_label : "");
+    emd_figure_number(ch->figure, "last", p, (double)ch->series);
+    emd_figure_number(ch->figure, "x_low", p, x.low);
+    emd_figure_number(ch->figure, "x_high", p, x.high);
+    emd_figure_number(ch->figure, "y_low", p, y.low);
+    emd_figure_number(ch->figure, "y_high", p, y.high);
+}

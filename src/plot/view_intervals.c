@@ -1,0 +1,170 @@
+/* Estimates with their intervals, a row each: risks, parameters, criteria, and bursts' phases. */
+#include "plot/views.h"
+
+#include "core/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const char *name, *note;
+    double hue;
+    double centre;
+    range whiskers, bar;
+} interval;
+
+#define NO_RANGE ((range){NAN, NAN})
+
+static int begin_intervals(chart *ch, size_t panels, size_t columns, size_t rows, double width,
+                           const char *x_label)
+{
+    if (emd_figure_use_grid(ch->figure, "intervals", panels, columns, width,
+                            fmin(1.6 + 0.55 * (double)rows, 140), ch->err))
+        return -1;
+    emd_figure_arrays(ch->figure, panels, "label last x_low x_high");
+    emd_figure_arrays(ch->figure, panels * rows, "name note");
+    emd_figure_text(ch->figure, "x_label", 0,
+                    ch->options->x_label ? ch->options->x_label : x_label);
+    return 0;
+}
+
+static void begin_panel(chart *ch, const char *label)
+{
+    emd_figure_text(ch->figure, "label", ++ch->panel, label);
+    emd_figure_set(ch->figure, "row, centre, whiskers, bar, hue");
+}
+
+static void add_interval(chart *ch, interval item, range *xs)
+{
+    const double values[] = {
+        (double)++ch->series, item.centre,   item.whiskers.low, item.whiskers.high,
+        item.bar.low,         item.bar.high, item.hue};
+    emd_figure_text(ch->figure, "name", ch->series, item.name);
+    emd_figure_text(ch->figure, "note", ch->series, item.note);
+    emd_figure_row(ch->figure, COUNT_OF(values), values);
+    *xs = range_with(*xs, 5, values + 1);
+}
+
+static void end_panel(const chart *ch, range xs)
+{
+    xs = range_padded(chart_x_range(ch, range_padded(xs, 0.06)), 0);
+    emd_figure_number(ch->figure, "last", ch->panel, (double)ch->series);
+    emd_figure_number(ch->figure, "x_low", ch->panel, xs.low);
+    emd_figure_number(ch->figure, "x_high", ch->panel, xs.high);
+}
+
+/* The row of the model at level m of ch->b. */
+static interval estimate(const chart *ch, size_t m, double centre, double error)
+{
+    const char *name = chart_level(ch, &ch->b, m, "", NULL);
+    return (interval){name,    "", chart_hue(ch, name, m), centre, {centre - error, centre + error},
+                      NO_RANGE};
+}
+
+int view_summary(chart *ch)
+{
+    enum { C, RISK, SE, LOW, HIGH, MODEL, VERDICT, BY, COLUMNS };
+    static const char *const columns[COLUMNS] = {"c",     "risk",  "se",      "R_q05",
+                                                 "R_q95", "model", "verdict", "by"};
+    for (size_t i = 0, slot; i < COLUMNS; i++)
+        if (chart_select(ch, columns[i], i < MODEL ? EMD_FINITE : EMD_TEXT, &slot))
+            return -1;
+    if (chart_load(ch, C, false, MODEL, true) ||
+        begin_intervals(ch, ch->a.count, 1, ch->b.count, 12, "Risk (loss per observation)"))
+        return -1;
+    emd_figure_key(ch->figure, "mean loss ± standard error", EMD_KEY_POINT, "ink");
+    emd_figure_key(ch->figure, "R, from 5% to 95%", EMD_KEY_BAND, "pale(ink)");
+    emd_rows_column(ch->rows, LOW, ch->x);
+    emd_rows_column(ch->rows, HIGH, ch->y);
+    range xs = range_with(range_with(EMPTY_RANGE, ch->rows->count, ch->x), ch->rows->count, ch->y);
+    for (size_t c = 0; c < ch->a.count; c++) {
+        char text[LABEL_BYTES];
+        begin_panel(ch, chart_level(ch, &ch->a, c, "c = ", text));
+        for (size_t m = 0; m < ch->b.count; m++) {
+            const double *row = chart_first_row(ch, c, m);
+            if (!row)
+                continue;
+            interval item = estimate(ch, m, row[RISK], row[SE]);
+            const char *verdict = emd_reader_text(ch->reader, row[VERDICT]);
+            snprintf(text, sizeof text, strcmp(verdict, "rejected") ? "%.20s" : "%.20s by %.200s",
+                     verdict, emd_reader_text(ch->reader, row[BY]));
+            item.note = text;
+            item.bar = (range){row[LOW], row[HIGH]};
+            add_interval(ch, item, &xs);
+        }
+        end_panel(ch, xs);
+    }
+    return 0;
+}
+
+int view_estimates(chart *ch)
+{
+    const bool posterior = emd_reader_has(ch->reader, "sd");
+    size_t quantity, model, value, error;
+    if (chart_select(ch, emd_reader_has(ch->reader, "criterion") ? "criterion" : "parameter",
+                     EMD_TEXT, &quantity) ||
+        chart_select(ch, "model", EMD_TEXT, &model) ||
+        chart_select(ch, posterior ? "mean" : "value", EMD_REAL, &value) ||
+        chart_select(ch, posterior ? "sd" : "se", EMD_REAL, &error) ||
+        chart_load(ch, quantity, true, model, true) ||
+        begin_intervals(ch, ch->a.count, smaller(ch->a.count, 2), ch->b.count, 8, ""))
+        return -1;
+    emd_figure_key(ch->figure,
+                   posterior ? "posterior mean ± standard deviation" : "estimate ± standard error",
+                   EMD_KEY_POINT, "ink");
+    for (size_t q = 0; q < ch->a.count; q++) {
+        range xs = EMPTY_RANGE;
+        begin_panel(ch, chart_level(ch, &ch->a, q, "", NULL));
+        for (size_t m = 0; m < ch->b.count; m++) {
+            const double *row = chart_first_row(ch, q, m);
+            if (row)
+                add_interval(ch, estimate(ch, m, row[value], row[error]), &xs);
+        }
+        end_panel(ch, xs);
+    }
+    return 0;
+}
+
+/* emd-criteria's summary: a row per criterion, and a column per model before the verdict. */
+int view_criteria(chart *ch)
+{
+    const size_t verdict_columns = emd_reader_has(ch->reader, "favours") ? 3 : 1;
+    const size_t models = emd_reader_columns(ch->reader) -
+                          smaller(emd_reader_columns(ch->reader), 1 + verdict_columns);
+    for (size_t column = 0; column <= models; column++)
+        if (emd_reader_select(ch->reader, column, column ? EMD_REAL : EMD_TEXT, ch->err))
+            return -1;
+    if (chart_load(ch, 0, true, NO_SLOT, false) ||
+        begin_intervals(ch, ch->a.count, smaller(ch->a.count, 2), models, 8, ""))
+        return -1;
+    for (size_t q = 0; q < ch->a.count; q++) {
+        range xs = EMPTY_RANGE;
+        begin_panel(ch, chart_level(ch, &ch->a, q, "", NULL));
+        for (size_t m = 0; m < models; m++) {
+            const char *name = emd_reader_name(ch->reader, m + 1);
+            add_interval(ch,
+                         (interval){name, "", chart_hue(ch, name, m),
+                                    chart_first_row(ch, q, 0)[m + 1], NO_RANGE, NO_RANGE},
+                         &xs);
+        }
+        end_panel(ch, xs);
+    }
+    return 0;
+}
+
+int draw_phases(chart *ch, size_t phase, size_t duty_cycle, size_t pattern)
+{
+    if (begin_intervals(ch, 1, 1, ch->b.count, 12, "Phase (cycles)"))
+        return -1;
+    range xs = {0, 1};
+    begin_panel(ch, "");
+    for (size_t m = 0; m < ch->b.count; m++) {
+        const double *row = chart_first_row(ch, 0, m);
+        interval item = estimate(ch, m, row[phase], NAN);
+        item.note = emd_reader_text(ch->reader, row[pattern]);
+        item.bar = (range){row[phase], row[phase] + row[duty_cycle]};
+        add_interval(ch, item, &xs);
+    }
+    end_panel(ch, xs);
+    return 0;
+}
