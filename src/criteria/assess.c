@@ -66,7 +66,7 @@ static int sample(assessing *job, emd_error *err)
         (nested && emd_nested_sample(&problem, set->live_points, set->dlogz, &job->posterior,
                                      job->progress, share, err)))
         return -1;
-    result->calls = job->posterior.calls;
+    result->mixed_poorly = job->posterior.mixed_poorly;
     result->scores.of[EMD_LOG_EVIDENCE] =
         by_mean ? (emd_estimate){true, result->prior_mean.log_mean, result->prior_mean.error}
                 : (emd_estimate){true, job->posterior.log_evidence, job->posterior.error};

@@ -11,11 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An ellipsoid's volume is enlarged by ENLARGEMENT (1 + FEW_POINTS / its points). */
-#define ENLARGEMENT 1.25
+/* Each axis is enlarged, so that the tip of a funnel is not cut off; and the volume by a further
+ * 1 + FEW_POINTS / points. */
+#define ENLARGEMENT 1.12
 #define FEW_POINTS 50.0
-/* One that is within this factor of its region's volume is not split. */
-#define SNUG 3.0
+/* One that is within this factor of its region's volume, before enlargement, is not split. */
+#define SNUG 2.5
 /* A split is kept if it leaves this share of the volume, and is pursued up to that multiple. */
 #define WORTHWHILE 0.7
 #define PROMISING 2.5
@@ -109,7 +110,7 @@ static void enclose(bound *b, ellipsoid *e, size_t first, size_t count, double l
         log_unit += log(e->axes[j * (b->dimensions + 1)]);
     const double left_out = farthest * n / fmax(n - 1 - farthest, n / 4);
     e->log_volume = fmax(log_unit + d / 2 * log(left_out), expected_log_volume(b, e, log_volume)) +
-                    log(ENLARGEMENT * (1 + FEW_POINTS / n));
+                    d * log(ENLARGEMENT) + log1p(FEW_POINTS / n);
     const double radius = exp((e->log_volume - log_unit) / d);
     for (size_t j = 0; j < b->dimensions; j++)
         for (size_t k = 0; k <= j; k++)
@@ -206,7 +207,7 @@ static double cover(bound *b, const ellipsoid *whole, size_t depth, double log_v
 {
     const size_t before = b->count;
     if (depth < MOST_SPLITS &&
-        whole->log_volume > expected_log_volume(b, whole, log_volume) + log(SNUG)) {
+        whole->log_volume > expected_log_volume(b, whole, log_volume) + log(SNUG) + (double)b->dimensions * log(ENLARGEMENT)) {
         ellipsoid *halves = b->halves[depth + 1];
         const double by_axes = halve(b, whole, true, halves, log_volume);
         double split = halve(b, whole, false, halves, log_volume);

@@ -12,4 +12,4 @@ bin_PROGRAMS += emd-criteria
 emd_criteria_SOURCES = src/cli/emd-criteria.c src/cli/criteria-draws.c src/cli/criteria-models.c \
 	src/cli/criteria-report.c src/cli/criteria-report.h src/cli/criteria-tables.c
 
-bench_programs += tests/bench/criteria-evidence
+bench_programs += tests/bench/criteria-evidence tests/bench/criteria-input

@@ -14,6 +14,10 @@
 /* Give up at these prior volumes: with no likelihood found at all, and in any case. */
 #define EMPTY_LOG_VOLUME (-5.0)
 #define LEAST_LOG_VOLUME (-5000.0)
+/* Walks should go this share of the way between two unrelated points, on every axis. */
+#define SHORT_REACH 0.55
+#define AMPLE_REACH 0.7
+#define POOR_REACH 0.35
 /* Threads join in once the run has lasted this many seconds. */
 #define SHORT_RUN 0.003
 
@@ -21,6 +25,8 @@ enum {
     ROUNDS_PER_TURNOVER = 8, /* a round aims to replace this part of the live points */
     ROUNDS_PER_BOUND = 2,
     MOST_PROPOSALS = 16384, /* in a round */
+    CALLS_PER_STEP = 5, /* of a walk, roughly */
+    MOST_LENGTHENING = 8, /* of walks that do not get far enough */
     GROUPS = 32             /* into which a round's proposals are cut, each with its own stream */
 };
 
@@ -31,6 +37,8 @@ typedef struct {
     double log_volume, log_evidence;
     double *proposals;
     level *proposed;
+    size_t walks; /* how many have been made: they start from each live point in turn */
+    size_t poor_rounds; /* in which even the longest walks stayed near their starts */
     size_t streams; /* how many have been used */
     double started;
     emd_posterior *posterior; /* its weights are logarithms until the end */
@@ -62,8 +70,8 @@ static void propose(sampler *s, size_t count, bool slices, double *points, level
                                        s->streams + group),
                       0};
         for (size_t i = group * count / GROUPS; i < (group + 1) * count / GROUPS; i++)
-            levels[i] = (slices ? propose_by_slices : propose_from_bound)(
-                &s->live, &p, points + i * problem->dimensions);
+            { double *point = points + i * problem->dimensions;
+levels[i] = slices ? propose_by_slices(&s->live, &p, (s->walks + i) % s->live.count, point) : propose_from_bound(&s->live, &p, point); }
         calls += p.calls;
     }
     s->streams += GROUPS;
@@ -119,17 +127,48 @@ static int replace_lowest(sampler *s, size_t count, emd_error *err)
     return 0;
 }
 
+static size_t fewest_steps(size_t dimensions)
+{
+    return 4 * dimensions + 8;
+}
+
+/* Walks that end near their starts would make the live points cluster by descent. */
+static void adapt_walks(sampler *s, size_t count)
+{
+    live_set *live = &s->live;
+    const size_t d = live->problem->dimensions;
+    double reach = INFINITY;
+    for (size_t j = 0; j < d; j++) {
+        double walked = 0, apart = 0;
+        for (size_t i = 0; i < count; i++) {
+            const double end = s->proposals[i * d + j];
+            walked += fabs(end - live->points[(s->walks + i) % live->count * d + j]);
+            apart += fabs(end - live->points[(s->walks + i + 1) % live->count * d + j]);
+        }
+        reach = fmin(reach, walked / apart);
+    }
+    s->walks += count;
+    const size_t steps = live->slice_steps, most = MOST_LENGTHENING * fewest_steps(d);
+    s->poor_rounds += steps == most && reach < POOR_REACH;
+    if (reach < SHORT_REACH)
+        live->slice_steps = smaller(steps + steps / 3, most);
+    else if (reach > AMPLE_REACH)
+        live->slice_steps = larger(steps - steps / 6, fewest_steps(d));
+}
+
 /* Walks start from live points, so they could not find a region that has none yet. They wait
  * until the lowest plateau, which may be one of no likelihood, is used up. */
 static int run_round(sampler *s, emd_error *err)
 {
     const live_set *live = &s->live;
     const double yield = exp(fmin(s->log_volume - live->bound.log_volume, 0));
-    const bool slices = yield * slice_cost(live->problem->dimensions) < 1 &&
+    const bool slices = yield * CALLS_PER_STEP * (double)live->slice_steps < 1 &&
                         live->floor.log_likelihood > s->first_floor;
     const double wanted = (double)live->count / ROUNDS_PER_TURNOVER / (slices ? 1 : yield);
     const size_t count = (size_t)fmin(wanted, MOST_PROPOSALS);
     propose(s, count, slices, s->proposals, s->proposed);
+    if (slices)
+        adapt_walks(s, count);
     return replace_lowest(s, count, err);
 }
 
@@ -187,6 +226,7 @@ static int finish(sampler *s, emd_error *err)
         parameters_at(s->live.problem, point, point);
     }
     p->information = fmax(emd_posterior_moments(p, p->dimensions).mean - p->log_evidence, 0);
+    p->mixed_poorly = s->poor_rounds > ROUNDS_PER_TURNOVER;
     p->error = sqrt(p->information / (double)live);
     return 0;
 }
@@ -225,7 +265,7 @@ int emd_nested_sample(const emd_inference *problem, size_t live_points, double d
         return EMD_FAIL(err, EMD_BAD_ARGUMENT,
                         "nested sampling needs %zu to %d live points, and a dlogz above 0", fewest,
                         EMD_MAX_LIVE_POINTS);
-    sampler s = {.live = {.problem = problem, .count = live_points},
+    sampler s = {.live = {.problem = problem, .count = live_points, .slice_steps = fewest_steps(problem->dimensions)},
                  .best = -INFINITY,
                  .log_evidence = -INFINITY,
                  .started = omp_get_wtime(),

@@ -4,11 +4,7 @@
 #include <string.h>
 
 enum {
-    STEPS_PER_DIMENSION = 6,
-    EXTRA_STEPS = 12,
-    CALLS_PER_STEP = 5,
-    MOST_WIDENINGS = 16,
-    MOST_SHRINKS = 100
+    MOST_WIDENINGS = 16, MOST_SHRINKS = 100
 };
 
 void parameters_at(const emd_inference *problem, const double *point, double *parameters)
@@ -95,25 +91,12 @@ static bool slice(line *along)
     return false;
 }
 
-static size_t slice_steps(size_t dimensions)
+level propose_by_slices(const live_set *live, proposer *p, size_t start, double *point)
 {
-    return STEPS_PER_DIMENSION * dimensions + EXTRA_STEPS;
-}
-
-double slice_cost(size_t dimensions)
-{
-    return (double)(CALLS_PER_STEP * slice_steps(dimensions));
-}
-
-level propose_by_slices(const live_set *live, proposer *p, double *point)
-{
-    const size_t d = live->problem->dimensions, start = gsl_rng_uniform_int(p->rng, live->count);
-    level current = live->levels[start];
-    if (!is_above(current, live->floor))
-        return current;
-    memcpy(point, live->points + start * d, d * sizeof *point);
+ const size_t d = live->problem->dimensions; level current = live->levels[start];
+    memcpy(point, live->points + start * d, d * sizeof *point); if (!is_above(current, live->floor)) return current;
     line along = {.live = live, .proposer = p, .point = point};
-    for (size_t step = 0; step < slice_steps(d); step++) {
+    for (size_t step = 0; step < live->slice_steps; step++) {
         choose_direction(live, p->rng, along.direction);
         along.reached.label = current.label;
         if (slice(&along)) {

@@ -25,6 +25,7 @@ typedef struct {
     level *levels;  /* count */
     level floor;    /* the lowest of them */
     bound bound;
+    size_t slice_steps; /* in a walk */
 } live_set;
 
 typedef struct {
@@ -41,10 +42,7 @@ double log_likelihood_at(const emd_inference *problem, proposer *p, const double
 /* One try from the bound. It may well be below the floor. */
 level propose_from_bound(const live_set *live, proposer *p, double *point);
 
-/* A walk of slice steps from a live point, which stays above the floor. */
-level propose_by_slices(const live_set *live, proposer *p, double *point);
-
-/* About how many calls of the likelihood that takes. */
-double slice_cost(size_t dimensions);
+/* A walk of slice steps from the live point `start`, which stays above the floor. */
+level propose_by_slices(const live_set *live, proposer *p, size_t start, double *point);
 
 #endif

@@ -10,6 +10,7 @@
 static int survey(const landscape *land, size_t seeds, size_t live, emd_error *err)
 {
     double bias = 0, squares = 0, reported = 0, calls = 0;
+    size_t flagged = 0;
     const double started = omp_get_wtime(), n = (double)seeds;
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         const emd_inference problem = inference_on(land, seed);
@@ -21,12 +22,13 @@ static int survey(const landscape *land, size_t seeds, size_t live, emd_error *e
         squares += error * error / n;
         reported += posterior.error / n;
         calls += (double)posterior.calls / n;
+        flagged += posterior.mixed_poorly;
         emd_posterior_free(&posterior);
         if (status)
             return -1;
     }
-    printf("%-34s bias %+.3f  rms %.3f  reported %.3f %9.0f calls %7.3f s\n", land->name, bias,
-           sqrt(squares), reported, calls, (omp_get_wtime() - started) / n);
+    printf("%-34s bias %+.3f  rms %.3f  reported %.3f %9.0f calls %7.3f s%s\n", land->name, bias,
+           sqrt(squares), reported, calls, (omp_get_wtime() - started) / n, flagged ? "  (warned)" : "");
     return 0;
 }
 
