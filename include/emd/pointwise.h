@@ -16,6 +16,7 @@ typedef struct emd_log_likelihoods {
     void (*fill)(const struct emd_log_likelihoods *matrix, size_t thread, size_t first,
                  size_t count, double *values);
     const void *context;
+    size_t batch; /* how many observations to fill at a time; 0 for as many as fit the cache */
 
     /* The effective sample size over the number of draws: 1 if they are independent. With 0 it
      * is estimated for each observation, from draws that come a chain after a chain. */

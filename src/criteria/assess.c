@@ -13,6 +13,9 @@
 #define SAMPLING_SHARE 0.7
 #define POINTS_SHARE 0.15
 
+/* Enough rows to pay for what each draw computes once. */
+enum { BATCH_ROWS = 128 };
+
 typedef struct {
     const emd_model *model;
     const emd_data *data;
@@ -190,8 +193,8 @@ static int resample(assessing *job, emd_log_likelihoods *matrix, emd_error *err)
         run = i > 0 && job->draws[i] == job->draws[i - 1] ? run + 1 : 1;
         squares += (double)(2 * run - 1);
     }
-    *matrix =
-        (emd_log_likelihoods){count, .fill = fill_from_model, .r_eff = (double)count / squares};
+    *matrix = (emd_log_likelihoods){count, .fill = fill_from_model, .batch = BATCH_ROWS,
+                                    .r_eff = (double)count / squares};
     return 0;
 }
 

@@ -2,14 +2,14 @@
 #ifndef CRITERIA_LOGSPACE_H
 #define CRITERIA_LOGSPACE_H
 
-#include "core/vector.h"
+#include "model/exponential.h"
 
 #include <stddef.h>
 
-/* exp(x) for x <= 0, as a term beside exp(0). The floor avoids the slow path of underflow. */
+/* exp(x) for x <= 0, as a term beside exp(0). It stops short of underflow, which is slow. */
 INLINE double exp_below(double x)
 {
-    return exp(x > -700 ? x : -700);
+    return exp_within_range(x > -700 ? x : -700);
 }
 
 double largest_of(size_t n, const double *x);

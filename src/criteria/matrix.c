@@ -1,17 +1,17 @@
 /* Log-likelihoods in memory. The number of rows is not known ahead, so they go in slabs, which
- * never move and can have huge pages: faults and TLB misses would otherwise take most of the time
- * that it takes to store rows and fetch columns. */
+ * never move: the matrix is the only copy. */
 #include "criteria/matrix.h"
 
 #include "core/memory.h"
 #include "core/statistics.h"
 #include "criteria/gather.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 1 << 21, SLAB_BYTES = 8 * HUGE_PAGE, THREADED_VALUES = 1 << 17 };
+enum { PAGE_BYTES = 4096, RUN_VALUES = 1 << 14, SLAB_BYTES = 1 << 24, THREADED_VALUES = 1 << 17 };
 
 static double *row_of(const emd_draws *draws, size_t row)
 {
@@ -26,31 +26,45 @@ static int add_slab(emd_draws *draws, emd_error *err)
     void *slab;
     if (reserve(&draws->slabs, &draws->slab_capacity, draws->slab_count + 1, sizeof slab, err))
         return -1;
-    if (posix_memalign(&slab, HUGE_PAGE, bytes))
+    if (posix_memalign(&slab, PAGE_BYTES, bytes))
         return EMD_FAIL(err, EMD_NO_MEMORY, "out of memory after %zu rows", draws->rows);
-#ifdef MADV_HUGEPAGE
-    const size_t skipped = draws->slab_count == 0 ? HUGE_PAGE : 0; /* small stays small */
-    madvise((char *)slab + skipped, bytes - bytes % HUGE_PAGE - skipped, MADV_HUGEPAGE);
-#endif
     draws->slabs[draws->slab_count++] = slab;
     return 0;
+}
+
+/* Rows that lie in one slab. Asking for their pages at once is cheaper than a fault for each. */
+static void copy_rows(double *rows, size_t count, size_t width, const double *cells, size_t stride,
+                      const size_t *order)
+{
+#ifdef MADV_POPULATE_WRITE
+    const size_t offset = (uintptr_t)rows % PAGE_BYTES, bytes = count * width * sizeof *rows;
+    if (bytes > (size_t)4 * PAGE_BYTES)
+        madvise((char *)rows - offset, bytes + offset, MADV_POPULATE_WRITE);
+#endif
+    for (size_t i = 0; i < count; i++, rows += width, cells += stride) {
+        if (!order)
+            memcpy(rows, cells, width * sizeof *rows);
+        for (size_t c = 0; order && c < width; c++)
+            rows[c] = cells[order[c]];
+    }
 }
 
 int matrix_append(emd_draws *draws, size_t count, const double *cells, size_t stride,
                   const size_t *order, emd_error *err)
 {
-    while (draws->slab_count * draws->slab_rows < draws->rows + count)
-        if (add_slab(draws, err))
+    const size_t width = draws->width, run = RUN_VALUES / width + 1;
+    while (count > 0) {
+        if (draws->rows == draws->slab_count * draws->slab_rows && add_slab(draws, err))
             return -1;
-#pragma omp parallel for if (count * draws->width > THREADED_VALUES && draws->slab_count > 1)
-    for (size_t i = 0; i < count; i++) {
-        double *row = row_of(draws, draws->rows + i);
-        if (!order)
-            memcpy(row, cells + i * stride, draws->width * sizeof *row);
-        for (size_t c = 0; order && c < draws->width; c++)
-            row[c] = cells[i * stride + order[c]];
+        const size_t taken = smaller(count, draws->slab_rows - draws->rows % draws->slab_rows);
+#pragma omp parallel for if (taken * width > THREADED_VALUES)
+        for (size_t i = 0; i < taken; i += run)
+            copy_rows(row_of(draws, draws->rows + i), smaller(run, taken - i), width,
+                      cells + i * stride, stride, order);
+        draws->rows += taken;
+        cells += taken * stride;
+        count -= taken;
     }
-    draws->rows += count;
     return 0;
 }
 

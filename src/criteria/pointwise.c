@@ -89,7 +89,7 @@ int emd_pointwise_compute(const emd_log_likelihoods *matrix, bool loo, emd_point
     for (size_t q = 0; q < (loo ? EMD_POINT_QUANTITIES : EMD_POINT_ELPD_LOO); q++)
         if (!(points->values[q] = allocate(n, sizeof(double), err)))
             return -1;
-    const size_t fitting = smaller(TILE_VALUES / draws, WIDEST_TILE);
+    const size_t fitting = larger(smaller(TILE_VALUES / draws, WIDEST_TILE), matrix->batch);
     const size_t width = fitting >= LINE_VALUES ? fitting - fitting % LINE_VALUES
                                                 : larger(smaller(n / 64, LINE_VALUES), 1);
     const size_t room = width * draws + (matrix->r_eff > 0 ? 2 * draws : efficiency_room(draws));

@@ -10,10 +10,14 @@
 
 enum { CACHE_LINE = 64, LINE_VALUES = CACHE_LINE / sizeof(double) };
 
+static double *on_cache_line(double *values)
+{
+    return values + -(uintptr_t)values % CACHE_LINE / sizeof *values;
+}
+
 static double *register_of(const workspace *space, size_t index)
 {
-    const size_t to_line = -(uintptr_t)space->registers % CACHE_LINE / sizeof(double);
-    return space->registers + to_line + index * BLOCK_ROWS;
+    return on_cache_line(space->registers) + index * BLOCK_ROWS;
 }
 
 VECTORISED static void fill(size_t n, double value, double *out)
@@ -35,10 +39,10 @@ workspace *evaluate_begin(const emd_likelihood *e, size_t thread, const double *
 {
     const struct emd_program *program = e->model->program;
     workspace *space = &e->spaces[thread];
-    const size_t count = slopes ? e->node_count : program->value_count;
-    if (space->node_count != count)
-        space->node_count = count;
-    for (size_t i = 0; i < count; i++) {
+    const size_t steps = slopes ? e->step_count : e->value_step_count;
+    if (space->step_count != steps) /* the threads' spaces share cache lines */
+        space->step_count = steps;
+    for (size_t i = 0; i < (slopes ? e->node_count : program->value_count); i++) {
         const node *n = &program->graph.nodes[i];
         if (n->reads_data || !n->parameters)
             continue;
@@ -47,7 +51,7 @@ workspace *evaluate_begin(const emd_likelihood *e, size_t thread, const double *
             *out = parameters[n->a];
         else
             compute(space, n, i, 1);
-        if (e->shared[i])
+        if (e->in_blocks[i])
             fill(smaller(rows, BLOCK_ROWS), *out, out);
     }
     return space;
@@ -55,14 +59,15 @@ workspace *evaluate_begin(const emd_likelihood *e, size_t thread, const double *
 
 void evaluate_block(const emd_likelihood *e, workspace *space, size_t first, size_t count)
 {
-    const node *nodes = e->model->program->graph.nodes;
-    for (size_t i = 0; i < space->node_count; i++) {
-        if (nodes[i].op == OP_COLUMN)
-            space->values[i] = e->data.columns[nodes[i].a] + first;
-        else if (e->stored[i])
-            space->values[i] = e->stored[i] + first;
-        else if (nodes[i].reads_data && nodes[i].parameters)
-            compute(space, &nodes[i], i, count);
+    const double **values = space->values;
+    for (const instruction *s = e->steps; s < e->steps + space->step_count; s++) {
+        if (s->column)
+            values[s->node] = s->column + first;
+        else if (s->scalar == NODE_ZERO)
+            operation_apply(s->op, count, values[s->a], values[s->b], register_of(space, s->node));
+        else
+            operation_multiply_add(count, (s->op == OP_SUBTRACT ? -1 : 1) * *values[s->scalar],
+                                   values[s->a], values[s->b], register_of(space, s->node));
     }
 }
 
@@ -83,17 +88,51 @@ static int make_spaces(emd_likelihood *e, emd_error *err)
     return 0;
 }
 
-static void mark_shared(emd_likelihood *e, bool slopes)
+/* Take the node `product` into the step, if it is a scalar times something that varies. */
+static bool fuse(const node *nodes, size_t product, size_t addend, instruction *s)
+{
+    const node *n = &nodes[product];
+    if (n->op != OP_MULTIPLY || !n->parameters || nodes[n->a].reads_data == nodes[n->b].reads_data)
+        return false;
+    const size_t scalar = nodes[n->a].reads_data ? n->b : n->a;
+    if (scalar == NODE_ZERO)
+        return false;
+    *s = (instruction){s->node, NULL, s->op, n->a + n->b - scalar, addend, scalar};
+    return true;
+}
+
+static instruction step_for(const node *nodes, size_t index)
+{
+    const node *n = &nodes[index];
+    instruction s = {.node = index, .op = n->op, .a = n->a, .b = n->b};
+    if (n->parameters && (n->op == OP_ADD || n->op == OP_SUBTRACT) &&
+        !fuse(nodes, n->b, n->a, &s) && n->op == OP_ADD)
+        fuse(nodes, n->a, n->b, &s);
+    return s;
+}
+
+/* List the steps that the results need. Returns how many of them need a stored column. */
+static size_t plan_steps(emd_likelihood *e, bool slopes)
 {
     const struct emd_program *program = e->model->program;
-    for (size_t i = 0; i < e->node_count; i++) {
-        const node *n = &program->graph.nodes[i];
-        if (n->reads_data && n->parameters)
-            e->shared[n->a] = e->shared[n->b] = true;
-    }
-    e->shared[program->prediction] = e->shared[program->scale] = true;
+    const node *nodes = program->graph.nodes;
+    bool *needed = e->in_blocks;
+    needed[program->prediction] = needed[program->scale] = true;
     for (size_t j = 0; slopes && j < e->model->parameter_count; j++)
-        e->shared[program->prediction_slopes[j]] = e->shared[program->scale_slopes[j]] = true;
+        needed[program->prediction_slopes[j]] = needed[program->scale_slopes[j]] = true;
+    for (size_t i = e->node_count; i-- > 0;)
+        if (needed[i] && nodes[i].reads_data && nodes[i].parameters) {
+            const instruction s = step_for(nodes, i);
+            needed[s.a] = needed[s.b] = true;
+        }
+    size_t stored = 0;
+    for (size_t i = 0; i < e->node_count; i++)
+        if (needed[i] && nodes[i].reads_data) {
+            e->steps[e->step_count++] = step_for(nodes, i);
+            e->value_step_count += i < program->value_count;
+            stored += !nodes[i].parameters && nodes[i].op != OP_COLUMN;
+        }
+    return stored;
 }
 
 static void store_block(const emd_likelihood *e, const workspace *space, size_t first)
@@ -105,19 +144,26 @@ static void store_block(const emd_likelihood *e, const workspace *space, size_t 
             space->values[i] = e->data.columns[nodes[i].a] + first;
         else if (nodes[i].reads_data && !nodes[i].parameters)
             compute(space, &nodes[i], i, count);
-        if (e->stored[i])
-            memcpy(e->stored[i] + first, space->values[i], count * sizeof(double));
     }
+    for (const instruction *s = e->steps; s < e->steps + e->step_count; s++)
+        if (s->column && s->op != OP_COLUMN)
+            memcpy((double *)s->column + first, space->values[s->node], count * sizeof(double));
 }
 
-static int store_columns(emd_likelihood *e, emd_error *err)
+static int store_columns(emd_likelihood *e, size_t count, emd_error *err)
 {
-    const node *nodes = e->model->program->graph.nodes;
-    for (size_t i = 0; i < e->node_count; i++)
-        if (e->shared[i] && nodes[i].reads_data && !nodes[i].parameters &&
-            nodes[i].op != OP_COLUMN &&
-            !(e->stored[i] = allocate(e->data.count, sizeof(double), err)))
-            return -1;
+    const size_t stride = (e->data.count / LINE_VALUES + 1) * LINE_VALUES;
+    if (!(e->stored = allocate(count * stride + LINE_VALUES, sizeof(double), err)))
+        return -1;
+    const double *next = on_cache_line(e->stored);
+    for (instruction *s = e->steps; s < e->steps + e->step_count; s++) {
+        if (s->op == OP_COLUMN) {
+            s->column = e->data.columns[s->a];
+        } else if (!e->model->program->graph.nodes[s->node].parameters) {
+            s->column = next;
+            next += stride;
+        }
+    }
 #pragma omp parallel for num_threads((int)smaller(e->threads, threads_for_rows(e->data.count)))
     for (size_t first = 0; first < e->data.count; first += BLOCK_ROWS)
         store_block(e, &e->spaces[omp_get_thread_num()], first);
@@ -145,13 +191,11 @@ emd_likelihood *evaluator_new(const emd_model *model, const emd_data *data, bool
         e->noise.kind = e->noise.kind == EMD_SQUARED ? EMD_GAUSSIAN : EMD_LAPLACE;
     if (e->noise.kind == EMD_CAUCHY)
         e->noise = (emd_loss){EMD_STUDENT, 1};
-    if ((e->shared = allocate(e->node_count, sizeof *e->shared, err)) &&
-        (e->stored = allocate(e->node_count, sizeof *e->stored, err)) &&
-        (e->spaces = allocate(threads, sizeof *e->spaces, err))) {
-        mark_shared(e, slopes);
-        if (make_spaces(e, err) == 0 && store_columns(e, err) == 0)
-            return e;
-    }
+    if ((e->in_blocks = allocate(e->node_count, sizeof *e->in_blocks, err)) &&
+        (e->steps = allocate(e->node_count, sizeof *e->steps, err)) &&
+        (e->spaces = allocate(threads, sizeof *e->spaces, err)) && make_spaces(e, err) == 0 &&
+        store_columns(e, plan_steps(e, slopes), err) == 0)
+        return e;
     emd_likelihood_free(e);
     return NULL;
 }
@@ -160,14 +204,14 @@ void emd_likelihood_free(emd_likelihood *likelihood)
 {
     if (!likelihood)
         return;
-    for (size_t i = 0; likelihood->stored && i < likelihood->node_count; i++)
-        free(likelihood->stored[i]);
+
     for (size_t i = 0; likelihood->spaces && i < likelihood->threads; i++) {
         free(likelihood->spaces[i].registers);
         free(likelihood->spaces[i].values);
     }
     free(likelihood->spaces);
     free(likelihood->stored);
-    free(likelihood->shared);
+    free(likelihood->steps);
+    free(likelihood->in_blocks);
     free(likelihood);
 }

@@ -10,11 +10,21 @@ enum {
     THREADED_ROWS = 100000
 };
 
+/* What is done for a node in each block: to find its values, or to compute them. A sum with a term
+ * scalar * x is one step, which needs no block of copies of the scalar. */
+typedef struct {
+    size_t node;
+    const double *column; /* all its values, if it reads data alone */
+    operation op;
+    size_t a, b;
+    size_t scalar; /* unless NODE_ZERO, the result is scalar * a + b, or b - scalar * a */
+} instruction;
+
 /* One thread's room. */
 typedef struct {
     double *registers;     /* BLOCK_ROWS for each node */
     const double **values; /* where each node's values for the current block are */
-    size_t node_count;     /* how many nodes are being evaluated */
+    size_t step_count;     /* how many are being taken */
 } workspace;
 
 struct emd_likelihood {
@@ -22,8 +32,10 @@ struct emd_likelihood {
     emd_data data;
     emd_loss noise;
     size_t node_count;
-    bool *shared;    /* per node: is it a result, or an operand of one that varies in both ways? */
-    double **stored; /* per node: all its values, if it is shared and reads data alone */
+    bool *in_blocks; /* per node: is it a result, or an operand of a step? */
+    instruction *steps;
+    size_t step_count, value_step_count; /* with the derivatives, and without */
+    double *stored;                      /* the columns that were computed from the data */
     size_t threads;
     workspace *spaces;
 };

@@ -115,6 +115,52 @@ size_t graph_binary(graph *g, operation op, size_t a, size_t b)
     return combine(g, op, a, b);
 }
 
+/* data * scalar * rest, or data * scalar / rest. */
+typedef struct {
+    size_t data, scalar, rest;
+    bool divides;
+} factors;
+
+static factors factorise(graph *g, size_t index, int depth);
+
+/* Fails if both operands have a rest, since reordering those could overflow. */
+static bool join_factors(graph *g, operation op, size_t a, size_t b, int depth, factors *joined)
+{
+    const factors left = factorise(g, a, depth), right = factorise(g, b, depth);
+    if (left.rest != NODE_ONE && right.rest != NODE_ONE)
+        return false;
+    const bool from_left = left.rest != NODE_ONE;
+    joined->data = graph_binary(g, op, left.data, right.data);
+    joined->scalar = graph_binary(g, op, left.scalar, right.scalar);
+    joined->rest = from_left ? left.rest : right.rest;
+    joined->divides = from_left ? left.divides : right.divides != (op == OP_DIVIDE);
+    return true;
+}
+
+static factors factorise(graph *g, size_t index, int depth)
+{
+    const node n = g->nodes[index];
+    factors joined;
+    if (!n.reads_data)
+        return (factors){NODE_ONE, index, NODE_ONE, false};
+    if (!n.parameters)
+        return (factors){index, NODE_ONE, NODE_ONE, false};
+    if (depth > 0 && (n.op == OP_MULTIPLY || n.op == OP_DIVIDE) &&
+        join_factors(g, n.op, n.a, n.b, depth - 1, &joined))
+        return joined;
+    return (factors){NODE_ONE, NODE_ONE, index, false};
+}
+
+size_t graph_product(graph *g, operation op, size_t a, size_t b)
+{
+    const node *left = &g->nodes[a], *right = &g->nodes[b];
+    factors f;
+    if (!(left->reads_data || right->reads_data) || !(left->parameters || right->parameters) ||
+        !join_factors(g, op, a, b, 2, &f))
+        return graph_binary(g, op, a, b);
+    return graph_binary(g, f.divides ? OP_DIVIDE : OP_MULTIPLY, times(g, f.scalar, f.data), f.rest);
+}
+
 /* d f(a) / d a, where f(a) is the node `f`. */
 static size_t function_slope(graph *g, operation op, size_t a, size_t f)
 {

@@ -83,10 +83,17 @@ size_t graph_leaf(graph *g, operation op, size_t index);
 size_t graph_unary(graph *g, operation op, size_t a);
 size_t graph_binary(graph *g, operation op, size_t a, size_t b);
 
+/* A product or quotient, regrouped so that the factors of data alone are multiplied together once,
+ * and those of parameters alone once for all rows. */
+size_t graph_product(graph *g, operation op, size_t a, size_t b);
+
 /* Add the derivatives of `root` by each parameter that it depends on, and store their nodes. */
 void graph_differentiate(graph *g, size_t root, size_t *slopes);
 
 /* out[i] = op(a[i], b[i]); an operation of one operand ignores b. */
 void operation_apply(operation op, size_t n, const double *a, const double *b, double *out);
+
+/* out[i] = factor x[i] + y[i] */
+void operation_multiply_add(size_t n, double factor, const double *x, const double *y, double *out);
 
 #endif

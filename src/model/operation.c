@@ -1,20 +1,13 @@
 /* The operations of a formula, each over an array. */
 #include "model/graph.h"
 
-#include "core/vector.h"
-
-/* Beyond this, exp() nears the limits of a double and its vector form turns slow. */
-#define EXP_RANGE 708.0
+#include "model/exponential.h"
 
 #define EACH(value)                                                                                \
     _Pragma("omp simd") for (size_t i = 0; i < n; i++) out[i] = (value);                           \
     break
 
-INLINE double within_range(double x)
-{
-    return fabs(x) > EXP_RANGE ? 0 : x;
-}
-
+/* Beyond its range, an exponential is within a few powers of 2 of the limits of a double. */
 INLINE double saturated(double x, double value, double lowest)
 {
     return x > EXP_RANGE ? INFINITY : x < -EXP_RANGE ? lowest : value;
@@ -61,9 +54,9 @@ VECTORISED static void function(operation op, size_t n, const double *a, double 
 {
     switch (op) {
     case OP_EXP:
-        EACH(saturated(a[i], exp(within_range(a[i])), 0));
+        EACH(saturated(a[i], exp_within_range(a[i]), 0));
     case OP_EXPM1:
-        EACH(saturated(a[i], expm1(within_range(a[i])), -1));
+        EACH(saturated(a[i], expm1_within_range(a[i]), -1));
     case OP_LOG:
         EACH(log(a[i]));
     case OP_LOG1P:
@@ -93,6 +86,19 @@ VECTORISED static void function(operation op, size_t n, const double *a, double 
     default:
         EACH(erf(a[i]));
     }
+}
+
+VECTORISED static void multiply_add(size_t n, double factor, const double *x, const double *y,
+                                    double *out)
+{
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        out[i] = factor * x[i] + y[i];
+}
+
+void operation_multiply_add(size_t n, double factor, const double *x, const double *y, double *out)
+{
+    multiply_add(n, factor, x, y, out);
 }
 
 void operation_apply(operation op, size_t n, const double *a, const double *b, double *out)

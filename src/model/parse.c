@@ -180,7 +180,7 @@ static size_t parse_product(parser *p)
     size_t result = parse_signed(p);
     for (bool multiply; (multiply = parser_accept(p, "*")) || parser_accept(p, "/");)
         result =
-            graph_binary(p->graph, multiply ? OP_MULTIPLY : OP_DIVIDE, result, parse_signed(p));
+            graph_product(p->graph, multiply ? OP_MULTIPLY : OP_DIVIDE, result, parse_signed(p));
     return result;
 }
 

@@ -55,6 +55,8 @@ Test(formula, follows_the_usual_rules)
                  {"pi", M_PI},
                  {"`my column`+.5e1", 8},
                  {"a^x", 8},
+                 {"6/(x*(a+x)/a)/(4/x)", 0.6},
+                 {"x-a*x+(a+x)*a*(a-x)", -13},
                  {"x^0.5", sqrt(3)},
                  {"min(a,x)*max(a,x)", 6},
                  {"(x<3)+2*(x<=3)+4*(x>a)+8*(a>=x)", 6},
@@ -89,6 +91,18 @@ Test(formula, functions_and_their_slopes_match_libm)
                     (cases[i].f((a + h) * x) - cases[i].f((a - h) * x)) / (2 * h), 1e-8);
         emd_likelihood_free(e);
         emd_model_free(model);
+    }
+}
+
+Test(formula, exponentials_are_within_two_ulp)
+{
+    for (int i = -7000; i <= 7000; i++) {
+        const double x = i % 2 ? 0.101 * i : 1e-4 * i;
+        double y;
+        operation_apply(OP_EXP, 1, &x, &x, &y);
+        assert_near(y, exp(x), 0x1p-51 * y);
+        operation_apply(OP_EXPM1, 1, &x, &x, &y);
+        assert_near(y, expm1(x), 0x1p-51 * fabs(y));
     }
 }
 
