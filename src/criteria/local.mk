@@ -12,4 +12,8 @@ bin_PROGRAMS += emd-criteria
 emd_criteria_SOURCES = src/cli/emd-criteria.c src/cli/criteria-draws.c src/cli/criteria-models.c \
 	src/cli/criteria-report.c src/cli/criteria-report.h src/cli/criteria-tables.c
 
-bench_programs += tests/bench/criteria-evidence tests/bench/criteria-input
+bench_programs += tests/bench/criteria-calls tests/bench/criteria-evidence \
+	tests/bench/criteria-input
+dist_man_MANS += man/emd-criteria.1
+unit_tests += tests/unit/criteria.c tests/unit/landscapes.h
+cli_tests += tests/cli/criteria-draws.sh tests/cli/criteria-models.sh

@@ -10,3 +10,5 @@ libcli_la_SOURCES += src/cli/fit-models.c src/cli/fit-models.h
 bin_PROGRAMS += emd-fit
 emd_fit_SOURCES = src/cli/emd-fit.c
 unit_tests += tests/unit/model.c
+cli_tests += tests/cli/fit.sh
+dist_man_MANS += man/emd-fit.1

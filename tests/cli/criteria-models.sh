@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# emd-criteria on data and models. tests/data/criteria/README.md gives the expected values' source.
+# shellcheck source=lib.sh
+source "$EMD_SOURCE/tests/cli/lib.sh"
+cp "$data/criteria/spectrum.tsv" .
+laws=(-y radiance --model planck --model rayleigh-jeans spectrum.tsv)
+
+# Sampled figures may stray by four times their scatter over seeds.
+emd-criteria "${laws[@]}" --print values >laws.values 2>/dev/null
+while read -r model criterion expected tolerance; do
+    near "$criterion of $model" "$(cell value "model=$model" "criterion=$criterion" <laws.values)" \
+        "$expected" "$tolerance"
+done <<END
+planck loglik 248.2282490600248 1e-9
+planck aic -492.4564981200496 1e-9
+planck aicc -492.1321737957253 1e-9
+rayleigh-jeans bic -498.35552153497144 1e-9
+planck log_evidence 239.93507754 0.34
+rayleigh-jeans log_evidence 244.706152678 0.34
+planck information 7.26944944447 0.34
+planck p_d 1.965950671 0.15
+planck dic -492.443103298 0.3
+planck dic_gelman -492.182484113 0.4
+planck dic_pv -492.312793706 0.3
+planck dic_mle -492.263977593 0.4
+planck p_waic 9.36145106389 0.8
+rayleigh-jeans elpd_waic 246.034812298 0.8
+END
+emd-criteria "${laws[@]}" --print posterior >posterior
+near 'the posterior mean' "$(cell mean model=planck parameter=T <posterior)" 4130.64361883 3
+near 'the posterior sd' "$(cell sd model=planck parameter=T <posterior)" 47.5519504025 2.5
+
+emd-criteria "${laws[@]}" --test spectrum.tsv --print ratios -c 0.5 >ratios 2>/dev/null
+near 'a ratio' "$(cell log10_ratio criterion=aic a=planck <ratios)" -2.0144276863807695 1e-9
+near 'the risk is per point' "$(cell log10_ratio criterion=risk <ratios)" -0.05036069215951924 1e-9
+near 'the elpd on the same data is the lppd' "$(cell log10_ratio criterion=elpd_test <ratios)" -1.96537 0.15
+near 'EMD is that of the pipeline' "$(cell log10_ratio criterion=emd <ratios)" \
+    "$(emd-fit "${laws[@]}" | emd-loss | emd-ppf | emd-bemd -c 0.5 --print pairs 2>/dev/null |
+        cell bemd a=planck | awk '{ printf "%.12f", log($1 / (1 - $1)) / log(10) }')" 1e-9
+same_on_any_threads 'everything' emd-criteria "${laws[@]}" --print values 2>/dev/null
+
+typed='planck = 119.10429723971883 / (lambda_um^5 * expm1(14387.768775039336 / (lambda_um * T)))'
+equal 'a typed law is the built-in one' \
+    "$(emd-criteria --model "$typed" --prior 'T=loguniform(1000,10000),sigma=loguniform(1e-7,0.1)' \
+        --only log_evidence --print values spectrum.tsv | cell value)" \
+    "$(cell value model=planck criterion=log_evidence <laws.values)"
+
+# With a known scale of 1 and a ~ N(0, 1), y is normal with covariance I + 11', whence the evidence.
+# Each point is predicted from the others by N(their sum / 4, 5/4).
+printf 'y\n0.3\n-0.5\n1.1\n0.7\n' >four.tsv
+mean=(-y y --model 'mean = a' --scale 1 --print values four.tsv)
+emd-criteria "${mean[@]}" --prior 'a=normal(0,1)' >exact 2>/dev/null
+near 'an exact evidence' "$(cell value criterion=log_evidence <exact)" -5.244473 0.08
+near 'an exact LOO' "$(cell value criterion=elpd_loo <exact)" -5.013041 0.06
+emd-criteria "${mean[@]}" --prior 'a=normal(0,1)' --evidence prior-mean >exact 2>messages
+near 'the prior mean' "$(cell value criterion=log_evidence <exact)" -5.244473 0.06
+check 'which converged' test "$(grep -c converged messages)" = 0
+
+says() { emd-criteria "${@:2}" 2>&1 | grep -F -- "$1" >/dev/null; }
+check 'a prior mean that has not converged' says 'not converged' "${laws[@]}" --evidence prior-mean --only log_evidence
+check 'a fit outside the prior' says 'a = 0.4, lies outside' "${mean[@]}" --prior 'a=uniform(1,2)'
+check 'a fit against its edge' says 'against the edge' "${mean[@]}" --prior 'a=uniform(0.3,9)'
+check 'a fit in its tail' says 'far in the tail' "${mean[@]}" --prior 'a=normal(9,1)'
+check 'no prior' says 'skipped the evidence, DIC, WAIC and LOO: a has no --prior' "${mean[@]}"
+equal 'leaves the rest' "$(emd-criteria "${mean[@]}" 2>/dev/null | cell criterion | xargs)" 'loglik aic aicc bic emd'
+check 'disagreement' says 'disagree: zero by aic; mean by loglik.' -y y --scale 1 \
+    --model 'zero = 0' --model 'mean = a' --only loglik,aic four.tsv
+
+product=(-y y --model 'product = a*b' --prior 'a=uniform(0,1),b=uniform(0,1)' --scale 1 four.tsv)
+refuses 'a fit that fails' 1 'model "product": the data do not determine' emd-criteria "${product[@]}"
+check 'does not stop the evidence' says log_evidence "${product[@]}" --only log_evidence
+refuses 'evidence without a prior' 2 "--prior 'a=" emd-criteria "${mean[@]}" --only log_evidence
+refuses 'risk without test data' 2 'need --test' emd-criteria "${mean[@]}" --only risk
+refuses 'a prior for nothing' 2 'names no free parameter' emd-criteria "${mean[@]}" --prior 'b=normal(0,1)'
+refuses 'no likelihood' 1 'the likelihood is 0' emd-criteria -y y --model 'm = sqrt(a)' --scale 1 \
+    --prior 'a=uniform(-2,-1)' four.tsv
+refuses 'an exact fit' 1 'fits exactly' emd-criteria -y y --model 'm = a*x' <<<$'x y\n1 2\n2 4\n3 6'
+refuses 'test data where the model is undefined' 1 'stdin:3: model "m"' emd-criteria -y radiance \
+    --model 'm = a*log(lambda_um)' --test - spectrum.tsv <<<$'radiance lambda_um\n1 2\n1 -2'
