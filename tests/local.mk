@@ -24,3 +24,14 @@ CLEANFILES += $(bench_programs)
 .PHONY: bench
 bench: all $(bench_programs)
 	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/bench/run.sh $(ONLY)
+
+# `make fuzz` runs each of the fuzzers, or those in ONLY, for SECONDS_EACH.
+SECONDS_EACH = 600
+EXTRA_DIST += tests/fuzz
+
+.PHONY: fuzz
+fuzz: all
+	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/fuzz/run.sh $(SECONDS_EACH) $(ONLY)
+
+distclean-local:
+	rm -rf fuzz

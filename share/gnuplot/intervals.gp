@@ -32,7 +32,7 @@ do for [p = 1:panels] {
     } else {
         plot $data index p - 1 using 5:1:($6 - $5):(0) with vectors nohead linetype 0, \
              $data index p - 1 using 3:1:($4 - $3):(0) with vectors nohead linetype 1, \
-             $data index p - 1 using 2:1 with points pointtype "o"
+             $data index p - 1 using 2:1:("o") with labels
     }
 }
 unset multiplot

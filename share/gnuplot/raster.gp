@@ -13,6 +13,6 @@ do for [i = 1:line_count] { set label clip(name[i], 30) at graph 0, first i righ
 if (on_paper) {
     plot $data using 1:($2 - 0.35):(0):(0.7):(hue($3)) with vectors nohead linewidth 0.6 linecolor rgb variable
 } else {
-    plot $data using 1:2 with points pointtype "|"
+    plot $data using 1:2:("|") with labels
 }
 unset multiplot

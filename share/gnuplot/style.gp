@@ -30,8 +30,8 @@ if (!on_paper) {
 }
 
 # The terminals differ in their units for dashes and points.
-spot(size) = size * (type eq "svg" ? 1.3 : type eq "pdf" ? 1.2 : 1)
-dash = type eq "svg" ? 4 : type eq "pdf" ? 5 : 14
+spot(size) = size * (type eq "svg" ? 1.3 : type eq "pdf" ? 0.9 : 1)
+dash = type eq "svg" ? 4 : type eq "pdf" ? 9 : 14
 set dashtype 2 (dash, dash)
 set dashtype 3 (dash / 3., dash)
 
@@ -39,7 +39,7 @@ set dashtype 3 (dash / 3., dash)
 array palette[12] = [0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0xd55e00, 0x56b4e9, \
                      0x332288, 0x999933, 0x882255, 0x44aa99, 0xaa4499, 0x117733]
 ink = 0x222222
-grey = 0x888888
+grey = 0x9c9c9c
 hue(i) = i < 0 ? grey : i == 0 ? ink : palette[(int(i) - 1) % |palette| + 1]
 
 # In a terminal, the line type and character that stand for a hue.

@@ -24,6 +24,14 @@ void *allocate(size_t count, size_t size, emd_error *err)
                    err);
 }
 
+void *allocate_aligned(size_t count, size_t size, emd_error *err)
+{
+    void *memory;
+    if (is_absurd(count, size) || posix_memalign(&memory, 64, larger(count, 1) * size) != 0)
+        return checked(NULL, count, size, err);
+    return memset(memory, 0, count * size);
+}
+
 int reserve(void *address, size_t *capacity, size_t count, size_t size, emd_error *err)
 {
     void *array;

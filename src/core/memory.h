@@ -10,6 +10,9 @@
 /* Zeroed room for `count` items, or NULL. */
 void *allocate(size_t count, size_t size, emd_error *err) EMD_MUST_USE;
 
+/* The same, aligned for the widest vectors. */
+void *allocate_aligned(size_t count, size_t size, emd_error *err) EMD_MUST_USE;
+
 /* Make room for `count` items in a growing array, whose pointer is at `address`. The new room is
  * not zeroed. On failure the array stays as it was. */
 int reserve(void *address, size_t *capacity, size_t count, size_t size, emd_error *err)

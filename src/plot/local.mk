@@ -16,3 +16,4 @@ noinst_DATA = gnuplot-scripts
 CLEANFILES += gnuplot-scripts
 gnuplot-scripts:
 	$(AM_V_GEN)ln -sfn "$(abs_srcdir)/share/gnuplot" $@
+cli_tests += tests/cli/plot.sh

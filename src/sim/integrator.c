@@ -13,16 +13,6 @@
 #define MAX_STEADY 2.0
 #define MAX_GATED 150.0
 
-void *allocate_aligned(size_t count, size_t size, emd_error *err)
-{
-    const size_t bytes = larger(count, 1) * size;
-    void *memory;
-    if (posix_memalign(&memory, 64, bytes) == 0)
-        return memset(memory, 0, bytes);
-    emd_error_set(err, EMD_NO_MEMORY, "out of memory (another %zu kB were needed)", bytes / 1000);
-    return NULL;
-}
-
 void exact_row(const emd_integrator *integrator, double voltage, gate_row *row)
 {
     _Static_assert(5 * GLUTAMATE_TIME == 2 * ACETYLCHOLINE_TIME, "RELEASE_ROOT serves both");

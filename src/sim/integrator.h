@@ -42,7 +42,4 @@ struct emd_integrator {
 /* A row that holds the exact update at one voltage, whatever x is. */
 void exact_row(const emd_integrator *integrator, double voltage, gate_row *row);
 
-/* allocate(), aligned for any vector. */
-void *allocate_aligned(size_t count, size_t size, emd_error *err) EMD_MUST_USE;
-
 #endif

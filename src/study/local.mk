@@ -30,3 +30,6 @@ figures-all: figures
 	$(AM_V_at)$(make_figures) supplement
 clean-local:
 	rm -rf figures
+
+cli_tests += tests/cli/calibrate.sh
+shared_files += share/examples/experiment.awk

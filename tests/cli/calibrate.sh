@@ -1,0 +1,106 @@
+# Calibration: the studies, users' own models, broken runs, and reading the curves.
+source "$EMD_SOURCE/tests/cli/lib.sh"
+study=(emd-calibrate pyloric -L 400 --test-length 800 -c '0.25,4')
+own="awk -f '$examples/experiment.awk'"
+
+"${study[@]}" -n 20 >whole.tsv
+equal 'a row per experiment and c' "$(rows whole.tsv | cut -f 1,2 | sed -n '1,3p;$p' | xargs)" 'experiment c 1 0.25 1 4 20 4'
+equal 'a larger run extends a smaller' "$("${study[@]}" -n 3 | rows)" "$(rows whole.tsv | sed -n 1,7p)"
+for i in 1 2 3; do "${study[@]}" -n 20 --shard $i/3; done >shards.tsv
+equal 'shards hold the rows of the whole' "$(rows shards.tsv | sort -u)" "$(rows whole.tsv | sort)"
+equal 'joined shards give the same bins' "$(emd-calplot --print bins shards.tsv | rows)" "$(emd-calplot --print bins whole.tsv | rows)"
+refuses 'overlapping shards' 1 'experiment 1 at c = 0.25 is a duplicate' emd-calplot whole.tsv shards.tsv
+if command -v parallel >/dev/null; then
+    equal 'GNU parallel runs shards' "$(HOME=$PWD parallel --will-cite "${study[@]}" -n 20 -j 1 --shard '{}/3' ::: 1 2 3 | rows | sort -u)" \
+        "$(rows whole.tsv | sort)"
+fi
+same_on_any_threads 'emd-calibrate pyloric' "${study[@]}" -n 34
+same_on_any_threads 'emd-calibrate blackbody' emd-calibrate blackbody -n 9 -c 1
+same_on_any_threads 'emd-calibrate --exec' emd-calibrate --exec "$own" -n 9
+
+"${study[@]}" --replay 7 >replay.tsv
+equal 'a replayed experiment gives its B through emd-ppf and emd-bemd' \
+    "$(emd-ppf replay.tsv | emd-bemd 2>/dev/null -c 0.25,4 --paths 256 --seed "$(cell seed experiment=7 c=4 <whole.tsv)" --print pairs | cell bemd a=LP2)" \
+    "$(cell bemd experiment=7 <whole.tsv)"
+equal 'and its bconf from the test losses' \
+    "$(awk '$2 == "test" { sum[$1] += $3 } END { print sum["LP2"] < sum["LP3"] }' replay.tsv)" "$(cell bconf experiment=7 c=4 <whole.tsv)"
+equal 'without an input, the truth always wins' \
+    "$(emd-calibrate pyloric -L 400 --test-length 2000 -c 1 -n 16 --input none | rows | awk 'NR > 1 { right += $4 == ($8 == "LP2") } END { print right }')" 16
+equal 'a distribution can be overridden' "$("${study[@]}" -n 4 --noise-width 2^1 --noise uniform | cell width c=4 | xargs)" '2 2 2 2'
+equal 'there are 48 panels' "$(emd-calibrate pyloric --all -n 1 -L 10 --test-length 10 -c 1 | cell panel | sort -u | wc -l)" 48
+refuses 'a negative draw' 2 'experiment 1: input_sd was drawn as -' "${study[@]}" --input-sd 'normal(-5,0.1)'
+for name in infrared microwave bias; do
+    equal "black bodies: $name" "$(emd-calibrate blackbody --distribution $name -n 12 -c 1 | cell truth | sort -u | xargs)" 'planck rayleigh-jeans'
+done
+
+emd-calibrate --exec "$own" --label own -n 24 >own.tsv
+for i in {1..24}; do
+    EMD_SEED=$(cell seed experiment="$i" c=1 <own.tsv) sh -c "$own" | awk -v i="$i" '{ print (NR > 1 ? i : "experiment"), $0 }'
+done >stream.txt
+equal 'the example varies with its seed' "$(cell bconf <own.tsv | sort -u | xargs)" '0 1'
+equal 'each command gets its own seed' "$(cell seed c=1 <own.tsv | sort -u | wc -l)" 24
+equal 'a stream of losses gives what the command gives' "$(emd-calibrate --label own <stream.txt | rows)" "$(rows own.tsv)"
+equal 'a stream can be sharded' "$(emd-calibrate --shard 2/10 -c 1 stream.txt | cell experiment | xargs)" '2 12 22'
+equal '--pair turns the comparison round' "$(emd-calibrate --pair curve,line -n 9 -c 1 stream.txt | cell bconf | tr 01 10)" \
+    "$(cell bconf c=1 <own.tsv | sed -n 1,9p)"
+refuses 'a command that fails' 1 'experiment 1: the command failed with status 3' emd-calibrate --exec 'exit 3'
+refuses 'a command that prints nonsense' 1 'experiment 1: output:1: no column is named "model"' emd-calibrate --exec 'echo hello'
+refuses 'one that never stops printing it' 1 'experiment 1: output:1: no column' emd-calibrate --exec 'yes 2>/dev/null'
+refuses 'no test set' 1 'experiment 1: model "line" has 0 test losses' emd-calibrate --exec "$own | grep -v test"
+refuses 'an output that is the input' 2 'is the input' emd-calibrate stream.txt -o stream.txt
+refuses 'a failure at the start' 1 'status 1' emd-calibrate --exec false -o own.tsv
+equal 'leaves the earlier file' "$(cell experiment c=1 <own.tsv | wc -l)" 24
+
+# The command kills the run, or fails, at experiment 9 for as long as a file says so.
+fragile=(emd-calibrate -n 16 --exec "[ \$EMD_EXPERIMENT != 9 ] || [ ! -e trouble ] || . ./trouble; $own")
+"${fragile[@]}" -o unbroken.tsv
+echo 'kill -9 $PPID; exit' >trouble
+{ "${fragile[@]}" -j 1 -o killed.tsv; } 2>/dev/null
+equal 'a killed run keeps its experiments, and lacks its end' "$(tail -n 1 killed.tsv | cut -f 1,2)" $'8\t16'
+echo 'exit 1' >trouble
+refuses 'a failure on the way' 1 'experiment 9: the command failed' "${fragile[@]}" -j 3 -o failed.tsv
+check 'keeps the same' cmp killed.tsv failed.tsv
+rm trouble
+refuses 'an unfinished table' 1 'cut short' emd-calplot killed.tsv
+refuses 'overwriting an unfinished run' 1 'give --resume' "${fragile[@]}" -o killed.tsv
+refuses 'resuming with other settings' 1 'other settings' "${fragile[@]}" --seed 2 --resume -o killed.tsv
+refuses 'resuming a longer run' 1 'not the start of this run' "${fragile[@]}" -n 5 --resume -o killed.tsv
+resumes() { "${fragile[@]}" --resume -o "$1" && cmp "$1" unbroken.tsv; }
+check 'a killed run resumes' resumes killed.tsv
+check 'so does a finished one' resumes killed.tsv
+for bytes in 0 30 900 -9 -3; do
+    head -c "$bytes" unbroken.tsv >cut.tsv
+    check "and one cut at byte $bytes" resumes cut.tsv
+done
+refuses 'a full disk' 1 'File too large' bash -c 'ulimit -f 4; "$@" -o full.tsv' - "${fragile[@]}"
+check 'is resumed too' resumes full.tsv
+emd-calibrate stream.txt -o piped.tsv
+head -n 40 piped.tsv >cut.tsv
+emd-calibrate stream.txt --resume -o cut.tsv
+check 'a stream resumes' cmp cut.tsv piped.tsv
+
+# curve C B BCONF: 512 experiments, with B and the chance of bconf as awk expressions in u, which
+# runs from 0 to 1. Outcomes are dealt evenly, so each bin's share is that chance.
+curve() {
+    awk -v c="$1" "BEGIN { print \"experiment c bemd bconf\"; for (i = 0; i < 512; i++) {
+        u = (i + 0.5) / 512; owed += $3; won = owed >= 0.5; owed -= won; print i, c, $2, won } }"
+}
+verdict() { curve 1 "$@" | emd-calplot --print verdicts | cell verdict; }
+equal 'a curve on the diagonal' "$(verdict u u)" acceptable
+equal 'a shallow curve' "$(verdict u '0.3 + 0.4 * u')" overconfident
+equal 'a falling curve' "$(verdict u '1 - u')" 'falling, overconfident'
+equal 'no ambiguous experiments' "$(verdict '(u > 0.5)' '(u > 0.5)')" 'B piled at 0 and 1'
+equal 'no decidable experiments' "$(verdict '0.48 + 0.04 * u' u)" 'B piled at 1/2'
+equal 'one model always wins' "$(verdict '0.5 + u / 2' 1)" 'B skewed to one side, bconf almost always the same, flat'
+{ curve 0.1 u '0.3 + 0.4 * u' && curve 1 u '(u > 0.5)' && curve 4 '0.2 + 0.6 * u' '(u > 0.5)'; } >three.txt
+equal 'the smallest acceptable c is recommended' "$(emd-calplot --print bins three.txt | grep -E 'Acceptable|Recommended' | xargs)" \
+    '# Acceptable in every panel: c = 1, 4. # Recommended: c = 1.'
+equal 'none is from a poor design' "$(curve 1 '(u > 0.5)' '(u > 0.5)' | emd-calplot --print bins | grep -E 'design' | xargs)" \
+    '# Poor design in stdin: B piled at 0 and 1. # No value of c can be chosen from a poor design.'
+emd-calplot -c 1 --print bins three.txt >bins.tsv
+equal 'bins hold a sixteenth each' "$(cell n <bins.tsv | uniq -c | xargs)" '16 32'
+near "a bin's mean B" "$(cell bemd bin=1 <bins.tsv)" 0.03125 1e-6
+near "Wilson's interval for 0 of 32" "$(cell high bin=1 <bins.tsv)" 0.107179 1e-6
+equal "a bin's experiments" "$(emd-calplot -c 1 --print experiments three.txt | cell experiment bin=2 | xargs)" "$(seq 32 63 | xargs)"
+near 'ties in B are not broken by bconf' "$(curve 1 0.5 '(u > 0.5)' | emd-calplot --print bins | cell bconf bin=1)" 0.5 0.1
+refuses 'a B out of range' 1 'stdin:2: column "bemd": 2 is not from 0 to 1' emd-calplot < <(curve 1 2 u)
