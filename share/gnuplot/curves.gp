@@ -14,13 +14,11 @@ with(k) = look[k] eq "line"    ? "1:2 with lines linewidth 1.4" : \
           look[k] eq "density" ? "1:2 with filledcurves y = 0 fillstyle transparent solid 0.22 noborder" : \
                                  "1:2:3 with filledcurves fillstyle transparent solid 0.25 noborder"
 
-# A terminal has characters instead of widths and shades. They are drawn as labels, because
-# gnuplot 5.4 can crash on a character as a point type.
-spot_char(i) = i > 0 ? pen(i) : "o"
+# A terminal has characters instead of widths and shades.
 keyed(k) = hues_are_keyed ? hue_of[k] : 0
 typed(k) = look[k] eq "points" || look[k] eq "dots" || look[k] eq "beyond" \
-           ? sprintf("1:2:(spot_char(%d)) with labels textcolor", keyed(k)) \
-           : sprintf("1:2 with lines linetype %d linecolor", look[k] eq "line" || look[k] eq "marked" ? pen_type(keyed(k)) : 0)
+           ? "1:2 with points pointtype '".(keyed(k) > 0 ? pen(keyed(k)) : "o")."'" \
+           : sprintf("1:2 with lines linetype %d", look[k] eq "line" || look[k] eq "marked" ? pen_type(keyed(k)) : 0)
 shaded(k) = look[k] eq "density" || look[k] eq "band"
 
 # With a banner, the first panel fills the top row.
@@ -48,9 +46,9 @@ do for [p = 1:panels - skipped] {
     set ylabel !on_paper ? "" : (cell(p) - 1) % columns ? "" : y_label[p] ne "" ? y_label[p] : usual_y_label
     command = "plot NaN"
     while (k <= last[p]) {
-        if (on_paper || !shaded(k)) {
-            command = command.sprintf(", $data index %d using %s rgb %d", k - 1, \
-                                      on_paper ? with(k)." linecolor" : typed(k), hue(hue_of[k]))
+        if (has_points[k] && (on_paper || !shaded(k))) {
+            command = command.sprintf(", $data index %d using %s linecolor rgb %d", k - 1, \
+                                      on_paper ? with(k) : typed(k), hue(hue_of[k]))
         }
         k = k + 1
     }

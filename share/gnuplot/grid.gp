@@ -29,6 +29,7 @@ do for [p = 1:panels] {
             set label clip(column_name[j], on_paper ? 30 : panel_width(p) / column_count - 1) at first j, graph 1 center offset 0, 1 - 0.3 * on_paper
         }
     }
+    if (!has_points[p]) { plot NaN; continue }
     if (on_paper) {
         plot $data index p - 1 using 1:2:(0.48):(0.46):(shade($4)) with boxxyerror fillcolor rgb variable fillstyle solid noborder, \
              $data index p - 1 using 1:2:(shown($3)) with labels font font(points - 0.5)

@@ -24,6 +24,7 @@ do for [p = 1:panels] {
         set label clip(name[i], 30) at graph 0, first i right offset -0.7, 0
         set label clip(note[i], 40) at graph 1, first i left offset 1, 0
     }
+    if (!has_points[p]) { plot NaN; continue }
     if (on_paper) {
         plot $data index p - 1 using 5:1:5:6:($1 - 0.3):($1 + 0.3):(blend(hue($7), 0xffffff, 0.55)) with boxxyerror \
                  fillcolor rgb variable fillstyle solid noborder, \

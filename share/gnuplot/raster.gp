@@ -10,7 +10,7 @@ set xrange [start - 0.01 * (stop - start):stop + 0.01 * (stop - start)]
 set yrange [line_count + 0.6:0.5]
 set xlabel x_label
 do for [i = 1:line_count] { set label clip(name[i], 30) at graph 0, first i right offset -0.7, 0 }
-if (on_paper) {
+if (on_paper || !has_points[1]) {
     plot $data using 1:($2 - 0.35):(0):(0.7):(hue($3)) with vectors nohead linewidth 0.6 linecolor rgb variable
 } else {
     plot $data using 1:2:("|") with labels

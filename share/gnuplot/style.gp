@@ -1,5 +1,6 @@
 # style.gp: the terminal, colours, title, legend and layout of every figure.
-# Given: type, width and height (cm), heading, and the legend's keys.
+# Given: type, width and height (cm), heading, and the legend's keys. has_points[k] says whether
+# set k - 1 of $data has any: gnuplot 5.4 can crash on drawing an empty set with characters.
 #
 # Text is never "enhanced", so names appear as they are. Layout is counted in characters across
 # and lines down, which serves paper and the terminal alike.

@@ -14,7 +14,7 @@
 const char *const emd_figure_type_names[] = {"terminal", "pdf", "svg", "png", NULL};
 
 enum { LONGEST_TEXT = 400 };
-enum { VARIABLES, KEYS, DATA, PARTS };
+enum { VARIABLES, KEYS, SETS, DATA, PARTS };
 
 struct emd_figure {
     const char *script;
@@ -25,7 +25,7 @@ struct emd_figure {
         size_t length;
     } parts[PARTS];
     size_t keys, sets;
-    bool set_is_empty;
+    bool set_is_empty, set_has_points;
 };
 
 emd_figure *emd_figure_new(emd_error *err)
@@ -171,6 +171,9 @@ static void end_set(emd_figure *figure)
 {
     if (figure->set_is_empty)
         EMD_FIGURE_ROW(figure, NAN, NAN, NAN, NAN, NAN, NAN);
+    if (figure->sets)
+        assign_number(figure->parts[SETS].stream, "has_points", figure->sets,
+                      figure->set_has_points);
 }
 
 void emd_figure_set(emd_figure *figure, const char *description)
@@ -180,6 +183,7 @@ void emd_figure_set(emd_figure *figure, const char *description)
             description);
     figure->sets++;
     figure->set_is_empty = true;
+    figure->set_has_points = false;
 }
 
 void emd_figure_row(emd_figure *figure, size_t count, const double *values)
@@ -192,6 +196,7 @@ void emd_figure_row(emd_figure *figure, size_t count, const double *values)
     if (count || !figure->set_is_empty)
         fputc('\n', out);
     figure->set_is_empty &= count == 0;
+    figure->set_has_points |= count > 1 && isfinite(values[0]) && isfinite(values[1]);
 }
 
 void emd_figure_key(emd_figure *figure, const char *text, emd_key_style style, const char *colour,
@@ -257,8 +262,9 @@ int emd_figure_write_script(emd_figure *figure, const emd_figure_style *style, F
     assign_text(out, "heading", 0, style->title ? style->title : "");
     assign_number(out, "keys", 0, (double)figure->keys);
     declare_arrays(out, figure->keys, "key_text key_style key_colour");
-    fprintf(out, "%s%s\n$data << END\n%sEND\n", figure->parts[KEYS].text,
-            figure->parts[VARIABLES].text, figure->parts[DATA].text);
+    declare_arrays(out, figure->sets, "has_points");
+    for (size_t i = 0; i < PARTS; i++)
+        fprintf(out, i == DATA ? "\n$data << END\n%sEND\n" : "%s", figure->parts[i].text);
     return copy_script(style->folders, "style", out, err)
                ? -1
                : copy_script(style->folders, figure->script, out, err);
