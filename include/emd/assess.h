@@ -37,7 +37,7 @@ typedef struct {
     emd_scores scores;
     emd_fit fit;               /* if EMD_LOGLIK is known */
     emd_prior_mean prior_mean; /* if its draws are above 0 */
-        bool mixed_poorly; /* as in emd_posterior */
+    bool mixed_poorly;         /* as in emd_posterior */
     emd_parameter_summary parameters[EMD_MAX_PARAMETERS];
     emd_pointwise points, test_points;
     size_t test_count;

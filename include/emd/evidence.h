@@ -35,7 +35,7 @@ typedef struct {
     double log_evidence, error; /* the standard error is sqrt(information / live points) */
     double information;         /* from prior to posterior, in nats */
     bool mixed_poorly; /* new points stayed near old ones, so the error may be understated */
-    size_t calls;               /* of the likelihood */
+    size_t calls;      /* of the likelihood */
     size_t count, dimensions;
     double *parameters;      /* count x dimensions */
     double *log_likelihoods; /* count */

@@ -54,7 +54,10 @@ static void remark_on_sampling(report *r, const contender *m, size_t observation
                           places[found->parameters[j].place], prior);
     }
     if (found->mixed_poorly)
-        report_remark(r, true, "warning: %s: nested sampling moved slowly through this posterior, so the evidence's error may be understated; raise --live and compare seeds", m->name);
+        report_remark(r, true,
+                      "warning: %s: nested sampling moved slowly through this posterior, so the "
+                      "evidence's error may be understated; raise --live and compare seeds",
+                      m->name);
     if (found->prior_mean.draws && !found->prior_mean.converged)
         report_remark(r, true,
                       "warning: %s: the prior mean has not converged: after %zu draws its relative "

@@ -206,8 +206,9 @@ static double halve(bound *b, const ellipsoid *whole, bool whitened, ellipsoid *
 static double cover(bound *b, const ellipsoid *whole, size_t depth, double log_volume)
 {
     const size_t before = b->count;
-    if (depth < MOST_SPLITS &&
-        whole->log_volume > expected_log_volume(b, whole, log_volume) + log(SNUG) + (double)b->dimensions * log(ENLARGEMENT)) {
+    if (depth < MOST_SPLITS && whole->log_volume > expected_log_volume(b, whole, log_volume) +
+                                                       log(SNUG) +
+                                                       (double)b->dimensions * log(ENLARGEMENT)) {
         ellipsoid *halves = b->halves[depth + 1];
         const double by_axes = halve(b, whole, true, halves, log_volume);
         double split = halve(b, whole, false, halves, log_volume);

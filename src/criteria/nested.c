@@ -25,8 +25,8 @@ enum {
     ROUNDS_PER_TURNOVER = 8, /* a round aims to replace this part of the live points */
     ROUNDS_PER_BOUND = 2,
     MOST_PROPOSALS = 16384, /* in a round */
-    CALLS_PER_STEP = 5, /* of a walk, roughly */
-    MOST_LENGTHENING = 8, /* of walks that do not get far enough */
+    CALLS_PER_STEP = 5,     /* of a walk, roughly */
+    MOST_LENGTHENING = 8,   /* of walks that do not get far enough */
     GROUPS = 32             /* into which a round's proposals are cut, each with its own stream */
 };
 
@@ -37,9 +37,9 @@ typedef struct {
     double log_volume, log_evidence;
     double *proposals;
     level *proposed;
-    size_t walks; /* how many have been made: they start from each live point in turn */
+    size_t walks;       /* how many have been made: they start from each live point in turn */
     size_t poor_rounds; /* in which even the longest walks stayed near their starts */
-    size_t streams; /* how many have been used */
+    size_t streams;     /* how many have been used */
     double started;
     emd_posterior *posterior; /* its weights are logarithms until the end */
     size_t capacities[3];
@@ -69,9 +69,12 @@ static void propose(sampler *s, size_t count, bool slices, double *points, level
                       emd_stream_start(&stream, problem->seed, "nested sampling", problem->name,
                                        s->streams + group),
                       0};
-        for (size_t i = group * count / GROUPS; i < (group + 1) * count / GROUPS; i++)
-            { double *point = points + i * problem->dimensions;
-levels[i] = slices ? propose_by_slices(&s->live, &p, (s->walks + i) % s->live.count, point) : propose_from_bound(&s->live, &p, point); }
+        for (size_t i = group * count / GROUPS; i < (group + 1) * count / GROUPS; i++) {
+            double *point = points + i * problem->dimensions;
+            levels[i] = slices
+                            ? propose_by_slices(&s->live, &p, (s->walks + i) % s->live.count, point)
+                            : propose_from_bound(&s->live, &p, point);
+        }
         calls += p.calls;
     }
     s->streams += GROUPS;
@@ -265,7 +268,9 @@ int emd_nested_sample(const emd_inference *problem, size_t live_points, double d
         return EMD_FAIL(err, EMD_BAD_ARGUMENT,
                         "nested sampling needs %zu to %d live points, and a dlogz above 0", fewest,
                         EMD_MAX_LIVE_POINTS);
-    sampler s = {.live = {.problem = problem, .count = live_points, .slice_steps = fewest_steps(problem->dimensions)},
+    sampler s = {.live = {.problem = problem,
+                          .count = live_points,
+                          .slice_steps = fewest_steps(problem->dimensions)},
                  .best = -INFINITY,
                  .log_evidence = -INFINITY,
                  .started = omp_get_wtime(),

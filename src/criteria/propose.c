@@ -3,9 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    MOST_WIDENINGS = 16, MOST_SHRINKS = 100
-};
+enum { MOST_WIDENINGS = 16, MOST_SHRINKS = 100 };
 
 void parameters_at(const emd_inference *problem, const double *point, double *parameters)
 {
@@ -93,8 +91,11 @@ static bool slice(line *along)
 
 level propose_by_slices(const live_set *live, proposer *p, size_t start, double *point)
 {
- const size_t d = live->problem->dimensions; level current = live->levels[start];
-    memcpy(point, live->points + start * d, d * sizeof *point); if (!is_above(current, live->floor)) return current;
+    const size_t d = live->problem->dimensions;
+    level current = live->levels[start];
+    memcpy(point, live->points + start * d, d * sizeof *point);
+    if (!is_above(current, live->floor))
+        return current;
     line along = {.live = live, .proposer = p, .point = point};
     for (size_t step = 0; step < live->slice_steps; step++) {
         choose_direction(live, p->rng, along.direction);

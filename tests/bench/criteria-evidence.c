@@ -28,7 +28,8 @@ static int survey(const landscape *land, size_t seeds, size_t live, emd_error *e
             return -1;
     }
     printf("%-34s bias %+.3f  rms %.3f  reported %.3f %9.0f calls %7.3f s%s\n", land->name, bias,
-           sqrt(squares), reported, calls, (omp_get_wtime() - started) / n, flagged ? "  (warned)" : "");
+           sqrt(squares), reported, calls, (omp_get_wtime() - started) / n,
+           flagged ? "  (warned)" : "");
     return 0;
 }
 
