@@ -73,18 +73,27 @@ static double draw_value(const emd_model *model, const sample *part, const gsl_r
     }
 }
 
-/* One Gauss-Newton step, which is exact for the linear parameters under Gaussian noise. */
-static void solve_linear(objective *f, fit_point *point)
+static void take_full_step(objective *f, fit_point *point)
 {
-    const emd_loss noise = f->noise;
     double step[EMD_MAX_PARAMETERS];
-    f->noise.kind = EMD_GAUSSIAN;
-    point->scale = f->least_scale * 0x1p52;
     objective_linearise(f, point, false);
-    f->noise = noise;
     triangle_solve(f->free_count, f->triangle, 0, NULL, step, f->scratch);
     for (size_t j = 0; j < f->free_count; j++)
         point->parameters[f->free[j]] += step[j];
+}
+
+/* From 0, one step is exact under Gaussian noise. Otherwise it is weighted against outliers, and
+ * another brings it close enough. */
+static void solve_linear(objective *f, fit_point *point)
+{
+    for (size_t j = 0; j < f->free_count; j++)
+        point->parameters[f->free[j]] = 0;
+    point->scale = f->least_scale * 0x1p52;
+    for (int i = 0; f->free_count > 0 && i < (f->noise.kind == EMD_GAUSSIAN ? 1 : 2); i++) {
+        if (f->noise.kind != EMD_GAUSSIAN)
+            objective_evaluate(f, point);
+        take_full_step(f, point);
+    }
 }
 
 /* Keep the list in order of loss, without points that are as good as the same. */
@@ -118,10 +127,7 @@ static int draw_points(objective *f, const sample *part, const gsl_rng *rng, con
         for (size_t j = 0; i > 0 && j < model->parameter_count; j++)
             if (drawn & only_parameter(j))
                 point.parameters[j] = draw_value(model, part, rng);
-        for (size_t j = 0; j < f->free_count; j++)
-            point.parameters[f->free[j]] = 0;
-        if (f->free_count > 0)
-            solve_linear(f, &point);
+        solve_linear(f, &point);
         objective_evaluate(f, &point);
         rank(&point, best, &count);
     }

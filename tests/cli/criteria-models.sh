@@ -26,15 +26,15 @@ planck dic_mle -492.263977593 0.4
 planck p_waic 9.36145106389 0.8
 rayleigh-jeans elpd_waic 246.034812298 0.8
 END
-emd-criteria "${laws[@]}" --print posterior >posterior
-near 'the posterior mean' "$(cell mean model=planck parameter=T <posterior)" 4130.64361883 3
-near 'the posterior sd' "$(cell sd model=planck parameter=T <posterior)" 47.5519504025 2.5
+emd-criteria "${laws[@]}" --print posterior >laws.posterior
+near 'the posterior mean' "$(cell mean model=planck parameter=T <laws.posterior)" 4130.64361883 3
+near 'the posterior sd' "$(cell sd model=planck parameter=T <laws.posterior)" 47.5519504025 2.5
 
-emd-criteria "${laws[@]}" --test spectrum.tsv --print ratios -c 0.5 >ratios 2>/dev/null
-near 'a ratio' "$(cell log10_ratio criterion=aic a=planck <ratios)" -2.0144276863807695 1e-9
-near 'the risk is per point' "$(cell log10_ratio criterion=risk <ratios)" -0.05036069215951924 1e-9
-near 'the elpd on the same data is the lppd' "$(cell log10_ratio criterion=elpd_test <ratios)" -1.96537 0.15
-near 'EMD is that of the pipeline' "$(cell log10_ratio criterion=emd <ratios)" \
+emd-criteria "${laws[@]}" --test spectrum.tsv --print ratios -c 0.5 >laws.ratios 2>/dev/null
+near 'a ratio' "$(cell log10_ratio criterion=aic a=planck <laws.ratios)" -2.0144276863807695 1e-9
+near 'the risk is per point' "$(cell log10_ratio criterion=risk <laws.ratios)" -0.05036069215951924 1e-9
+near 'the elpd on the same data is the lppd' "$(cell log10_ratio criterion=elpd_test <laws.ratios)" -1.96537 0.15
+near 'EMD is that of the pipeline' "$(cell log10_ratio criterion=emd <laws.ratios)" \
     "$(emd-fit "${laws[@]}" | emd-loss | emd-ppf | emd-bemd -c 0.5 --print pairs 2>/dev/null |
         cell bemd a=planck | awk '{ printf "%.12f", log($1 / (1 - $1)) / log(10) }')" 1e-9
 same_on_any_threads 'everything' emd-criteria "${laws[@]}" --print values 2>/dev/null
