@@ -280,8 +280,9 @@ bool bound_draw(const bound *b, const gsl_rng *rng, double *point)
     const ellipsoid *e = &b->parts[chosen];
 
     /* Of a point on the sphere in d + 2 dimensions, the first d are uniform in the ball. */
-    double z[EMD_MAX_DIMENSIONS + 2], squares = 0;
-    for (size_t j = 0; j < d + 2; j++) {
+    double z[EMD_MAX_DIMENSIONS];
+    double squares = -2 * log(gsl_rng_uniform_pos(rng)); /* of the last two */
+    for (size_t j = 0; j < d; j++) {
         z[j] = gsl_ran_gaussian_ziggurat(rng, 1);
         squares += z[j] * z[j];
     }

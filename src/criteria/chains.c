@@ -24,7 +24,7 @@ size_t efficiency_room(size_t draws)
     return 6 * draws;
 }
 
-VECTORISED static void exponentiate(size_t n, const double *l, double largest, double *x)
+VECTORISED static void find_likelihoods(size_t n, const double *l, double largest, double *x)
 {
 #pragma omp simd
     for (size_t i = 0; i < n; i++)
@@ -87,11 +87,11 @@ double relative_efficiency(size_t chains, const size_t *lengths, const double *l
     }
     if (length < SHORTEST_CHAIN)
         return 1;
-    const series s = {chains, length, scratch, scratch + draws};
+    double *means = scratch + draws; /* until that room is needed for covariances */
+    const series s = {chains, length, scratch, means};
     const double largest = largest_of(draws, l), n = (double)length;
-    double *means = s.covariances;
     for (size_t c = 0; c < chains; l += lengths[c++]) {
-        exponentiate(length, l, largest, s.x + c * length);
+        find_likelihoods(length, l, largest, s.x + c * length);
         means[c] = mean_of(length, s.x + c * length);
         subtract(length, means[c], s.x + c * length);
     }

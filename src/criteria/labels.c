@@ -23,7 +23,7 @@ static char *label_for(const char *name, bool is_indexed, emd_error *err)
         return label;
     for (; *name; name++)
         if (*name != ' ')
-            *end++ = strchr("[,]", *name) ? (char)'.' : *name;
+            *end++ = *(strchr("[,]", *name) ? "." : name);
     end[-(end[-1] == '.')] = 0;
     return label;
 }
