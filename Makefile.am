@@ -28,7 +28,7 @@ shared_files =
 unit_tests =
 cli_tests =
 bench_programs =
-EXTRA_DIST = quickstart docs
+EXTRA_DIST = README.md quickstart docs
 CLEANFILES =
 
 include src/core/local.mk

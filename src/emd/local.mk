@@ -16,3 +16,5 @@ cli_tests += tests/cli/emd.sh
 pkginclude_HEADERS += include/emd/calibrate.h include/emd/curve.h
 libparts_la_SOURCES += src/emd/calibrate.c src/emd/command.c src/emd/curve.c \
 	src/emd/curve_table.c src/emd/stream.c
+dist_man_MANS += man/emd-bemd.1 man/emd-loss.1 man/emd-ppf.1 man/emd.7
+bench_programs += tests/bench/emd-calls tests/bench/losses

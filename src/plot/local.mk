@@ -17,3 +17,4 @@ CLEANFILES += gnuplot-scripts
 gnuplot-scripts:
 	$(AM_V_GEN)ln -sfn "$(abs_srcdir)/share/gnuplot" $@
 cli_tests += tests/cli/plot.sh
+dist_man_MANS += man/emd-plot.1

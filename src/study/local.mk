@@ -33,3 +33,4 @@ clean-local:
 
 cli_tests += tests/cli/calibrate.sh
 shared_files += share/examples/experiment.awk
+dist_man_MANS += man/emd-calibrate.1 man/emd-calplot.1

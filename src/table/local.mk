@@ -6,3 +6,4 @@ libparts_la_SOURCES += src/table/columns.c src/table/decimal.h src/table/field.c
 	src/table/texts.c src/table/texts.h src/table/writer.c
 unit_tests += tests/unit/number.c tests/unit/table.c
 cli_tests += tests/cli/faults.sh tests/cli/formats.sh
+dist_man_MANS += man/emd-table.5

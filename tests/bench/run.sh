@@ -25,6 +25,9 @@ process() {
 # figure LABEL VALUE UNIT: a row with one number.
 figure() { printf '%-58s %9.6g %s\n' "$1" "$(printf %.3g "$2")" "$3"; }
 
+# figures <LINES: the same for each line of a label, a value and a unit, separated by tabs.
+figures() { while IFS=$'\t' read -r label value unit; do figure "$label" "$value" "$unit"; done; }
+
 calc() { awk "BEGIN { print $1 }"; }
 
 # python_has MODULE, r_has PACKAGE: is that peer installed? If not, say that it is skipped.

@@ -35,9 +35,7 @@ process 'sweep of 512 rows, 22 s each, bursts' "$triphasic --duration 12000 --pr
 row=$(calc "$cpu / 512 / 2")
 figure 'sweep, all costs' "$(calc "$row * 1e9 / 3 / 220000")" 'ns per cell and step'
 
-while IFS=$'\t' read -r label value unit; do
-    figure "$label" "$value" "$unit"
-done < <("$programs/sim")
+"$programs/sim" | figures
 
 if python_has pyloric.simulator; then
     peer=$("$EMD_BENCH_PYTHON" "$bench/sim-peer.py")
