@@ -4,20 +4,14 @@
 #include "core/vector.h"
 
 #include <omp.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64, LINE_VALUES = CACHE_LINE / sizeof(double) };
-
-static double *on_cache_line(double *values)
-{
-    return values + -(uintptr_t)values % CACHE_LINE / sizeof *values;
-}
+enum { LINE_VALUES = 8 }; /* in a cache line */
 
 static double *register_of(const workspace *space, size_t index)
 {
-    return on_cache_line(space->registers) + index * BLOCK_ROWS;
+    return space->registers + index * BLOCK_ROWS;
 }
 
 VECTORISED static void fill(size_t n, double value, double *out)
@@ -75,7 +69,7 @@ static int make_spaces(emd_likelihood *e, emd_error *err)
 {
     const node *nodes = e->model->program->graph.nodes;
     for (workspace *space = e->spaces; space < e->spaces + e->threads; space++) {
-        space->registers = allocate(e->node_count * BLOCK_ROWS + LINE_VALUES, sizeof(double), err);
+        space->registers = allocate_aligned(e->node_count * BLOCK_ROWS, sizeof(double), err);
         space->values = allocate(e->node_count + LINE_VALUES, sizeof *space->values, err);
         if (!space->registers || !space->values)
             return -1;
@@ -153,9 +147,9 @@ static void store_block(const emd_likelihood *e, const workspace *space, size_t 
 static int store_columns(emd_likelihood *e, size_t count, emd_error *err)
 {
     const size_t stride = (e->data.count / LINE_VALUES + 1) * LINE_VALUES;
-    if (!(e->stored = allocate(count * stride + LINE_VALUES, sizeof(double), err)))
+    if (!(e->stored = allocate_aligned(count * stride, sizeof(double), err)))
         return -1;
-    const double *next = on_cache_line(e->stored);
+    const double *next = e->stored;
     for (instruction *s = e->steps; s < e->steps + e->step_count; s++) {
         if (s->op == OP_COLUMN) {
             s->column = e->data.columns[s->a];

@@ -75,8 +75,24 @@ static void keep(fitting *job, const fit_point *point, bool converged)
     }
 }
 
+/* The best scale of Student's noise takes a serial search at every step. With many rows it is
+ * quicker to move it with the other parameters, and leave only the last digits to that search. */
+static void approach_with_free_scale(fitting *job, fit_point *point)
+{
+    objective *f = &job->f;
+    f->profiles_scale = true;
+    objective_evaluate(f, point);
+    point->parameters[f->model->parameter_count - 1] = point->scale;
+    f->profiles_scale = false;
+    objective_free_parameters(f, job->of_prediction | job->of_scale);
+    descend(f, point, MOST_STEPS / 20);
+}
+
 static void finish_from(fitting *job, fit_point point)
 {
+    if (job->scale_is_sigma && job->f.noise.kind == EMD_STUDENT &&
+        job->f.evaluator->data.count >= THREADED_ROWS)
+        approach_with_free_scale(job, &point);
     job->f.profiles_scale = job->scale_is_sigma;
     const bool converged =
         minimise(&job->f, &point, job->of_prediction | (job->scale_is_sigma ? 0 : job->of_scale));
