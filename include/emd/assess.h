@@ -40,6 +40,7 @@ typedef struct {
     bool mixed_poorly;         /* as in emd_posterior */
     emd_parameter_summary parameters[EMD_MAX_PARAMETERS];
     emd_pointwise points, test_points;
+    size_t mended; /* observations with a high Pareto k whose LOO came from the weighted draws */
     size_t test_count;
     double *test_losses; /* at the fit, if EMD_RISK is known */
 } emd_assessment;

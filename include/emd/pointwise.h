@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Above this, an observation's variance is too large for WAIC's approximation. */
+#define EMD_HIGH_P_WAIC 0.4
+
 /* A matrix of ln p(y_i | theta_s), which need not be held in memory. */
 typedef struct emd_log_likelihoods {
     size_t draws, observations;

@@ -160,7 +160,13 @@ static void remark_on_reliability(report *r, const contender *model)
 {
     const emd_estimate *of = model->found.scores.of;
     const size_t n = model->found.points.observations;
-    if (of[EMD_N_K_HIGH].value > 0)
+    const double mended = (double)model->found.mended;
+    if (mended > 0)
+        report_remark(r, false,
+                      "%s: at %.0f observations with a high Pareto k, LOO comes from all the "
+                      "weighted draws instead.",
+                      model->name, mended);
+    if (of[EMD_N_K_HIGH].value > mended)
         report_remark(r, true,
                       "warning: %s: Pareto k is above %.2f at %.0f of %zu observations (at most "
                       "%.2f), so LOO is unreliable; see --print pointwise",

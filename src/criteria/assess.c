@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "criteria/gather.h"
+#include "criteria/reweigh.h"
 
 #include <emd/random.h>
 #include <gsl/gsl_cdf.h>
@@ -210,7 +211,9 @@ static int score_points(assessing *job, emd_error *err)
     if (set->needs & EMD_NEEDS_POINTS) {
         matrix.observations = job->data->count;
         if (emd_pointwise_compute(&matrix, set->needs & EMD_NEEDS_LOO, &result->points,
-                                  job->progress, take_share(job, POINTS_SHARE), err))
+                                  job->progress, take_share(job, POINTS_SHARE), err) ||
+            reweigh_influential(job->likelihood, &job->posterior, &result->points, &result->mended,
+                                err))
             return -1;
         emd_score_points(&result->scores, &result->points);
     }

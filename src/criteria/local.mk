@@ -6,6 +6,7 @@ libparts_la_SOURCES += src/criteria/assess.c src/criteria/bound.c src/criteria/b
 	src/criteria/logspace.h src/criteria/matrix.c src/criteria/matrix.h src/criteria/nested.c \
 	src/criteria/pointwise.c src/criteria/posterior.c src/criteria/prior_mean.c \
 	src/criteria/propose.c src/criteria/propose.h src/criteria/psis.c src/criteria/psis.h \
+	src/criteria/reweigh.c src/criteria/reweigh.h \
 	src/criteria/scores.c src/criteria/weights.c
 
 bin_PROGRAMS += emd-criteria

@@ -7,9 +7,6 @@
 #include <gsl/gsl_cdf.h>
 #include <stdlib.h>
 
-/* Above this, an observation's variance is too large for WAIC's approximation. */
-#define HIGH_P_WAIC 0.4
-
 enum {
     FIT = EMD_NEEDS_FIT,
     TOTALS = EMD_NEEDS_TOTALS,
@@ -122,7 +119,7 @@ void emd_score_points(emd_scores *scores, const emd_pointwise *points)
     of[EMD_ELPD_WAIC] = emd_estimate_sum(n, values[EMD_POINT_ELPD_WAIC], NULL);
     of[EMD_P_WAIC] = emd_estimate_sum(n, values[EMD_POINT_P_WAIC], NULL);
     of[EMD_WAIC] = as_deviance(of[EMD_ELPD_WAIC]);
-    of[EMD_N_P_WAIC_HIGH] = count_above(n, values[EMD_POINT_P_WAIC], HIGH_P_WAIC);
+    of[EMD_N_P_WAIC_HIGH] = count_above(n, values[EMD_POINT_P_WAIC], EMD_HIGH_P_WAIC);
     if (!values[EMD_POINT_ELPD_LOO])
         return;
     of[EMD_ELPD_LOO] = emd_estimate_sum(n, values[EMD_POINT_ELPD_LOO], NULL);

@@ -23,6 +23,8 @@ planck dic -492.443103298 0.3
 planck dic_gelman -492.182484113 0.4
 planck dic_pv -492.312793706 0.3
 planck dic_mle -492.263977593 0.4
+planck elpd_loo 239.957041465 0.8
+rayleigh-jeans elpd_loo 244.172155153 0.8
 planck p_waic 9.36145106389 0.8
 rayleigh-jeans elpd_waic 246.034812298 0.8
 END
