@@ -23,6 +23,7 @@ AC_CHECK_HEADER([Random123/philox.h], [],
                 [AC_MSG_ERROR([Random123 is missing: install librandom123-dev])])
 PKG_CHECK_MODULES([CRITERION], [criterion >= 2.4], [have_criterion=yes], [have_criterion=no])
 AM_CONDITIONAL([HAVE_CRITERION], [test "$have_criterion" = yes])
+AC_CHECK_TYPE([unsigned __int128], [], [AC_MSG_ERROR([emd needs a 64-bit processor])])
 AC_SEARCH_LIBS([exp], [m])
 
 EMD_VECTOR_CODE

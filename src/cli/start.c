@@ -9,6 +9,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { MOST_THREADS = 1024, HELP_INDENT = 28, HELP_WIDTH = 100, LONG_ONLY = 256 };
 
@@ -172,6 +175,23 @@ static int apply_shared_options(cli *app)
     return 0;
 }
 
+/* An idle OpenMP thread spins for milliseconds, which in a pipeline takes a core from the other
+ * filters and can double the time. libgomp reads its setting only as it is loaded, hence the
+ * restart. If that fails, the filter just runs as it is. */
+static void spin_less_in_a_pipeline(char **argv)
+{
+    struct stat in, out;
+    const bool piped = (fstat(STDIN_FILENO, &in) == 0 && S_ISFIFO(in.st_mode)) ||
+                       (fstat(STDOUT_FILENO, &out) == 0 && S_ISFIFO(out.st_mode));
+    if (!piped || omp_get_max_threads() == 1 || getenv("GOMP_SPINCOUNT") ||
+        getenv("OMP_WAIT_POLICY"))
+        return;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands over the path. */
+    const char *path = (const char *)getauxval(AT_EXECFN);
+    if (path && setenv("GOMP_SPINCOUNT", "1000", 1) == 0 && setenv("KMP_BLOCKTIME", "0", 0) == 0)
+        execv(path, argv);
+}
+
 void cli_start(cli *app, const cli_command *command, int argc, char **argv)
 {
     *app = (cli){.command = *command,
@@ -180,6 +200,7 @@ void cli_start(cli *app, const cli_command *command, int argc, char **argv)
                  .separator = {separators, -1},
                  .decimal = {decimals, -1},
                  .header = {headers, -1}};
+    spin_less_in_a_pipeline(argv);
     gsl_set_error_handler_off();
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is a failed write, with a message */
     list_options(app);

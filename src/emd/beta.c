@@ -3,7 +3,7 @@
  * Marsaglia and Tsang (2000): with z normal, d = shape - 1/3 and t = z / sqrt(9 d), the value
  * G = d (1 + t)^3 is accepted when ln u <= h = 3 d (ln(1 + t) - t + t^2/2 - t^3/3).
  * A shape below 1 is raised by 1, and G multiplied by U^(1 / shape). After acceptance u / e^h is
- * such a U, so four random words, one Philox block, make a candidate.
+ * such a U, so four random words, one Threefry block, make a candidate.
  *
  * Single precision places a path to 1e-7 of its rise, far below any Monte Carlo error. */
 #include "emd/beta.h"
@@ -11,7 +11,7 @@
 #include "core/memory.h"
 #include "core/vector.h"
 
-#include <Random123/philox.h>
+#include <Random123/threefry.h>
 
 enum { LANES = 16 };
 
@@ -37,13 +37,14 @@ INLINE float uniform(uint32_t word)
     return ((float)(int32_t)(word >> 1) + 0.5f) * 0x1p-31f;
 }
 
-INLINE void draw_uniforms(size_t n, uint64_t key, philox4x32_ctr_t start, float u[4][BETA_BLOCK])
+/* Threefry needs no wide multiplication, so it vectorises better than Philox. */
+INLINE void draw_uniforms(size_t n, uint64_t key, threefry4x32_ctr_t start, float u[4][BETA_BLOCK])
 {
-    const philox4x32_key_t halves = {{(uint32_t)key, (uint32_t)(key >> 32)}};
+    const threefry4x32_key_t halves = {{(uint32_t)key, (uint32_t)(key >> 32), 0, 0}};
     for (uint32_t i = 0; i < (uint32_t)n; i++) {
-        philox4x32_ctr_t counter = start;
+        threefry4x32_ctr_t counter = start;
         counter.v[0] += i;
-        const philox4x32_ctr_t words = philox4x32(counter, halves);
+        const threefry4x32_ctr_t words = threefry4x32(counter, halves);
         u[0][i] = uniform(words.v[0]);
         u[1][i] = uniform(words.v[1]);
         u[2][i] = uniform(words.v[2]);
@@ -94,7 +95,7 @@ INLINE void combine(size_t n, float log_ratio, const float *first, const float *
 }
 
 VECTORISED static void draw_candidates(const beta_law *law, uint64_t key,
-                                       const philox4x32_ctr_t *start, size_t vectors, float *x)
+                                       const threefry4x32_ctr_t *start, size_t vectors, float *x)
 {
     _Alignas(64) float u[4][BETA_BLOCK];
     const size_t n = smaller(vectors, BETA_BLOCK / LANES) * LANES;
@@ -108,7 +109,7 @@ VECTORISED static void draw_candidates(const beta_law *law, uint64_t key,
 void beta_draw_block(const beta_law *law, uint64_t key, uint32_t block, uint32_t cell,
                      float x[BETA_ROOM])
 {
-    philox4x32_ctr_t counter = {{0, block, cell, 0}};
+    threefry4x32_ctr_t counter = {{0, block, cell, 0}};
     for (size_t kept = 0; kept < BETA_BLOCK;) {
         const size_t vectors = (BETA_BLOCK - kept + LANES - 1) / LANES;
         const float *candidates = x + kept;

@@ -13,8 +13,9 @@ enum { EXACT_DIGITS = 19, EXACT_POWER = 22 };
 
 extern const double powers_of_ten[EXACT_POWER + 1];
 
-/* |x| for text[0, end), whose digits are `digits` modulo 2^64. NaN if the text is absurdly long. */
-double decimal_convert(const char *text, const char *end, uint64_t digits, long power);
+/* |x| for text[0, end), whose `count` digits are `digits` modulo 2^64. NaN if the text is absurdly
+ * long. */
+double decimal_convert(const char *text, const char *end, uint64_t digits, long count, long power);
 
 INLINE bool is_digit(char c)
 {
@@ -87,10 +88,10 @@ INLINE const char *decimal_scan(const char *text, char other_mark, bool padded, 
     p = scan_exponent(p, &power);
 
     double size;
-    if (count <= EXACT_DIGITS && digits >> 53 == 0 && power <= 0 && power >= -EXACT_POWER) {
+    if (count <= 15 && power <= 0 && power >= -EXACT_POWER) {
         /* Both operands are exact, so the quotient is correctly rounded (Clinger, 1990). */
         size = (double)(int64_t)digits / powers_of_ten[-power];
-    } else if (isnan(size = decimal_convert(text, p, digits, power))) {
+    } else if (isnan(size = decimal_convert(text, p, digits, count, power))) {
         return NULL;
     }
     static const double signs[] = {1, -1};
