@@ -7,7 +7,7 @@ TESTS = $(cli_tests)
 if HAVE_CRITERION
 check_PROGRAMS = tests/unit-tests
 tests_unit_tests_SOURCES = $(unit_tests) tests/unit/check.h
-tests_unit_tests_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) -DDATA='"$(abs_srcdir)/tests/data/"'
+tests_unit_tests_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) -DTEST_DATA='"$(abs_srcdir)/tests/data/"'
 tests_unit_tests_LDADD = libparts.la $(CRITERION_LIBS)
 TESTS += tests/unit-tests
 else

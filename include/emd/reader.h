@@ -17,11 +17,10 @@ typedef enum { EMD_HEADER_DETECT, EMD_HEADER_YES, EMD_HEADER_NO } emd_header_rul
 
 /* All zeros asks for the usual behaviour. */
 typedef struct {
-    char separator; /* '\t', ',', ';', or ' ' for runs of blanks; 0 to detect it */
-    char decimal;   /* '.' or ','; 0 to detect it */
+    char separator;    /* '\t', ',', ';', or ' ' for runs of blanks; 0 to detect it */
+    char decimal;      /* '.' or ','; 0 to detect it */
+    bool drop_missing; /* leave out rows that lack an EMD_FINITE or EMD_NAME cell */
     emd_header_rule header;
-    bool drop_missing;     /* leave out rows that lack an EMD_FINITE or EMD_NAME cell */
-    bool allow_unfinished; /* read a table that was cut short, up to its last whole line */
     size_t rename_count;
     const char *const *renames; /* OLD=NEW, for columns and EMD_NAME cells; must stay valid */
 } emd_read_options;

@@ -11,7 +11,10 @@ do for [j = 1:column_count] { column_room = most(column_room, strlen(clip(column
 slanted = on_paper && column_room > 6
 left = row_room * (on_paper ? 0.95 : 1) + 2.5
 right = slanted ? 0.55 * column_room : 1
-above = (slanted ? 0.8 + 0.3 * column_room : 1.3) + (label[1] ne "" ? 1.1 : 0)
+
+# A terminal cannot slant its text, so crowded names take turns on several lines.
+tiers = on_paper ? 1 : ceil((column_room + 1.) * column_count / panel_width(1))
+above = (slanted ? 0.8 + 0.3 * column_room : 0.3 + tiers) + (label[1] ne "" ? 1.1 : 0)
 below = 0.6
 
 set border 0
@@ -26,7 +29,8 @@ do for [p = 1:panels] {
         if (slanted) {
             set label clip(column_name[j], 30) at first j, graph 1 left rotate by 40 offset -0.8, 0.5
         } else {
-            set label clip(column_name[j], on_paper ? 30 : panel_width(p) / column_count - 1) at first j, graph 1 center offset 0, 1 - 0.3 * on_paper
+            set label clip(column_name[j], on_paper ? 30 : tiers * panel_width(p) / column_count - 1) \
+                at first j, graph 1 center offset 0, on_paper ? 0.7 : 1 + (j - 1) % tiers
         }
     }
     if (!has_points[p]) { plot NaN; continue }

@@ -88,7 +88,8 @@ int drawing_write(cli *app, drawing *d, emd_figure *figure)
     const int length = slash ? (int)(slash - program) : 0;
     snprintf(built, sizeof built, "%.*s/gnuplot-scripts", length, program);
     snprintf(installed, sizeof installed, "%.*s/../share/emd/gnuplot", length, program);
-    const char *const folders[] = {d->folder, built, installed, PKGDATADIR "/gnuplot", NULL};
+    const char *const configured = PKGDATADIR "/gnuplot";
+    const char *const folders[] = {d->folder, built, installed, configured, NULL};
     emd_figure_style style = d->style;
     style.folders = folders + !d->folder;
 

@@ -2,7 +2,7 @@
  *
  * Mark a static function VECTORISED and its loops `omp simd`: it is built for AVX-512, AVX2 and
  * baseline x86-64, and the loader picks one. What it calls must be INLINE to share that choice.
- * Keep `omp parallel` in its caller.
+ * Keep `omp parallel` in its caller, and its name unique in the library, as clang 14 needs.
  *
  * Vector and scalar maths differ in the last bits, so cut work into blocks that do not depend
  * on the number of threads. */

@@ -71,7 +71,7 @@ static double top_of(size_t count, double *peaks)
 
 static void draw_samples(chart *ch, size_t c, size_t risk)
 {
-    double peaks[MOST_LEVELS], only_value[MOST_LEVELS];
+    double peaks[MOST_LEVELS], only_value[MOST_LEVELS] = {0};
     range xs = EMPTY_RANGE;
     for (size_t m = 0; m < ch->b.count; m++) {
         const size_t n = chart_gather(ch, c, m, risk, ch->y);

@@ -178,6 +178,14 @@ cell_class field_value(const field *f, double *x, char *mark)
     return word_value(&bare, x);
 }
 
+bool field_has_only(const field *f, const char *characters)
+{
+    for (size_t i = 0; i < f->length; i++)
+        if (!strchr(characters, f->text[i]))
+            return false;
+    return true;
+}
+
 bool field_is_number_like(const field *f)
 {
     const size_t prefix = strspn(f->text, "+-.");

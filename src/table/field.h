@@ -33,6 +33,9 @@ size_t field_unquote(const field *f, char *text);
 /* A number, with its decimal mark ('.', ',' or 0), a missing value (NaN), or other text. */
 cell_class field_value(const field *f, double *x, char *mark);
 
+/* Does it hold no other characters than these? */
+bool field_has_only(const field *f, const char *characters);
+
 /* Does it start as a number does? */
 bool field_is_number_like(const field *f);
 

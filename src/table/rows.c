@@ -157,22 +157,12 @@ static int gather(emd_reader *reader, piece *part, emd_error *err)
 static int check_ending(const emd_reader *reader, emd_error *err)
 {
     const source *in = &reader->in;
-    if (reader->options.allow_unfinished)
-        return 0;
     if (reader->awaits_end)
         return reader_fail_cut_short(reader, in->line - 1, err);
     if (reader->rows_read == 0)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: the table has no %srows", in->name,
                         in->line - 1, reader->dropped ? "complete " : "");
     return 0;
-}
-
-static void drop_partial_line(source *in)
-{
-    char *newline = memrchr(in->text, '\n', (size_t)(in->end - in->text - 1));
-    in->end = newline ? newline + 1 : in->text;
-    *in->end = 0;
-    in->newline_added = false;
 }
 
 static int start_reading(emd_reader *reader, emd_error *err)
@@ -194,8 +184,6 @@ static int read_batch(emd_reader *reader, emd_error *err)
         return -1;
     size_t count;
     for (;;) {
-        if (reader->options.allow_unfinished && in->newline_added && in->text < in->end)
-            drop_partial_line(in);
         if (lay_out_pieces(reader, &count, err))
             return -1;
         if (count > 0 || in->at_end)

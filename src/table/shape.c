@@ -176,9 +176,8 @@ static int settle_lone_comma(const sample *s, const emd_read_options *options, s
 static bool is_amount(const walk *w)
 {
     return w->holds == CELL_NUMBER ||
-           (w->holds == CELL_TEXT && strspn(w->f.text, "0123456789.,' %$-") >= w->f.length &&
-            strcspn(w->f.text, ",'%$") < w->f.length &&
-            strcspn(w->f.text, "0123456789") < w->f.length);
+           (w->holds == CELL_TEXT && field_has_only(&w->f, "0123456789.,' %$-") &&
+            !field_has_only(&w->f, "0123456789. -") && !field_has_only(&w->f, ".,' %$-"));
 }
 
 /* A column is numeric if the lines from `first` on show a number in it, or no text at all. */
@@ -206,8 +205,7 @@ static bool is_data(const sample *s, size_t line, const shape *found)
         const bool quoted_alone = step(&below) && w.f.quoted && !below.f.quoted && !w.mark;
         if (!found->numeric[w.index] || w.f.length == 0)
             continue;
-        const bool damaged =
-            field_is_number_like(&w.f) && strspn(w.f.text, "0123456789.,+-eE") >= w.f.length;
+        const bool damaged = field_is_number_like(&w.f) && field_has_only(&w.f, "0123456789.,+-eE");
         if (quoted_alone || (w.holds == CELL_TEXT && !damaged))
             words++;
         else
@@ -226,7 +224,7 @@ static bool counts_from_zero(const char *line, char separator, bool labelled)
     if (labelled && (!step(&w) || w.f.length > 0 || w.last))
         return false;
     while (step(&w))
-        if (w.x != (double)(w.index - labelled) || strspn(w.f.text, "0123456789") < w.f.length)
+        if (w.x != (double)(w.index - labelled) || !field_has_only(&w.f, "0123456789"))
             return false;
     return true;
 }
@@ -235,7 +233,7 @@ static bool has_only_integers(const sample *s, size_t first, char separator)
 {
     for (size_t i = first; i < s->count; i++)
         for (walk w = walk_along(s->lines[i], separator); step(&w);)
-            if (strspn(w.f.text, "-0123456789") < w.f.length)
+            if (!field_has_only(&w.f, "-0123456789"))
                 return false;
     return true;
 }

@@ -83,8 +83,7 @@ int source_fill(source *in, size_t size, emd_error *err)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "%s:%zu: a zero byte: the file is binary or UTF-16; save it as UTF-8 text",
                         in->name, in->line + count_newlines(in->text, zero));
-    in->newline_added = in->at_end && in->end > in->text && in->end[-1] != '\n';
-    if (in->newline_added)
+    if (in->at_end && in->end > in->text && in->end[-1] != '\n')
         *in->end++ = '\n';
     return 0;
 }

@@ -14,8 +14,7 @@ typedef struct {
     char *text, *end; /* what is not yet consumed; zeros follow, for loads that overshoot */
     size_t line;      /* the number of the line at `text` */
     bool at_end;      /* nothing is left in the stream, and the window ends with a newline */
-    bool newline_added;
-    bool old_mac; /* lines end in a bare carriage return, which the window shows as a newline */
+    bool old_mac;     /* lines end in a bare carriage return, which the window shows as a newline */
 } source;
 
 /* Read until the window holds `size` bytes or the stream ends. The window may move. */

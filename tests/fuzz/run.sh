@@ -9,7 +9,7 @@ flags=(-O1 -g '-fsanitize=address,undefined' -fno-sanitize-recover=all)
 
 seed_tables() {
     local i=0 losses=(emd-loss --synthetic-count 3 --models 'line,cubic')
-    keep() { cat >"corpus/table/seed$((i++))"; }
+    keep() { i=$((i + 1)) && cat >"corpus/table/seed$i"; }
     head -n 5 "$EMD_SOURCE/share/examples/co2.csv" >co2.csv
     "${losses[@]}" co2.csv >losses.tsv
     keep <co2.csv

@@ -58,7 +58,7 @@ Test(evidence, reports_its_actual_scatter)
 {
     enum { ROWS = 40, SEEDS = 40 };
     omp_set_num_threads(1);
-    FILE *in = fopen(DATA "criteria/spectrum.tsv", "r");
+    FILE *in = fopen(TEST_DATA "criteria/spectrum.tsv", "r");
     emd_reader *reader = emd_reader_open(in, "spectrum", NULL, &err);
     assert_ok(emd_reader_select(reader, 0, EMD_FINITE, &err));
     assert_ok(emd_reader_select(reader, 1, EMD_FINITE, &err));

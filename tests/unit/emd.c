@@ -16,7 +16,7 @@
 Test(shapes, match_the_reference)
 {
     emd_error err;
-    FILE *file = fopen(DATA "emd/shapes.tsv", "r");
+    FILE *file = fopen(TEST_DATA "emd/shapes.tsv", "r");
     emd_reader *reader = emd_reader_open(file, "shapes", NULL, &err);
     for (size_t column = 0; column < 4; column++)
         assert_ok(emd_reader_select(reader, column, EMD_FINITE, &err));

@@ -38,7 +38,7 @@ static void compare_spike(void *context, size_t circuit, size_t cell, double tim
 static double worst_spike_error(double step)
 {
     spike_errors errors = {0};
-    read_column(DATA "sim/pair-AB-spikes.tsv", 0, SPIKES, errors.expected);
+    read_column(TEST_DATA "sim/pair-AB-spikes.tsv", 0, SPIKES, errors.expected);
     emd_error err;
     emd_cell cell;
     emd_integrator *integrator = emd_integrator_open(EMD_RENE2025, step, &err);
@@ -77,7 +77,7 @@ Test(pyloric, predictions_match_the_reference)
         emd_pyloric_open(&(emd_pyloric_timing){EMD_DEFAULT_STEP, 3000, 10}, CELLS, driven, &err);
     assert_ok(emd_pyloric_predict(study, N, (double *)traces, &err));
     for (size_t cell = 0; cell < CELLS; cell++) {
-        read_column(DATA "sim/pair-voltages.tsv", 1 + cell, N, errors);
+        read_column(TEST_DATA "sim/pair-voltages.tsv", 1 + cell, N, errors);
         for (size_t i = 0; i < N; i++)
             errors[i] = fabs(errors[i] - traces[cell][i]);
         assert_near(gsl_stats_median(errors, 1, N), 0, 0.05);
