@@ -35,6 +35,9 @@ emd_model_losses *emd_loss_table_model(emd_loss_table *table, const char *name, 
 /* Room for n more losses, which the caller fills in, or NULL. */
 double *emd_losses_extend(emd_losses *losses, size_t n, emd_error *err) EMD_MUST_USE;
 
+/* Leaves the set empty. */
+void emd_losses_free(emd_losses *losses);
+
 /* Add the rest of a table with the columns `model source loss`. With `keep_missing`, missing
  * losses are kept as NaN for emd_loss_table_drop_missing(). */
 int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_missing,

@@ -103,6 +103,9 @@ const emd_rows *emd_reader_rest(emd_reader *reader, emd_error *err) EMD_MUST_USE
 /* The text of an EMD_NAME or EMD_TEXT cell. Equal texts have equal cells; the reader owns them. */
 const char *emd_reader_text(const emd_reader *reader, double cell);
 
+/* All of those texts so far, indexed by their cells. The array lasts until the next read. */
+const char *const *emd_reader_texts(const emd_reader *reader);
+
 /* How many rows drop_missing has left out so far. */
 size_t emd_reader_dropped(const emd_reader *reader);
 

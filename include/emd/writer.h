@@ -38,11 +38,13 @@ void emd_writer_columns(emd_writer *writer, size_t count, const char *const *nam
 void emd_writer_number(emd_writer *writer, double x);
 void emd_writer_text(emd_writer *writer, const char *text);
 
-/* One column of a run of rows: a text for them all, or else values[row * stride]. */
+/* One column of a run of rows: a text for them all, or else values[row * stride]. With `texts`,
+ * those values are indices into it. */
 typedef struct {
     const char *text;
     const double *values;
     size_t stride;
+    const char *const *texts;
 } emd_series;
 
 /* Whole rows from one series per column, formatted on all threads. */

@@ -108,9 +108,10 @@ static void write_pointwise(emd_writer *writer, const report *r, const double *n
     emd_writer_columns(writer, 2, (const char *const[]){"model", "observation"});
     emd_writer_columns(writer, quantities, emd_point_names);
     for (const contender *m = r->contenders; m < end; m++) {
-        emd_series series[2 + EMD_POINT_QUANTITIES] = {{.text = m->name}, {NULL, numbers, 1}};
+        emd_series series[2 + EMD_POINT_QUANTITIES] = {{.text = m->name},
+                                                       {.values = numbers, .stride = 1}};
         for (size_t q = 0; q < quantities; q++)
-            series[2 + q] = (emd_series){NULL, m->found.points.values[q], 1};
+            series[2 + q] = (emd_series){.values = m->found.points.values[q], .stride = 1};
         emd_writer_rows(writer, m->found.points.observations, series);
     }
 }

@@ -100,37 +100,38 @@ static int print_samples(cli *app, const settings *set, const emd_candidates *ca
     return writer ? 0 : -1;
 }
 
+/* The columns of a block of paths. All but q repeat from one path to the next. */
+enum { PATH_NUMBER, PHI, Q, OBSERVED, SYNTHETIC, PATH_COLUMNS };
+
 static int write_paths(emd_writer *writer, const emd_process *process,
                        const emd_candidate *candidate, double c, size_t paths, emd_error *err)
 {
-    const size_t points = emd_process_points(process), held = smaller(paths, EMD_PATH_BLOCK);
-    const double *phi = emd_process_phi(process);
-    double *values = allocate((held + 2) * points, sizeof *values, err), risks[EMD_PATH_BLOCK];
-    if (!values)
+    const size_t points = emd_process_points(process),
+                 cells = smaller(paths, EMD_PATH_BLOCK) * points;
+    double *table = allocate(PATH_COLUMNS * cells, sizeof *table, err), risks[EMD_PATH_BLOCK];
+    if (!table)
         return -1;
-    double *observed = values + held * points, *synthetic = observed + points;
-    for (size_t i = 0; i < points; i++) {
-        observed[i] = emd_ppf_at(&candidate->observed, phi[i]);
-        synthetic[i] = emd_ppf_at(&candidate->synthetic, phi[i]);
+    emd_series series[2 + PATH_COLUMNS] = {{.values = &c}, {.text = candidate->name}};
+    for (size_t column = 0; column < PATH_COLUMNS; column++)
+        series[2 + column] = (emd_series){.values = table + column * cells, .stride = 1};
+    for (size_t i = 0; i < cells; i++) {
+        const double phi = table[PHI * cells + i] = emd_process_phi(process)[i % points];
+        table[OBSERVED * cells + i] = emd_ppf_at(&candidate->observed, phi);
+        table[SYNTHETIC * cells + i] = emd_ppf_at(&candidate->synthetic, phi);
     }
     int status = 0;
-    for (size_t path = 0; status == 0 && path < paths; path++) {
-        const size_t lane = path % EMD_PATH_BLOCK;
-        const double number = (double)path + 1;
-        if (lane == 0 &&
-            (status = emd_process_draw(process, path / EMD_PATH_BLOCK, held, risks, values, err)))
-            break;
-        emd_writer_rows(writer, points,
-                        (const emd_series[]){{.values = &c},
-                                             {.text = candidate->name},
-                                             {.values = &number},
-                                             {.values = phi, .stride = 1},
-                                             {.values = values + lane * points, .stride = 1},
-                                             {.values = observed, .stride = 1},
-                                             {.values = synthetic, .stride = 1}});
-        status = emd_writer_check(writer, err);
+    for (size_t first = 0; status == 0 && first < paths; first += EMD_PATH_BLOCK) {
+        const size_t count = smaller(EMD_PATH_BLOCK, paths - first);
+        for (size_t path = 0; path < count; path++)
+            for (size_t i = 0; i < points; i++)
+                table[PATH_NUMBER * cells + path * points + i] = (double)(first + path + 1);
+        if (emd_process_draw(process, first / EMD_PATH_BLOCK, count, risks, table + Q * cells, err))
+            status = -1;
+        else
+            emd_writer_rows(writer, count * points, series);
+        status = status ? status : emd_writer_check(writer, err);
     }
-    free(values);
+    free(table);
     return status;
 }
 

@@ -99,14 +99,16 @@ static void write_records(emd_writer *writer, const job *work)
         record_model(writer, set->models[m], &work->results[m]);
 }
 
-/* Name the columns and point at their values. Those that are passed on as text get none. */
-static size_t lay_out(emd_writer *writer, const job *work, emd_series *series)
+/* Name the columns and point at their values. Those that are unused are passed on as text. */
+static void lay_out(emd_writer *writer, const job *work, emd_series *series)
 {
     const model_set *set = &work->set;
+    const emd_rows *table = emd_reader_rows(work->reader);
     size_t width = 0;
     emd_writer_columns(writer, set->column_count, (const char *const *)set->names);
     for (; width < set->column_count; width++)
-        series[width] = (emd_series){.values = work->rows.columns[width], .stride = 1};
+        series[width] = (emd_series){NULL, table->cells + width, table->width,
+                                     set->used[width] ? NULL : emd_reader_texts(work->reader)};
     for (size_t m = 0; m < set->count; m++) {
         emd_writer_column(writer, set->models[m]->name);
         series[width++] = (emd_series){.values = work->results[m].predictions, .stride = 1};
@@ -115,26 +117,6 @@ static size_t lay_out(emd_writer *writer, const job *work, emd_series *series)
         if (work->results[m].scales) {
             emd_writer_column(writer, work->results[m].scale_name);
             series[width++] = (emd_series){.values = work->results[m].scales, .stride = 1};
-        }
-    return width;
-}
-
-static void write_rows(emd_writer *writer, const emd_reader *reader, size_t width,
-                       const emd_series *series)
-{
-    const emd_rows *table = emd_reader_rows(reader);
-    bool has_text = false;
-    for (size_t c = 0; c < width; c++)
-        has_text |= !series[c].values;
-    if (!has_text)
-        emd_writer_rows(writer, table->count, series);
-    for (size_t row = 0; has_text && row < table->count; row++)
-        for (size_t c = 0; c < width; c++) {
-            if (series[c].values)
-                emd_writer_number(writer, series[c].values[row]);
-            else
-                emd_writer_text(writer,
-                                emd_reader_text(reader, table->cells[row * table->width + c]));
         }
 }
 
@@ -152,7 +134,8 @@ static int write_predictions(cli *app, job *work)
     emd_writer *writer = series ? cli_write_table(app, "predictions") : NULL;
     if (writer) {
         write_records(writer, work);
-        write_rows(writer, work->reader, lay_out(writer, work, series), series);
+        lay_out(writer, work, series);
+        emd_writer_rows(writer, work->rows.data.count, series);
     }
     free(series);
     return writer ? 0 : -1;

@@ -24,7 +24,9 @@ static int write_spectrum(cli *app, size_t n, const double *wavelengths, const d
     sim_unit(writer, names[0], "um");
     sim_unit(writer, names[1], "kW/(m^2 sr nm)");
     emd_writer_columns(writer, COUNT_OF(names), names);
-    emd_writer_rows(writer, n, (emd_series[]){{NULL, wavelengths, 1}, {NULL, readings, 1}});
+    emd_writer_rows(
+        writer, n,
+        (emd_series[]){{.values = wavelengths, .stride = 1}, {.values = readings, .stride = 1}});
     return 0;
 }
 

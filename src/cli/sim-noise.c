@@ -52,7 +52,9 @@ static int write_noise(cli *app, const settings *set, double *times)
         const size_t n = (size_t)fmin(rows - (double)done, ROWS_AT_ONCE);
         if (sample(set, done, n, times, values, &app->err))
             return -1;
-        emd_writer_rows(writer, n, (emd_series[]){{NULL, times, 1}, {NULL, values, 1}});
+        emd_writer_rows(
+            writer, n,
+            (emd_series[]){{.values = times, .stride = 1}, {.values = values, .stride = 1}});
         if (emd_writer_check(writer, &app->err))
             return -1;
         emd_progress_add(progress, (double)n / rows);

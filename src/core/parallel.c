@@ -1,5 +1,7 @@
 #include "core/parallel.h"
 
+#include "core/memory.h"
+
 int run_tasks(size_t count, bool threaded, task_function *task, void *context, emd_error *err)
 {
     size_t first_failure = count;
@@ -19,4 +21,23 @@ int run_tasks(size_t count, bool threaded, task_function *task, void *context, e
         }
     }
     return first_failure < count ? -1 : 0;
+}
+
+typedef struct {
+    size_t n;
+    block_function *block;
+    void *context;
+} blocks;
+
+static int run_block(void *context, size_t index, emd_error *err)
+{
+    const blocks *b = context;
+    const size_t first = index * BLOCK_ITEMS;
+    return b->block(b->context, first, smaller(BLOCK_ITEMS, b->n - first), err);
+}
+
+int run_blocks(size_t n, block_function *block, void *context, emd_error *err)
+{
+    return run_tasks((n + BLOCK_ITEMS - 1) / BLOCK_ITEMS, n >= THREADED_ITEMS, run_block,
+                     &(blocks){n, block, context}, err);
 }

@@ -13,4 +13,11 @@ typedef int task_function(void *context, size_t index, emd_error *err);
 int run_tasks(size_t count, bool threaded, task_function *task, void *context, emd_error *err)
     EMD_MUST_USE;
 
+/* The same over [0, n) in blocks, whose bounds do not depend on the threads. Those are used from
+ * THREADED_ITEMS on. */
+typedef int block_function(void *context, size_t first, size_t count, emd_error *err);
+int run_blocks(size_t n, block_function *block, void *context, emd_error *err) EMD_MUST_USE;
+
+enum { BLOCK_ITEMS = 1 << 13, THREADED_ITEMS = 1 << 16 };
+
 #endif

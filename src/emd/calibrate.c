@@ -87,10 +87,8 @@ static int judge(const emd_calibration *calibration, emd_experiment *experiment,
 static void drop_losses(emd_loss_table *losses)
 {
     for (size_t i = 0; i < losses->count; i++)
-        for (size_t source = 0; source < EMD_SOURCES; source++) {
-            free(losses->models[i].sets[source].values);
-            losses->models[i].sets[source] = (emd_losses){0};
-        }
+        for (size_t source = 0; source < EMD_SOURCES; source++)
+            emd_losses_free(&losses->models[i].sets[source]);
 }
 
 typedef struct batch {

@@ -36,14 +36,21 @@ double *emd_losses_extend(emd_losses *losses, size_t n, emd_error *err)
     return losses->values + losses->count - n;
 }
 
+void emd_losses_free(emd_losses *losses)
+{
+    free(losses->values);
+    *losses = (emd_losses){0};
+}
+
 static int add_cells(emd_losses *losses, const emd_rows *rows, size_t first, size_t stop,
                      size_t slot, emd_error *err)
 {
     double *values = emd_losses_extend(losses, stop - first, err);
     if (!values)
         return -1;
-    for (size_t row = first; row < stop; row++)
-        *values++ = rows->cells[row * rows->width + slot];
+    const emd_rows run = {
+        .count = stop - first, .width = rows->width, .cells = rows->cells + first * rows->width};
+    emd_rows_column(&run, slot, values);
     return 0;
 }
 
@@ -209,7 +216,7 @@ void emd_loss_table_free(emd_loss_table *table)
     for (size_t i = 0; i < table->count; i++) {
         free(table->models[i].name);
         for (size_t source = 0; source < EMD_SOURCES; source++)
-            free(table->models[i].sets[source].values);
+            emd_losses_free(&table->models[i].sets[source]);
     }
     free(table->models);
     *table = (emd_loss_table){0};

@@ -9,7 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { THREADED_LOSSES = 200000 };
+static bool is_large(const emd_loss_table *table)
+{
+    size_t losses = 0;
+    for (size_t i = 0; i < table->count; i++)
+        losses +=
+            table->models[i].sets[EMD_OBSERVED].count + table->models[i].sets[EMD_SYNTHETIC].count;
+    return losses >= THREADED_ITEMS;
+}
 
 /* Add zeroed candidates for the table's models. Returns the first, or NULL. */
 static emd_candidate *make_room(emd_candidates *candidates, const emd_loss_table *table,
@@ -62,13 +69,7 @@ int emd_candidates_add_losses(emd_candidates *candidates, const emd_loss_table *
                               const char *file, emd_error *err)
 {
     sorting_job job = {table, make_room(candidates, table, err), file};
-    size_t losses = 0;
-    for (size_t i = 0; i < table->count; i++)
-        losses +=
-            table->models[i].sets[EMD_OBSERVED].count + table->models[i].sets[EMD_SYNTHETIC].count;
-    return job.candidates
-               ? run_tasks(table->count, losses >= THREADED_LOSSES, sort_model, &job, err)
-               : -1;
+    return job.candidates ? run_tasks(table->count, is_large(table), sort_model, &job, err) : -1;
 }
 
 /* What the `set` records say, gathered like losses: each set holds these values in order. */
@@ -140,18 +141,32 @@ static int make_ppf(emd_ppf *ppf, const emd_losses *phi, emd_losses *q, const em
     return 0;
 }
 
-static int make_candidate(emd_candidate *candidate, const emd_model_losses *phi,
-                          emd_model_losses *q, emd_loss_table *facts, emd_error *err)
+typedef struct {
+    emd_loss_table phi, q, facts;
+    emd_candidate *candidates;
+    const char *file;
+} knot_tables;
+
+static int make_candidate(void *context, size_t index, emd_error *err)
 {
-    const emd_model_losses *record = emd_loss_table_model(facts, q->name, err);
-    if (!record || check_sets(q, err) ||
-        !(candidate->name = copy_text(q->name, strlen(q->name), err)))
-        return -1;
+    knot_tables *tables = context;
+    emd_model_losses *q = &tables->q.models[index], *phi = &tables->phi.models[index];
+    const emd_model_losses no_record = {0}, *record = &no_record;
+    for (size_t i = 0; i < tables->facts.count; i++)
+        if (strcmp(tables->facts.models[i].name, q->name) == 0)
+            record = &tables->facts.models[i];
+    emd_candidate *candidate = &tables->candidates[index];
+    if (check_sets(q, err) || !(candidate->name = copy_text(q->name, strlen(q->name), err)))
+        return EMD_FAIL_IN(err, "%s:%zu", tables->file, q->line);
     emd_ppf *const ppfs[] = {&candidate->observed, &candidate->synthetic};
-    for (size_t source = 0; source < COUNT_OF(ppfs); source++)
+    for (size_t source = 0; source < COUNT_OF(ppfs); source++) {
         if (make_ppf(ppfs[source], &phi->sets[source], &q->sets[source], &record->sets[source],
                      err))
-            return EMD_FAIL_IN(err, "model \"%.100s\", %s", q->name, emd_source_names[source]);
+            return EMD_FAIL_IN(err, "%s:%zu: model \"%.100s\", %s", tables->file, q->line, q->name,
+                               emd_source_names[source]);
+        emd_losses_free(&phi->sets[source]);
+        emd_losses_free(&q->sets[source]);
+    }
     return 0;
 }
 
@@ -176,17 +191,14 @@ static int read_knots(emd_reader *reader, emd_loss_table *phi, emd_loss_table *q
 
 int emd_candidates_read(emd_candidates *candidates, emd_reader *reader, emd_error *err)
 {
-    emd_loss_table phi = {0}, q = {0}, facts = {0};
-    emd_candidate *added =
-        read_knots(reader, &phi, &q, &facts, err) ? NULL : make_room(candidates, &q, err);
-    int status = added ? 0 : -1;
-    for (size_t i = 0; status == 0 && i < smaller(phi.count, q.count); i++)
-        if (make_candidate(&added[i], &phi.models[i], &q.models[i], &facts, err))
-            status = EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), q.models[i].line);
-    emd_loss_table_free(&phi);
-    emd_loss_table_free(&q);
-    emd_loss_table_free(&facts);
-    return status;
+    knot_tables tables = {.file = emd_reader_file(reader)};
+    const int status = read_knots(reader, &tables.phi, &tables.q, &tables.facts, err) ||
+                       !(tables.candidates = make_room(candidates, &tables.q, err)) ||
+                       run_tasks(tables.q.count, is_large(&tables.q), make_candidate, &tables, err);
+    emd_loss_table_free(&tables.phi);
+    emd_loss_table_free(&tables.q);
+    emd_loss_table_free(&tables.facts);
+    return -status;
 }
 
 static const emd_ppf *ppf_of(const emd_candidates *candidates, size_t set)
@@ -213,6 +225,7 @@ int emd_candidates_write(const emd_candidates *candidates, emd_writer *writer, e
     emd_writer_columns(writer, 4, (const char *const[]){"model", "source", "phi", "q"});
     for (size_t set = 0; set < 2 * candidates->count; set++) {
         const emd_ppf *ppf = ppf_of(candidates, set);
+#pragma omp parallel for if (ppf->knots >= THREADED_ITEMS)
         for (size_t i = 0; i < ppf->knots; i++)
             phi[i] = (double)i / (double)(ppf->knots - 1);
         emd_writer_rows(writer, ppf->knots,

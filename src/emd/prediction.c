@@ -1,39 +1,52 @@
 #include <emd/prediction.h>
 
 #include "core/memory.h"
+#include "core/parallel.h"
 #include "core/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int check_losses(size_t n, const double *losses, emd_error *err)
+static int check_losses(size_t first, size_t count, const double *losses, emd_error *err)
 {
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = first; i < first + count; i++)
         if (!(fabs(losses[i]) <= EMD_MAX_LOSS))
             return EMD_FAIL(err, EMD_BAD_DATA, "loss %zu is too large to hold", i + 1);
     return 0;
+}
+
+typedef struct {
+    const emd_prediction *prediction;
+    double *losses; /* residuals at first */
+} scoring;
+
+static int score_block(void *context, size_t first, size_t count, emd_error *err)
+{
+    const scoring *job = context;
+    const emd_prediction *prediction = job->prediction;
+    double *block = job->losses + first;
+    for (size_t i = first; prediction->scales && i < first + count; i++)
+        if (!(prediction->scales[i] > 0))
+            return EMD_FAIL(err, EMD_BAD_DATA, "the noise scale of row %zu is not above 0", i + 1);
+    if (prediction->scales)
+        emd_loss_values_scaled(&prediction->loss, prediction->scales + first, count, block, block);
+    else
+        emd_loss_values(&prediction->loss, prediction->scale, count, block, block);
+    return check_losses(first, count, job->losses, err);
 }
 
 int emd_prediction_losses(emd_prediction *prediction, const double *observed, double *losses,
                           emd_error *err)
 {
     const size_t n = prediction->count;
-    for (size_t i = 0; prediction->scales && i < n; i++)
-        if (!(prediction->scales[i] > 0))
-            return EMD_FAIL(err, EMD_BAD_DATA, "the noise scale of row %zu is not above 0", i + 1);
-#pragma omp simd
+#pragma omp parallel for simd if (parallel : n >= THREADED_ITEMS)
     for (size_t i = 0; i < n; i++)
         losses[i] = observed[i] - prediction->values[i];
-
-    if (prediction->scales)
-        emd_loss_values_scaled(&prediction->loss, prediction->scales, n, losses, losses);
-    else if (isnan(prediction->scale) &&
-             emd_loss_fit_scale(&prediction->loss, n, losses, &prediction->scale, err))
+    if (!prediction->scales && isnan(prediction->scale) &&
+        emd_loss_fit_scale(&prediction->loss, n, losses, &prediction->scale, err))
         return -1;
-    else
-        emd_loss_values(&prediction->loss, prediction->scale, n, losses, losses);
-    return check_losses(n, losses, err);
+    return run_blocks(n, score_block, &(scoring){prediction, losses}, err);
 }
 
 /* Residual i gets the scale at quantile i / phi modulo 1, phi being the golden ratio: any run of
@@ -67,7 +80,7 @@ int emd_prediction_synthetic_losses(const emd_prediction *prediction, size_t n, 
     } else if (losses_at_varying_scale(prediction, n, noise, losses, err)) {
         return -1;
     }
-    return check_losses(n, losses, err) ? EMD_FAIL_IN(err, "synthetic") : 0;
+    return check_losses(0, n, losses, err) ? EMD_FAIL_IN(err, "synthetic") : 0;
 }
 
 int emd_candidate_from_prediction(emd_candidate *candidate, const char *name,

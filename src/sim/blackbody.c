@@ -1,7 +1,10 @@
 #include <emd/blackbody.h>
 
+#include "core/parallel.h"
 #include "core/vector.h"
 #include "sim/poisson.h"
+
+#include <emd/random.h>
 
 const char *const emd_radiation_law_names[] = {"planck", "rayleigh-jeans", NULL};
 
@@ -50,22 +53,42 @@ static int check_settings(const emd_blackbody *body, size_t n, emd_error *err)
     return 0;
 }
 
+typedef struct {
+    const emd_blackbody *body;
+    size_t n;
+    bool noisy;
+    uint64_t seed;
+    double *wavelengths, *readings;
+} spectrum;
+
+static int observe_block(void *context, size_t first, size_t count, emd_error *err)
+{
+    const spectrum *s = context;
+    const emd_blackbody *body = s->body;
+    const double spacing = (body->longest - body->shortest) / (double)(s->n - 1);
+    for (size_t i = first; i < first + count; i++)
+        s->wavelengths[i] = i + 1 < s->n ? body->shortest + (double)i * spacing : body->longest;
+    emd_blackbody_radiance(body->law, body->temperature, count, s->wavelengths + first,
+                           s->readings + first);
+    emd_stream stream;
+    const gsl_rng *rng = emd_stream_start(&stream, s->seed, "photons", "", first);
+    for (size_t i = first; i < first + count; i++) {
+        const double mean = body->scale * s->readings[i];
+        if (!isfinite(mean))
+            return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the radiance at %g um overflows",
+                            s->wavelengths[i]);
+        s->readings[i] =
+            (s->noisy ? poisson_draw(rng, mean) / body->scale : s->readings[i]) + body->bias;
+    }
+    return 0;
+}
+
 int emd_blackbody_observe(const emd_blackbody *body, size_t n, const gsl_rng *rng,
                           double *wavelengths, double *readings, emd_error *err)
 {
-    if (check_settings(body, n, err))
-        return -1;
-    const double spacing = (body->longest - body->shortest) / (double)(n - 1);
-    for (size_t i = 0; i < n - 1; i++)
-        wavelengths[i] = body->shortest + (double)i * spacing;
-    wavelengths[n - 1] = body->longest;
-    emd_blackbody_radiance(body->law, body->temperature, n, wavelengths, readings);
-    for (size_t i = 0; i < n; i++) {
-        const double mean = body->scale * readings[i];
-        if (!isfinite(mean))
-            return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the radiance at %g um overflows",
-                            wavelengths[i]);
-        readings[i] = (rng ? poisson_draw(rng, mean) / body->scale : readings[i]) + body->bias;
-    }
-    return 0;
+    spectrum s = {body, n,   rng != NULL, rng ? (uint64_t)(gsl_rng_uniform(rng) * 0x1p53) : 0,
+                  NULL, NULL};
+    s.wavelengths = wavelengths;
+    s.readings = readings;
+    return check_settings(body, n, err) ? -1 : run_blocks(n, observe_block, &s, err);
 }

@@ -187,10 +187,11 @@ void emd_reader_close(emd_reader *reader)
         free(reader->plan.names[i]);
     reader_clear_comments(reader);
     texts_free(&reader->cell_texts);
-    void *const owned[] = {reader->pieces,      reader->plan.names, reader->plan.uses,
-                           reader->plan.header, reader->numeric,    reader->remark,
-                           reader->rows.cells,  reader->lines,      reader->comments,
-                           reader->scratch,     reader->in.buffer,  reader->in.name};
+    void *const owned[] = {reader->pieces,      reader->plan.names,    reader->plan.uses,
+                           reader->plan.header, reader->numeric,       reader->remark,
+                           reader->rows.cells,  reader->lines,         reader->comments,
+                           reader->scratch,     reader->in.buffers[0], reader->in.buffers[1],
+                           reader->in.name};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     free(reader);

@@ -3,6 +3,7 @@
 #include "table/state.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
 
 #include <emd/writer.h>
 #include <omp.h>
@@ -10,6 +11,9 @@
 #include <string.h>
 
 enum { PIECE_BYTES = 1 << 17, PIECES_PER_THREAD = 8, MOST_PIECES = 256 };
+
+/* Until this many have been read, the input may be too small to repay threads and their memory. */
+enum { SMALL_PIECES = 24 };
 
 /* The end of the whole lines from p that reach `goal` if they can, or p if there are none. */
 static const char *cut(const source *in, char separator, const char *p, const char *goal)
@@ -179,8 +183,11 @@ static int start_reading(emd_reader *reader, emd_error *err)
 static int read_batch(emd_reader *reader, emd_error *err)
 {
     source *in = &reader->in;
-    if ((!reader->started && start_reading(reader, err)) ||
-        source_fill(in, reader->piece_count * PIECE_BYTES, err))
+    if (!reader->started && start_reading(reader, err))
+        return -1;
+    const bool is_large = reader->pieces_read >= SMALL_PIECES;
+    const size_t window = (is_large ? reader->piece_count : 1) * PIECE_BYTES;
+    if (source_fill(in, window, err))
         return -1;
     size_t count;
     for (;;) {
@@ -192,15 +199,23 @@ static int read_batch(emd_reader *reader, emd_error *err)
             return -1;
     }
 
-#pragma omp parallel for schedule(dynamic) if (count > PIECES_PER_THREAD)
-    for (size_t i = 0; i < count; i++)
-        piece_parse(&reader->pieces[i], &reader->plan);
+    /* One thread reads the next window while the others start on this one. */
+    emd_error ahead;
+    int failed_ahead = 0;
+#pragma omp parallel for schedule(dynamic) if (is_large && count > 1)
+    for (size_t task = 0; task <= count; task++) {
+        if (task == 0)
+            failed_ahead = source_fill(in, window, &ahead);
+        else
+            piece_parse(&reader->pieces[task - 1], &reader->plan);
+    }
 
+    reader->pieces_read += count;
     for (size_t i = 0; i < count; i++)
         if (gather(reader, &reader->pieces[i], err))
             return -1;
-    if (reader->comma.cause && !reader->comma_is_decimal) {
-        *err = reader->comma;
+    if (failed_ahead || (reader->comma.cause && !reader->comma_is_decimal)) {
+        *err = failed_ahead ? ahead : reader->comma;
         return -1;
     }
     reader->finished = in->at_end && in->text == in->end;
@@ -239,6 +254,11 @@ const char *emd_reader_text(const emd_reader *reader, double cell)
     return reader->cell_texts.items[(size_t)cell];
 }
 
+const char *const *emd_reader_texts(const emd_reader *reader)
+{
+    return (const char *const *)reader->cell_texts.items;
+}
+
 size_t emd_reader_dropped(const emd_reader *reader)
 {
     return reader->dropped;
@@ -246,6 +266,7 @@ size_t emd_reader_dropped(const emd_reader *reader)
 
 void emd_rows_column(const emd_rows *rows, size_t slot, double *values)
 {
+#pragma omp parallel for if (rows->count >= THREADED_ITEMS / 4)
     for (size_t i = 0; i < rows->count; i++)
         values[i] = rows->cells[i * rows->width + slot];
 }

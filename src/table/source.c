@@ -57,17 +57,16 @@ static int inspect_start(source *in, emd_error *err)
 
 int source_fill(source *in, size_t size, emd_error *err)
 {
-    const bool first = !in->buffer;
-    const size_t held = first ? 0 : (size_t)(in->end - in->text);
+    const bool first = in->fills == 0;
+    const size_t held = first ? 0 : (size_t)(in->end - in->text), turn = in->fills % 2;
     if (in->at_end || held >= size)
         return 0;
-    if (!first)
-        memmove(in->buffer, in->text, held);
-    if (reserve(&in->buffer, &in->capacity, size + PADDING, 1, err))
+    if (reserve(&in->buffers[turn], &in->capacities[turn], size + PADDING, 1, err))
         return -1;
-    char *fresh = in->buffer + held;
+    in->fills++;
+    char *fresh = first ? in->buffers[turn] : mempcpy(in->buffers[turn], in->text, held);
     const size_t count = fread(fresh, 1, size - held, in->in);
-    in->text = in->buffer;
+    in->text = in->buffers[turn];
     in->end = fresh + count;
     in->at_end = held + count < size;
     memset(in->end, 0, PADDING);

@@ -9,15 +9,16 @@
 typedef struct {
     FILE *in;
     char *name;
-    char *buffer;
-    size_t capacity;
+    char *buffers[2]; /* used in turn */
+    size_t capacities[2], fills;
     char *text, *end; /* what is not yet consumed; zeros follow, for loads that overshoot */
     size_t line;      /* the number of the line at `text` */
     bool at_end;      /* nothing is left in the stream, and the window ends with a newline */
     bool old_mac;     /* lines end in a bare carriage return, which the window shows as a newline */
 } source;
 
-/* Read until the window holds `size` bytes or the stream ends. The window may move. */
+/* Read until the window holds `size` bytes or the stream ends. The window may move, but the
+ * text consumed since the last fill stays where it is until the next. */
 int source_fill(source *in, size_t size, emd_error *err) EMD_MUST_USE;
 
 /* Double a window that is too small for a line, up to the limit on their length. */

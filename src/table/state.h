@@ -30,7 +30,7 @@ struct emd_reader {
     char *scratch; /* a cell's text, unquoted */
     size_t scratch_capacity;
 
-    size_t piece_count;
+    size_t piece_count, pieces_read;
     piece *pieces;
     emd_error point,
         comma; /* complaints about the first number with each mark, should they clash */

@@ -6,27 +6,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The slot that holds the text, or the free one where it belongs. */
-static size_t *slot_of(const texts *set, const char *text)
+/* The slot that holds the text, or the free one where it belongs. NULL is known to be new. */
+static struct text_slot *slot_of(const texts *set, uint32_t hash, const char *text)
 {
-    const size_t mask = set->slot_count - 1;
-    size_t i = (size_t)(hash_text(HASH_START, text) >> 16) & mask;
-    while (set->slots[i] && strcmp(set->items[set->slots[i] - 1], text) != 0)
-        i = (i + 1) & mask;
-    return &set->slots[i];
+    for (size_t i = hash;; i++) {
+        struct text_slot *slot = &set->slots[i & (set->slot_count - 1)];
+        if (!slot->number ||
+            (text && slot->hash == hash && strcmp(set->items[slot->number - 1], text) == 0))
+            return slot;
+    }
 }
 
 static int grow(texts *set, emd_error *err)
 {
-    const size_t slot_count = larger(4 * set->slot_count, 64);
-    size_t *slots = allocate(slot_count, sizeof *slots, err);
+    const texts before = *set;
+    if (set->count >= INT32_MAX)
+        return EMD_FAIL(err, EMD_NO_MEMORY, "there are too many different texts to hold");
+    struct text_slot *slots = allocate(larger(2 * before.slot_count, 64), sizeof *slots, err);
     if (!slots)
         return -1;
-    free(set->slots);
     set->slots = slots;
-    set->slot_count = slot_count;
-    for (size_t i = 0; i < set->count; i++)
-        *slot_of(set, set->items[i]) = i + 1;
+    set->slot_count = larger(2 * before.slot_count, 64);
+    for (size_t i = 0; i < before.slot_count; i++)
+        if (before.slots[i].number)
+            *slot_of(set, before.slots[i].hash, NULL) = before.slots[i];
+    free(before.slots);
     return 0;
 }
 
@@ -34,14 +38,16 @@ int texts_add(texts *set, const char *text, size_t *number, emd_error *err)
 {
     if (2 * set->count >= set->slot_count && grow(set, err))
         return -1;
-    size_t *slot = slot_of(set, text);
-    if (!*slot) {
+    const uint64_t wide = hash_text(HASH_START, text);
+    const uint32_t hash = (uint32_t)(wide ^ wide >> 32);
+    struct text_slot *slot = slot_of(set, hash, text);
+    if (!slot->number) {
         if (reserve(&set->items, &set->capacity, set->count + 1, sizeof *set->items, err) ||
             !(set->items[set->count] = copy_text(text, strlen(text), err)))
             return -1;
-        *slot = ++set->count;
+        *slot = (struct text_slot){hash, (uint32_t)++set->count};
     }
-    *number = *slot - 1;
+    *number = slot->number - 1;
     return 0;
 }
 

@@ -4,12 +4,15 @@
 
 #include <emd/error.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     size_t count, capacity;
     char **items;
     size_t slot_count; /* a power of two */
-    size_t *slots;     /* a hash table of numbers plus 1; 0 is free */
+    struct text_slot {
+        uint32_t hash, number; /* the number plus 1; 0 in a free slot */
+    } * slots;
 } texts;
 
 /* Give the text's number, adding a copy if it is new. */

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Text leaves in pieces of about this size. Threads pay from about THREADED_CELLS on. */
-enum { PIECE_BYTES = 1 << 18, THREADED_CELLS = 1 << 18 };
+enum { PIECE_BYTES = 1 << 17, THREADED_CELLS = 1 << 16 };
 
 struct emd_writer {
     FILE *out;
@@ -52,17 +52,21 @@ static size_t room_for_text(const char *text)
     return 2 * strlen(text) + 4;
 }
 
+static bool is_number(const char *text)
+{
+    double x;
+    const char *end = emd_number_scan(text, &x);
+    return (end && !*end) || strcasecmp(text, "-inf") == 0;
+}
+
 /* Quotes keep R and pandas from taking # for a comment or trimming blanks. */
 static char *put_text(char *p, const char *text)
 {
-    double x;
-    const char *number_end = emd_number_scan(text, &x);
-    const bool is_number = (number_end && !*number_end) || strcasecmp(text, "-inf") == 0;
     const bool quoted =
         strpbrk(text, "\"#\t\r\n") || (*text && (*text == ' ' || text[strlen(text) - 1] == ' '));
     if (quoted)
         *p++ = '"';
-    if (starts_as_formula(text) && !is_number)
+    if (starts_as_formula(text) && !is_number(text))
         *p++ = '\'';
     for (; *text; text++) {
         if (*text == '"')
@@ -255,6 +259,21 @@ void emd_writer_text(emd_writer *writer, const char *text)
     end_cell(writer);
 }
 
+/* NULL for a number. */
+static const char *text_in(const emd_series *series, size_t row)
+{
+    return series->texts ? series->texts[(size_t)series->values[row * series->stride]]
+                         : series->text;
+}
+
+static size_t room_for_cells(const emd_series *series, size_t count)
+{
+    size_t most = series->text ? room_for_text(series->text) : EMD_NUMBER_SIZE;
+    for (size_t row = 0; series->texts && row < count; row++)
+        most = larger(most, room_for_text(text_in(series, row)));
+    return most;
+}
+
 /* Rows [first, stop). A text is the same in each, so later rows copy the first's. */
 static size_t format_rows(char *text, size_t first, size_t stop, size_t columns,
                           const emd_series *series, const char **spans)
@@ -262,7 +281,9 @@ static size_t format_rows(char *text, size_t first, size_t stop, size_t columns,
     char *p = text;
     for (size_t row = first; row < stop; row++) {
         for (size_t c = 0; c < columns; c++) {
-            if (!series[c].text) {
+            if (series[c].texts) {
+                p = put_text(p, text_in(&series[c], row));
+            } else if (!series[c].text) {
                 p += emd_number_format(series[c].values[row * series[c].stride], p);
             } else if (row > first) {
                 p = mempcpy(p, spans[2 * c], (size_t)(spans[2 * c + 1] - spans[2 * c]));
@@ -282,9 +303,10 @@ static void write_tsv_rows(emd_writer *writer, size_t count, const emd_series *s
     const size_t columns = writer->columns;
     size_t row_bytes = 1;
     for (size_t c = 0; c < columns; c++)
-        row_bytes += series[c].text ? room_for_text(series[c].text) : EMD_NUMBER_SIZE;
-    const size_t piece_rows = smaller(count, (size_t)2 * PIECE_BYTES / row_bytes + 1);
+        row_bytes += room_for_cells(&series[c], count);
     const int threads = count * columns < THREADED_CELLS ? 1 : omp_get_max_threads();
+    const size_t piece_rows =
+        smaller(count, (size_t)(threads > 1 ? 4 : 1) * PIECE_BYTES / row_bytes + 1);
     char *texts = allocate((size_t)threads, piece_rows * row_bytes, &writer->failure);
     const char **spans = allocate((size_t)threads, 2 * columns * sizeof *spans, &writer->failure);
     if (texts && spans) {
@@ -315,8 +337,8 @@ void emd_writer_rows(emd_writer *writer, size_t count, const emd_series *series)
     }
     for (size_t row = 0; row < count; row++)
         for (const emd_series *s = series; s < series + writer->columns; s++) {
-            if (s->text)
-                emd_writer_text(writer, s->text);
+            if (text_in(s, row))
+                emd_writer_text(writer, text_in(s, row));
             else
                 emd_writer_number(writer, s->values[row * s->stride]);
         }

@@ -72,7 +72,7 @@ static void write_table(void)
     emd_series series[COLUMNS];
     for (size_t c = 0; c < COLUMNS; c++) {
         emd_writer_column(writer, "x");
-        series[c] = (emd_series){NULL, values + c, COLUMNS};
+        series[c] = (emd_series){.values = values + c, .stride = COLUMNS};
     }
     emd_writer_rows(writer, N / COLUMNS, series);
     check(emd_writer_finish(writer, &err));
