@@ -140,6 +140,16 @@ static bool is_word(const field *f, const char *word)
     return f->length == strlen(word) && strncasecmp(f->text, word, f->length) == 0;
 }
 
+bool field_names_totals(const field *f)
+{
+    static const char *const words[] = {"total", "totals", "total:", "grand total",
+                                        "sum",   "mean",   "average"};
+    for (size_t i = 0; f->length > 0 && *f->text > '9' && i < COUNT_OF(words); i++)
+        if (is_word(f, words[i]))
+            return true;
+    return false;
+}
+
 static cell_class word_value(const field *f, double *x)
 {
     static const struct {

@@ -36,6 +36,9 @@ cell_class field_value(const field *f, double *x, char *mark);
 /* Does it hold no other characters than these? */
 bool field_has_only(const field *f, const char *characters);
 
+/* Is it a word that labels a spreadsheet's row of totals? */
+bool field_names_totals(const field *f);
+
 /* Does it start as a number does? */
 bool field_is_number_like(const field *f);
 

@@ -119,7 +119,7 @@ static const char *parse_row(piece *part, const row_plan *plan, const char *line
     const char separator = plan->separator, *p = line;
     const size_t fields = plan->fields;
     double *row = part->cells + part->rows * plan->width;
-    bool last = false, dropped = false, quoted = false;
+    bool last = false, dropped = false, quoted = false, is_total = false;
     size_t index = 0;
     for (; index < fields && !last; index++) {
         const field_use use = plan->uses[index];
@@ -136,6 +136,8 @@ static const char *parse_row(piece *part, const row_plan *plan, const char *line
             sighting cell = {.line = part->line, .index = index};
             p = field_scan(p, separator, &cell.f, &last);
             quoted |= cell.f.quoted;
+            if (index == 0 && !(use.selected && use.type == EMD_NAME))
+                is_total = field_names_totals(&cell.f);
             if (use.selected && take_cell(part, plan, &cell, row, &dropped))
                 return count_fields(line, separator) < fields ? ragged(part, plan, line) : NULL;
         }
@@ -143,6 +145,8 @@ static const char *parse_row(piece *part, const row_plan *plan, const char *line
     if (index < fields || (!last && !(p = skip_surplus(p, separator))))
         return ragged(part, plan, line);
     part->lines[part->rows] = part->line;
+    if (!dropped)
+        part->totals = is_total ? part->totals + 1 : 0;
     part->rows += !dropped;
     part->dropped += dropped;
     for (const char *q = line; quoted && (q = memchr(q, '\n', (size_t)(p - q))); q++)
@@ -192,7 +196,7 @@ static const char *parse_line(piece *part, const row_plan *plan, const char *p)
 
 void piece_parse(piece *part, const row_plan *plan)
 {
-    part->rows = part->dropped = part->comments.count = part->texts.count = 0;
+    part->rows = part->totals = part->dropped = part->comments.count = part->texts.count = 0;
     part->point.line = part->comma.line = 0;
     part->comma_is_decimal = false;
     part->status = -1;

@@ -50,6 +50,7 @@ typedef struct {
     sightings texts;       /* a text cell holds its index here */
     sighting point, comma; /* the first number with each decimal mark */
     bool comma_is_decimal; /* some comma cannot be one of thousands */
+    size_t totals;         /* how many of the last rows are labelled as totals */
     int status;
     emd_error err;
 } piece;

@@ -152,17 +152,29 @@ static int gather(emd_reader *reader, piece *part, emd_error *err)
                 part->rows * rows->width * sizeof *part->cells);
         memmove(reader->lines + rows->count, part->lines, part->rows * sizeof *part->lines);
     }
+    reader->totals = part->totals + (part->totals == part->rows ? reader->totals : 0);
     rows->count += part->rows;
+    if (part->rows > 0)
+        reader->last_line = reader->lines[rows->count - 1];
     reader->rows_read += part->rows;
     reader->dropped += part->dropped;
     return 0;
 }
+
+/* More rows than this with such a label are a group of the data. */
+enum { MOST_TOTALS = 3 };
 
 static int check_ending(const emd_reader *reader, emd_error *err)
 {
     const source *in = &reader->in;
     if (reader->awaits_end)
         return reader_fail_cut_short(reader, in->line - 1, err);
+    if (!reader->kind[0] && reader->totals > 0 && reader->totals <= MOST_TOTALS &&
+        reader->totals < reader->rows_read)
+        return EMD_FAIL(err, EMD_BAD_DATA,
+                        "%s:%zu: column 1: this row is labelled as a total or a mean, not as data: "
+                        "remove it, or start it with #",
+                        in->name, reader->last_line);
     if (reader->rows_read == 0)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: the table has no %srows", in->name,
                         in->line - 1, reader->dropped ? "complete " : "");

@@ -24,6 +24,7 @@ struct emd_reader {
     emd_comment *comments;
     size_t cell_capacity, line_capacity, comment_capacity;
     size_t rows_read, dropped;
+    size_t totals, last_line; /* the last rows that are labelled as totals, and where they end */
     bool started, finished;
 
     texts cell_texts;

@@ -67,6 +67,8 @@ for value in 0.25-310 1.2.3 1e 0x10 '1 2' 12% abc; do
     rejects "the bad number $value in the first row" 'stdin:2: column "a"' "observed,a,b\n1,$value,2\n$body"
 done
 rejects 'a first row of words' 'stdin:2: column "observed"' "observed,a,b\nx,y,z\n$body"
+rejects 'a row of totals' 'stdin:4: column 1: this row is labelled as a total' 'day,observed,a\nMon,1,2\nTue,3,5\nTotal,4,7\n'
+reads 'a column that says total throughout' 'what,observed,a,b\ntotal,1.5,1,2\ntotal,2.25,2,0\ntotal,-3,-1,-3.5\n'
 rejects 'an infinite value' 'column "a": "-inf" is not finite' "${csv}1,-inf,2\n"
 rejects 'an overflow' 'column "a": "1e999" is not finite' "${csv}1,1e999,2\n"
 rejects 'a comma that may mark thousands' 'stdin:2: column "observed": "1,234" has an ambiguous comma' 'observed\ta\n1,234\t1\n2,500\t2\n'
