@@ -78,7 +78,7 @@ static int list_models(job *work, const settings *set, emd_error *err)
         const char *name = emd_reader_name(reader, column);
         const bool is_model = fitted ? emd_reader_record(reader, "model", name) != NULL
                                      : past_observed && !work->input.slots[column] &&
-                                           emd_reader_is_numeric(reader, column);
+                                           emd_reader_is_series(reader, column);
         if (is_model && add_model(work, name, err))
             return -1;
         past_observed |= work->input.slots[column] == work->observed_slot + 1;

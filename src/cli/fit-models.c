@@ -105,7 +105,7 @@ static int find_wavelength(const model_settings *set, const emd_reader *reader,
     if (!set->wavelength && !emd_reader_has(reader, "lambda_um")) {
         size_t others = 0;
         for (size_t c = 0; c < models->column_count; c++)
-            if (c != models->observed && emd_reader_is_numeric(reader, c)) {
+            if (c != models->observed && emd_reader_is_series(reader, c)) {
                 *column = c;
                 others++;
             }

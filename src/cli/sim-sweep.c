@@ -29,26 +29,34 @@ static int open_sweep(circuit_job *job)
     return job->sweep ? spool_open(&job->rows, 1, width, HELD_VALUES / width + 1, err) : -1;
 }
 
+/* Notes, dates and identifiers are passed over, unless they are named like a parameter. */
+static bool is_parameter(const emd_reader *reader, size_t column)
+{
+    return strchr(emd_reader_name(reader, column), '.') || emd_reader_is_series(reader, column);
+}
+
 static int select_parameters(circuit_job *job, emd_reader *reader)
 {
     emd_error *err = &job->app->err;
-    job->parameter_count = emd_reader_columns(reader);
-    if (job->parameter_count > SIM_MAX_PARAMETERS)
+    const size_t columns = emd_reader_columns(reader);
+    if (columns > SIM_MAX_PARAMETERS)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s: the limit is %d columns", emd_reader_file(reader),
                         SIM_MAX_PARAMETERS);
-    job->parameters = allocate(job->parameter_count, sizeof *job->parameters, err);
+    job->parameters = allocate(columns, sizeof *job->parameters, err);
     if (!job->parameters)
         return -1;
-    for (size_t i = 0; i < job->parameter_count; i++)
-        job->parameters[i] = emd_reader_name(reader, i);
-    if (!emd_reader_has_header(reader))
+    for (size_t column = 0; column < columns; column++)
+        if (is_parameter(reader, column))
+            job->parameters[job->parameter_count++] = emd_reader_name(reader, column);
+    if (!emd_reader_has_header(reader) || job->parameter_count == 0)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s: a sweep needs a header that names its parameters",
                         emd_reader_file(reader));
     if (open_sweep(job))
         return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), emd_reader_header_line(reader));
     for (size_t i = 0; i < job->parameter_count; i++)
-        if (emd_reader_select(reader, i,
-                              emd_sweep_chooses_cell(job->sweep, i) ? EMD_TEXT : EMD_FINITE, err))
+        if (emd_reader_select_named(reader, job->parameters[i],
+                                    emd_sweep_chooses_cell(job->sweep, i) ? EMD_TEXT : EMD_FINITE,
+                                    err))
             return -1;
     return 0;
 }

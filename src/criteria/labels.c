@@ -33,16 +33,6 @@ static bool is_chain_number(const char *name)
     return strcasecmp(name + (*name == '.'), "chain") == 0 || strcmp(name, "chain__") == 0;
 }
 
-/* What Stan, R's posterior and ArviZ write beside the draws. */
-static bool is_bookkeeping(const char *name)
-{
-    const size_t length = strlen(name);
-    const char *bare = name + (*name == '.');
-    return is_chain_number(name) || strcasecmp(bare, "draw") == 0 ||
-           strcasecmp(bare, "iteration") == 0 || strcasecmp(bare, "iter") == 0 ||
-           (length > 2 && strcmp(name + length - 2, "__") == 0);
-}
-
 /* Gives NULL if every column counts. */
 static int choose_variable(const emd_reader *reader, const char **variable, emd_error *err)
 {
@@ -75,8 +65,7 @@ int select_observations(emd_reader *reader, const emd_draws_options *options, em
         const char *name = emd_reader_name(reader, c);
         if (is_chain_number(name) && !options->transposed)
             chain = c;
-        if (variable ? !is_element(name, variable)
-                     : is_bookkeeping(name) || !emd_reader_is_numeric(reader, c)) {
+        if (variable ? !is_element(name, variable) : !emd_reader_is_series(reader, c)) {
             table->columns_skipped += !variable;
             continue;
         }

@@ -141,7 +141,7 @@ int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_mis
 static int add_numeric_columns(emd_loss_table *table, const emd_reader *reader, emd_error *err)
 {
     for (size_t column = 0; column < emd_reader_columns(reader); column++)
-        if (emd_reader_is_numeric(reader, column) &&
+        if (emd_reader_is_series(reader, column) &&
             !emd_loss_table_model(table, emd_reader_name(reader, column), err))
             return -1;
     return table->count ? 0 : EMD_FAIL(err, EMD_BAD_DATA, "no column holds numbers");

@@ -7,7 +7,7 @@ const char *const emd_connection_names[] = {"glutamate", "acetylcholine", "gap",
 int index_among(const char *const *words, const char *word)
 {
     for (int i = 0; words[i]; i++)
-        if (strcmp(words[i], word) == 0)
+        if (strcasecmp(words[i], word) == 0)
             return i;
     return -1;
 }

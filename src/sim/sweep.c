@@ -69,7 +69,7 @@ static int find_connection(emd_circuit *base, const char *from, const char *to, 
 
 static int find_parameter(emd_circuit *base, const char *name, parameter *found, emd_error *err)
 {
-    if (strcmp(name, "seed") == 0) {
+    if (strcasecmp(name, "seed") == 0) {
         found->kind = SEED;
         return 0;
     }
@@ -85,8 +85,8 @@ static int find_parameter(emd_circuit *base, const char *name, parameter *found,
         return find_connection(base, from, to, property, found, err);
     if (emd_circuit_find(base, from, &found->index, err))
         return -1;
-    if (strcmp(property, "cell") == 0 || strcmp(property, "input") == 0) {
-        found->kind = *property == 'c' ? WHOLE_CELL : CURRENT;
+    if (strcasecmp(property, "cell") == 0 || strcasecmp(property, "input") == 0) {
+        found->kind = strcasecmp(property, "cell") == 0 ? WHOLE_CELL : CURRENT;
         return 0;
     }
     found->kind = CONDUCTANCE;

@@ -94,6 +94,19 @@ bool emd_reader_is_numeric(const emd_reader *reader, size_t column)
     return reader->numeric[column + reader->plan.row_labels];
 }
 
+bool emd_reader_is_series(const emd_reader *reader, size_t column)
+{
+    static const char *const counters[] = {"id",        "index", "row",  "date", "datetime",
+                                           "timestamp", "chain", "draw", "iter", "iteration"};
+    const char *name = reader->plan.names[column];
+    for (size_t i = 0; i < COUNT_OF(counters); i++)
+        if (strcasecmp(name + (*name == '.'), counters[i]) == 0)
+            return false;
+    const size_t length = strlen(name);
+    return (length <= 2 || strcmp(name + length - 2, "__") != 0) &&
+           emd_reader_is_numeric(reader, column);
+}
+
 /* How many columns have the name exactly, or else in any letter case. Gives the last. */
 static size_t count_matches(const emd_reader *reader, const char *name, size_t *column)
 {

@@ -91,6 +91,7 @@ equal 'an option settles a lone comma' "$(emd-bemd --decimal comma column.csv co
 printf 'A,B\n1,10\n3,30\n' >observed.csv
 printf 'b,a\n10,1\n30,3\n' >synthetic.csv
 equal 'two files are matched by name' "$(emd-bemd observed.csv synthetic.csv | cell R_sd | xargs)" '0 0'
+equal 'a column of serial dates is no model' "$(emd-bemd <(paste -d , <(printf 'Date\n45300\n45301\n') observed.csv) synthetic.csv | cell model | xargs)" 'A B'
 refuses 'a model that one file lacks' 1 'no column is named "B"' emd-ppf observed.csv <(printf 'A\n1\n2\n')
 refuses 'a model that the other lacks' 1 'model "b" has no observed' emd-ppf <(printf 'A\n1\n2\n') synthetic.csv
 equal 'sources in another letter case' \

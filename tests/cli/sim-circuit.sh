@@ -96,3 +96,6 @@ refuses 'an unknown variable' 2 'no "Cl"' run alone.circuit --print state --vari
 refuses 'an option that would be ignored' 2 'does not go with' run alone.circuit --print spikes --width 1
 refuses 'an unknown parameter' 1 'stdin:1: column "X.na"' run alone.circuit --sweep - <<<$'X.na\n1'
 refuses 'a bad last row' 1 'stdin:42: column "X.Na"' run alone.circuit --sweep - < <(echo X.Na && seq 39 -1 -1)
+
+swept() { emd-sim circuit --duration 500 --print spikes --sweep <(printf '%b' "$1") <<<'cell LP LP2' | rows; }
+equal "a sweep's notes and letter case do not matter" "$(swept 'id,LP.NA,note\n7,120,fast\n')" "$(swept 'LP.Na\n120\n')"
