@@ -131,7 +131,10 @@ bool report_winner(const report *r, emd_criterion criterion, size_t *best, size_
         if (m != *best &&
             advantage(r, criterion, *best, m) < advantage(r, criterion, *best, *second))
             *second = m;
-    return advantage(r, criterion, *best, *second) > 0;
+    /* A B that is 1/2 but for its Monte Carlo error favours neither. */
+    const double doubt =
+        criterion == EMD_EMD ? 2 * r->emd.contests[*best * r->count + *second].se : 0;
+    return advantage(r, criterion, *best, *second) > doubt;
 }
 
 static int compare_points(report *r, uint64_t seed, emd_error *err)
@@ -193,6 +196,16 @@ static void remark_on_small_gaps(report *r)
     }
 }
 
+static void remark_on_emd(report *r)
+{
+    double surest = 0;
+    for (size_t i = 0; i < r->emd.count * r->emd.count; i++)
+        surest = fmax(surest, r->emd.contests[i].b);
+    if (r->emd.count > 1 && surest < EMD_DEFAULT_THRESHOLD)
+        report_remark(r, false, "EMD rules out no model: B is at most %.2f, and that takes %g.",
+                      surest, EMD_DEFAULT_THRESHOLD);
+}
+
 /* Lists, for each model that some criterion favours, those that do. Returns how many models. */
 static size_t list_camps(const report *r, FILE *out, size_t *favourite)
 {
@@ -236,6 +249,7 @@ int report_conclude(report *r, uint64_t seed, emd_error *err)
     for (size_t m = 0; m < r->count; m++)
         remark_on_reliability(r, &r->contenders[m]);
     remark_on_small_gaps(r);
+    remark_on_emd(r);
     if (remark_on_agreement(r, err))
         return -1;
     if (r->failure.cause)

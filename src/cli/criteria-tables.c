@@ -33,7 +33,7 @@ static void write_verdict(emd_writer *writer, const report *r, emd_criterion c)
     size_t best = 0, second = 0;
     const bool decided = report_winner(r, c, &best, &second);
     const emd_estimate ratio =
-        decided ? report_ratio(r, c, best, second) : (emd_estimate){false, NAN, NAN};
+        best != second ? report_ratio(r, c, best, second) : (emd_estimate){false, NAN, NAN};
     emd_writer_text(writer, decided ? r->contenders[best].name : "");
     emd_writer_number(writer, ratio.value);
     emd_writer_number(writer, ratio.se);

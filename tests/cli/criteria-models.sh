@@ -65,6 +65,8 @@ check 'a fit against its edge' says 'against the edge' "${mean[@]}" --prior 'a=u
 check 'a fit in its tail' says 'far in the tail' "${mean[@]}" --prior 'a=normal(9,1)'
 check 'no prior' says 'skipped the evidence, DIC, WAIC and LOO: a has no --prior' "${mean[@]}"
 equal 'leaves the rest' "$(emd-criteria "${mean[@]}" 2>/dev/null | cell criterion | xargs)" 'loglik aic aicc bic emd'
+equal 'EMD favours neither of two equal models' "$(emd-criteria -y y --model 'one = a' --model 'other = b' --only emd four.tsv 2>/dev/null | cell favours)none" none
+check 'and says that it rules out none' says 'EMD rules out no model' -y y --model 'one = a' --model 'other = b' --only emd four.tsv
 check 'disagreement' says 'disagree: zero by aic; mean by loglik.' -y y --scale 1 \
     --model 'zero = 0' --model 'mean = a' --only loglik,aic four.tsv
 

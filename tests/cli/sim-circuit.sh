@@ -94,7 +94,7 @@ refuses 'a table whose times fall' 1 'stdin:2: falling.txt:3' run <<<$'cell A AB
 refuses 'no duration' 2 '--duration' emd-sim circuit alone.circuit
 refuses 'an unknown variable' 2 'no "Cl"' run alone.circuit --print state --variables V,Cl
 refuses 'an option that would be ignored' 2 'does not go with' run alone.circuit --print spikes --width 1
-refuses 'an unknown parameter' 1 'stdin:1: column "X.na"' run alone.circuit --sweep - <<<$'X.na\n1'
+refuses 'an unknown parameter' 1 'stdin:1: column "X.Nb"' run alone.circuit --sweep - <<<$'X.Nb\n1'
 refuses 'a bad last row' 1 'stdin:42: column "X.Na"' run alone.circuit --sweep - < <(echo X.Na && seq 39 -1 -1)
 
 swept() { emd-sim circuit --duration 500 --print spikes --sweep <(printf '%b' "$1") <<<'cell LP LP2' | rows; }
