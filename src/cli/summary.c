@@ -72,7 +72,7 @@ int summary_write(emd_writer *writer, const emd_candidates *candidates, const cl
 {
     if (write_header(writer, candidates, err))
         return -1;
-    double worst_error = 0;
+    double worst_error = 1 / (double)comparisons->paths; /* what so many paths can resolve */
     for (size_t k = 0; k < c->count; k++) {
         for (size_t model = 0; model < candidates->count; model++)
             write_row(writer, candidates, c->values[k], &comparisons[k], model,
