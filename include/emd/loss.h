@@ -26,6 +26,9 @@ typedef struct {
     double df; /* degrees of freedom, for EMD_STUDENT */
 } emd_loss;
 
+/* The noise behind a loss: Gaussian, Laplace or Student, of which Cauchy's has one degree. */
+emd_loss emd_loss_noise(const emd_loss *loss);
+
 /* The loss of each of n residuals at one scale s > 0. `losses` may be `residuals`. */
 void emd_loss_values(const emd_loss *loss, double scale, size_t n, const double *residuals,
                      double *losses);

@@ -25,6 +25,9 @@ typedef struct {
     const char *const *renames; /* OLD=NEW, for columns and EMD_NAME cells; must stay valid */
 } emd_read_options;
 
+/* What the options' renames make of a name. */
+const char *emd_renamed(const emd_read_options *options, const char *name);
+
 typedef enum {
     EMD_FINITE, /* a finite number */
     EMD_REAL,   /* any number; a missing one reads as NaN */
@@ -69,7 +72,7 @@ const char *emd_reader_name(const emd_reader *reader, size_t column);
 bool emd_reader_has_header(const emd_reader *reader);
 size_t emd_reader_header_line(const emd_reader *reader);
 
-/* What the options' renames make of a name, such as one in a record. */
+/* emd_renamed() under this reader's options, for names in records. */
 const char *emd_reader_renamed(const emd_reader *reader, const char *name);
 
 /* False for a column of words or dates, going by the first rows. */

@@ -25,7 +25,7 @@ typedef struct {
     const char *first_file;
     stan_run run; /* of the last file, if it stood alone as an operand */
     emd_progress *progress;
-} session;
+} intake;
 
 static const char *base_name(const char *path)
 {
@@ -76,7 +76,7 @@ static int reorder(emd_pointwise *points, const size_t *order, emd_error *err)
 }
 
 /* Observations are paired by name if the names are the first model's, and else by place. */
-static int pair_observations(session *s, emd_pointwise *points, emd_error *err)
+static int pair_observations(intake *s, emd_pointwise *points, emd_error *err)
 {
     report *r = s->report;
     if (s->draws.transposed)
@@ -95,7 +95,7 @@ static int pair_observations(session *s, emd_pointwise *points, emd_error *err)
     return status;
 }
 
-static void remark_on_shape(session *s, const char *name, const emd_log_likelihoods *matrix)
+static void remark_on_shape(intake *s, const char *name, const emd_log_likelihoods *matrix)
 {
     const emd_draws *draws = &s->draws;
     char chains[64] = "", dropped[64] = "", skipped[96] = "";
@@ -123,7 +123,7 @@ static int score_totals(const emd_draws *draws, size_t count, emd_scores *scores
     return 0;
 }
 
-static int finish_model(session *s)
+static int finish_model(intake *s)
 {
     report *r = s->report;
     emd_error *err = &s->app->err;
@@ -152,7 +152,7 @@ static int finish_model(session *s)
     return 0;
 }
 
-static int start_model(session *s, const char *name, size_t length, const char *path)
+static int start_model(intake *s, const char *name, size_t length, const char *path)
 {
     if (s->report->count > 0 && finish_model(s))
         return -1;
@@ -160,7 +160,7 @@ static int start_model(session *s, const char *name, size_t length, const char *
     return report_add(s->report, name, length, &s->app->err) ? 0 : -1;
 }
 
-static int read_draws(session *s, emd_reader *reader)
+static int read_draws(intake *s, emd_reader *reader)
 {
     const char *kind = emd_reader_kind(reader);
     if (*kind)
@@ -171,7 +171,7 @@ static int read_draws(session *s, emd_reader *reader)
 }
 
 /* NAME=FILE,FILE */
-static int take_list(session *s, char *operand)
+static int take_list(intake *s, char *operand)
 {
     char *files = strchr(operand, '=') + 1;
     const size_t length = (size_t)(files - 1 - operand);
@@ -187,7 +187,7 @@ static int take_list(session *s, char *operand)
     return 0;
 }
 
-static int take_file(session *s, const char *path)
+static int take_file(intake *s, const char *path)
 {
     emd_reader *reader = cli_read_table(s->app, path);
     if (!reader)
@@ -206,15 +206,11 @@ static int check_names(cli *app, report *r)
 {
     for (size_t m = 0; m < r->count; m++) {
         char **name = &r->contenders[m].name;
-        for (size_t i = 0; i < app->read.rename_count; i++) {
-            const char *rule = app->read.renames[i], *new_name = strrchr(rule, '=') + 1;
-            if (strlen(*name) + 1 != (size_t)(new_name - rule) ||
-                strncmp(rule, *name, strlen(*name)) != 0)
-                continue;
+        const char *renamed = emd_renamed(&app->read, *name);
+        if (renamed != *name) {
             free(*name);
-            if (!(*name = copy_text(new_name, strlen(new_name), &app->err)))
+            if (!(*name = copy_text(renamed, strlen(renamed), &app->err)))
                 return -1;
-            break;
         }
         if (emd_name_check(*name, &app->err))
             return -1;
@@ -230,7 +226,7 @@ static int check_names(cli *app, report *r)
 
 int report_from_draws(cli *app, const criteria_settings *set, report *r)
 {
-    session s = {.app = app, .set = set, .report = r, .progress = cli_progress(app)};
+    intake s = {.app = app, .set = set, .report = r, .progress = cli_progress(app)};
     int status = 0;
     for (size_t i = 0; status == 0 && i < larger(app->operand_count, 1); i++) {
         const char *operand = cli_operand(app, i);

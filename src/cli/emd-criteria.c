@@ -51,9 +51,7 @@ static int check_usage(cli *app, const criteria_settings *set, bool from_draws)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "with --model, give one table of data");
     if (set->draws.transposed && set->draws.variable)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--variable names columns, so not with --transpose");
-    if (set->sampling.paths > EMD_MAX_PATHS)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--paths: the limit is %d", EMD_MAX_PATHS);
-    return 0;
+    return emd_check_sampling(&set->sampling, err);
 }
 
 static int run(cli *app, criteria_settings *set, report *r)

@@ -1,4 +1,5 @@
 #include "cli/drawing.h"
+#include "core/temporary.h"
 
 #include <emd/plot.h>
 #include <emd/studies.h>
@@ -44,9 +45,9 @@ static int write_quantiles(cli *app, emd_reader *reader, FILE *out)
 /* Losses are drawn as the quantile functions that emd-ppf would make of them. */
 static int plot_losses(cli *app, const settings *set, emd_reader *reader, emd_figure *figure)
 {
-    FILE *file = tmpfile();
+    FILE *file = temporary_open(&app->err);
     if (!file)
-        return EMD_FAIL_ERRNO(&app->err, "a temporary file");
+        return -1;
     emd_reader *quantiles = NULL;
     if (write_quantiles(app, reader, file) == 0) {
         rewind(file);

@@ -12,8 +12,7 @@
 const char *const emd_loss_names[] = {"gaussian", "cauchy",   "laplace", "student",
                                       "squared",  "absolute", NULL};
 
-/* The noise behind a loss. Cauchy's is Student's with one degree of freedom. */
-static emd_loss noise_of(const emd_loss *loss)
+emd_loss emd_loss_noise(const emd_loss *loss)
 {
     switch (loss->kind) {
     case EMD_CAUCHY:
@@ -62,7 +61,7 @@ VECTORISED static void evaluate(emd_loss_kind shape, double offset, double weigh
 void emd_loss_values(const emd_loss *loss, double scale, size_t n, const double *residuals,
                      double *losses)
 {
-    const emd_loss noise = noise_of(loss);
+    const emd_loss noise = emd_loss_noise(loss);
     if (ignores_scale(loss))
         evaluate(noise.kind, 0, 1, 1, n, residuals, losses);
     else if (noise.kind == EMD_STUDENT)
@@ -156,7 +155,7 @@ static double student_scale(size_t n, const double *e, double df, double largest
 int emd_loss_fit_scale(const emd_loss *loss, size_t n, const double *residuals, double *scale,
                        emd_error *err)
 {
-    const emd_loss noise = noise_of(loss);
+    const emd_loss noise = emd_loss_noise(loss);
     const double largest = largest_deviation(n, residuals, 0);
     if (largest < DBL_MIN)
         return EMD_FAIL(err, EMD_BAD_DATA,
@@ -192,7 +191,7 @@ static double next_student_quantile(double df, double normaliser, double t, doub
 
 void emd_loss_noise_quantiles(const emd_loss *loss, size_t n, double *residuals)
 {
-    const emd_loss noise = noise_of(loss);
+    const emd_loss noise = emd_loss_noise(loss);
     const double step = 1 / (double)(n + 1), normaliser = log_normaliser(&noise);
     for (size_t i = 0; i < n; i++) {
         const double tail = (double)(n - i) * step;
@@ -210,7 +209,7 @@ void emd_loss_noise_quantiles(const emd_loss *loss, size_t n, double *residuals)
 
 void emd_loss_noise_draws(const emd_loss *loss, const gsl_rng *rng, size_t n, double *residuals)
 {
-    const emd_loss noise = noise_of(loss);
+    const emd_loss noise = emd_loss_noise(loss);
     for (size_t i = 0; i < n; i++)
         residuals[i] = noise.kind == EMD_GAUSSIAN  ? gsl_ran_gaussian_ziggurat(rng, 1)
                        : noise.kind == EMD_LAPLACE ? gsl_ran_laplace(rng, 1)

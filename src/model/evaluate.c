@@ -178,13 +178,9 @@ emd_likelihood *evaluator_new(const emd_model *model, const emd_data *data, bool
     const struct emd_program *program = model->program;
     *e = (emd_likelihood){.model = model,
                           .data = *data,
-                          .noise = model->loss,
+                          .noise = emd_loss_noise(&model->loss),
                           .node_count = slopes ? program->graph.count : program->value_count,
                           .threads = threads};
-    if (e->noise.kind == EMD_SQUARED || e->noise.kind == EMD_ABSOLUTE)
-        e->noise.kind = e->noise.kind == EMD_SQUARED ? EMD_GAUSSIAN : EMD_LAPLACE;
-    if (e->noise.kind == EMD_CAUCHY)
-        e->noise = (emd_loss){EMD_STUDENT, 1};
     if ((e->in_blocks = allocate(e->node_count, sizeof *e->in_blocks, err)) &&
         (e->steps = allocate(e->node_count, sizeof *e->steps, err)) &&
         (e->spaces = allocate(threads, sizeof *e->spaces, err)) && make_spaces(e, err) == 0 &&

@@ -8,6 +8,7 @@
 
 #include "core/memory.h"
 
+#include <ctype.h>
 #include <emd/number.h>
 #include <math.h>
 #include <stdarg.h>
@@ -73,11 +74,6 @@ static void expect(parser *p, const char *token)
         parser_fail(p, "expected an operator or \"%s\"", token);
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* Letters beyond ASCII count, but not the signs that word processors put for * and -. */
 static bool is_letter(const char *c)
 {
@@ -137,7 +133,7 @@ static size_t parse_atom(parser *p)
         return inner;
     }
     const char *start = p->at;
-    if (is_digit(*start) || *start == '.')
+    if (isdigit((unsigned char)*start) || *start == '.')
         return parse_number(p);
     if (*start == '`') {
         const char *end = strchr(start + 1, '`');
@@ -148,7 +144,7 @@ static size_t parse_atom(parser *p)
     }
     if (!is_letter(start))
         return parser_fail(p, "expected a number, a name or \"(\"");
-    while (is_letter(p->at) || is_digit(*p->at) || *p->at == '.')
+    while (is_letter(p->at) || isdigit((unsigned char)*p->at) || *p->at == '.')
         p->at++;
     const size_t length = (size_t)(p->at - start);
     return parser_accept(p, "(") ? parse_call(p, start, length)

@@ -2,6 +2,7 @@
 #include <emd/figure.h>
 
 #include "core/child.h"
+#include "core/temporary.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -27,7 +28,7 @@ static void add_complaint(FILE *messages, emd_error *err)
 static int run(FILE *const *streams, FILE *out, emd_error *err)
 {
     if (fflush(streams[SCRIPT]) != 0 || ferror(streams[SCRIPT]))
-        return EMD_FAIL_ERRNO(err, "a temporary file");
+        return temporary_fail(err);
     rewind(streams[SCRIPT]);
     const int descriptors[] = {fileno(streams[SCRIPT]), fileno(streams[PICTURE]),
                                fileno(streams[MESSAGES])};
@@ -46,7 +47,7 @@ static int run(FILE *const *streams, FILE *out, emd_error *err)
          total += count)
         fwrite(buffer, 1, count, out);
     if (ferror(streams[PICTURE]))
-        return EMD_FAIL_ERRNO(err, "a temporary file");
+        return temporary_fail(err);
     return total ? 0 : EMD_FAIL(err, EMD_SYSTEM, "gnuplot drew nothing");
 }
 
@@ -54,12 +55,12 @@ int emd_figure_draw(emd_figure *figure, const emd_figure_style *style, FILE *out
 {
     FILE *streams[STREAMS];
     size_t opened = 0;
-    while (opened < STREAMS && (streams[opened] = tmpfile()))
+    while (opened < STREAMS && (streams[opened] = temporary_open(err)))
         opened++;
-    const int status = opened < STREAMS ? EMD_FAIL_ERRNO(err, "a temporary file")
-                       : emd_figure_write_script(figure, style, streams[SCRIPT], err)
-                           ? -1
-                           : run(streams, out, err);
+    const int status =
+        opened < STREAMS || emd_figure_write_script(figure, style, streams[SCRIPT], err)
+            ? -1
+            : run(streams, out, err);
     if (status == 0 && style->type == EMD_TERMINAL)
         fputc('\n', out);
     while (opened > 0)

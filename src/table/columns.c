@@ -7,15 +7,20 @@
 #include <string.h>
 #include <strings.h>
 
-const char *emd_reader_renamed(const emd_reader *reader, const char *name)
+const char *emd_renamed(const emd_read_options *options, const char *name)
 {
-    for (size_t i = 0; i < reader->options.rename_count; i++) {
-        const char *rule = reader->options.renames[i], *equals = strrchr(rule, '=');
+    for (size_t i = 0; i < options->rename_count; i++) {
+        const char *rule = options->renames[i], *equals = strrchr(rule, '=');
         if (equals && strlen(name) == (size_t)(equals - rule) &&
             strncmp(rule, name, strlen(name)) == 0)
             return equals + 1;
     }
     return name;
+}
+
+const char *emd_reader_renamed(const emd_reader *reader, const char *name)
+{
+    return emd_renamed(&reader->options, name);
 }
 
 char *reader_unquote(emd_reader *reader, const field *f, emd_error *err)
