@@ -23,6 +23,7 @@ shaded(k) = look[k] eq "density" || look[k] eq "band"
 
 # With a banner, the first panel fills the top row.
 skipped = banner ? columns - 1 : 0
+spanned(p) = p == 1 ? skipped * across / columns : 0
 cell(p) = p == 1 ? 1 : p + skipped
 
 # Leave room for the longest tics.
@@ -38,7 +39,7 @@ set clip two
 
 k = 1
 do for [p = 1:panels - skipped] {
-    eval part(cell(p), 0, p == 1 ? 1 + skipped * across / columns / panel_width(p) : 1, 0, 1)
+    eval part(cell(p), 0, 1 + spanned(p) / panel_width(p), 0, 1)
     eval caption
     if (log_x) { set xrange [x_low[p]:x_high[p]]; set xtics autofreq } else { eval x_axis }
     if (log_y) { set yrange [y_low[p]:y_high[p]]; set ytics autofreq } else { eval y_axis }

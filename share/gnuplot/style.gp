@@ -129,10 +129,11 @@ place(p) = part(p, 0, 1, 0, 1)
 caption = 'set label clip(label[p], panel_width(p) + 4) at graph 0, 1 offset 0, on_paper ? 0.8 : 1'
 
 # eval x_axis, eval y_axis: from x_low[p] to x_high[p], or likewise in y, with room for the tics.
-x_axis = 'set xrange [x_low[p]:x_high[p]]; step = tic_step(x_high[p] - x_low[p], panel_width(p) / 10); ' \
+x_axis = 'set xrange [x_low[p]:x_high[p]]; step = tic_step(x_high[p] - x_low[p], (panel_width(p) + spanned(p)) / 10); ' \
     . 'set xtics step; set format x tic_format(x_low[p], x_high[p], step)'
 y_axis = 'set yrange [y_low[p]:y_high[p]]; step = tic_step(y_high[p] - y_low[p], panel_height(p) / 2.2); ' \
     . 'set ytics step; set format y tic_format(y_low[p], y_high[p], step)'
+spanned(p) = 0
 digits(low, high, step) = ceil(log10(most(abs(low), abs(high)) / step)) + 1
 tic_format(low, high, step) = sprintf("%%.%dg", int(most(digits(low, high, step), 6)))
 

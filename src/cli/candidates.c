@@ -45,6 +45,13 @@ static int read_operands(cli *app, const cli_words *names, emd_loss_table *losse
         const bool is_long = emd_reader_has(reader, "model") && emd_reader_has(reader, "source");
         if (!is_long && i == 0 && app->operand_count == 2)
             return read_two_tables(app, reader, names, losses);
+        if (!emd_reader_has(reader, "loss") && !emd_reader_has(reader, "phi") &&
+            !emd_reader_has(reader, "source"))
+            return EMD_FAIL(err, EMD_BAD_DATA,
+                            "%s:%zu: this is not a table of model, source and loss: pipe "
+                            "predictions through emd-loss, "
+                            "or name two files of observed and synthetic losses",
+                            emd_reader_file(reader), emd_reader_header_line(reader));
         if (is_long && emd_reader_has(reader, "phi")
                 ? emd_candidates_read(candidates, reader, err)
                 : emd_loss_table_read(losses, reader, app->read.drop_missing, err))

@@ -174,8 +174,9 @@ static int read_input(cli *app, const settings *set, job *work)
     const char *observed =
         record ? emd_reader_renamed(input->reader, record->fields[1]) : set->observed;
     size_t slot;
-    if (use_column(input, observed, &work->observed_slot, err) ||
-        (set->scale_column && use_column(input, set->scale_column, &slot, err)) ||
+    if (use_column(input, observed, &work->observed_slot, err))
+        return cli_given(app, "observed") ? -1 : EMD_FAIL_IN(err, "name the observations with -y");
+    if ((set->scale_column && use_column(input, set->scale_column, &slot, err)) ||
         list_models(work, set, err) ||
         !(work->models = allocate(work->losses.count, sizeof *work->models, err)))
         return -1;

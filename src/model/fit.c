@@ -5,6 +5,7 @@
 #include "model/triangle.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A column of the Jacobian this close to the span of the others determines nothing. */
@@ -153,6 +154,22 @@ static int explore(fitting *job, emd_error *err)
                : search(job, &base, job->of_prediction, err);
 }
 
+static int fail_undetermined(const emd_model *model, size_t parameter, bool has_effect,
+                             emd_error *err)
+{
+    char names[400] = "";
+    for (size_t j = 0; j < model->parameter_count; j++)
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", j ? ", " : "",
+                 model->parameters[j].name);
+    return EMD_FAIL(err, EMD_BAD_DATA,
+                    "the data do not determine \"%.100s\": %s; the parameters are %s: is one a "
+                    "misspelt column?",
+                    model->parameters[parameter].name,
+                    has_effect ? "other parameters can stand in for it"
+                               : "near the best fit, it has no effect",
+                    names);
+}
+
 static int find_errors(fitting *job, emd_fit *fit, emd_error *err)
 {
     objective *f = &job->f;
@@ -165,11 +182,7 @@ static int find_errors(fitting *job, emd_fit *fit, emd_error *err)
     for (size_t j = 0; j < k; j++) {
         const double norm = triangle_column_norm(k, f->triangle, j);
         if (fabs(f->triangle[j * (k + 2)]) <= LEAST_INDEPENDENCE * norm)
-            return EMD_FAIL(err, EMD_BAD_DATA, "the data do not determine \"%.100s\": %s",
-                            model->parameters[f->free[j]].name,
-                            norm > 0 ? "other parameters can stand in for it (or is it a "
-                                       "misspelt column?)"
-                                     : "near the best fit, it has no effect");
+            return fail_undetermined(model, f->free[j], norm > 0, err);
         fit->errors[f->free[j]] = triangle_error(k, f->triangle, j, f->scratch) *
                                   (job->scale_is_sigma ? sqrt(n / (n - (double)k)) : 1);
     }

@@ -9,7 +9,10 @@ int curves_begin(chart *ch, const curves_layout *layout)
         layout->columns == 2 || (!layout->columns && (layout->panels == 2 || layout->panels == 4));
     const double width = layout->panels == 1 || layout->columns == 1 ? 12 : two_across ? 7.5 : 5.4;
     if (emd_figure_use_grid(ch->figure, "curves", layout->panels, layout->columns, width,
-                            width * (width > 10 ? 0.6 : 0.72), ch->err))
+                            width * (width > 10                      ? 0.6
+                                     : layout->banner && !two_across ? 0.95
+                                                                     : 0.72),
+                            ch->err))
         return -1;
     emd_figure_arrays(ch->figure, layout->panels, "label y_label last x_low x_high y_low y_high");
     emd_figure_arrays(ch->figure, layout->most_series, "look hue_of");

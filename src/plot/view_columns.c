@@ -188,6 +188,16 @@ static bool hides_previous(const chart *ch, size_t slot, range axis)
     return apart < n / 2;
 }
 
+/* A model that reads other columns too has several values at one x, and is no curve. */
+static bool is_curve(const chart *ch, size_t n, range axis)
+{
+    for (size_t i = 1; i < n; i++)
+        if (ch->x[i] == ch->x[i - 1] &&
+            fabs(ch->y[i] - ch->y[i - 1]) > 0.01 * (axis.high - axis.low))
+            return false;
+    return true;
+}
+
 static int draw_fits(chart *ch, size_t x, size_t observed, size_t first, size_t count,
                      const char *const *names)
 {
@@ -202,10 +212,15 @@ static int draw_fits(chart *ch, size_t x, size_t observed, size_t first, size_t 
     emd_figure_key(ch->figure, "data", EMD_KEY_POINT, "grey");
     for (size_t m = 0; m < count; m++) {
         const bool dashed = m > 0 && hides_previous(ch, first + m, ys);
-        emd_figure_key(ch->figure, names[m], dashed ? EMD_KEY_DASHED : EMD_KEY_LINE, "hue(%g)",
-                       chart_hue(ch, names[m], m));
-        curves_series(ch, dashed ? "dashed" : "line", chart_hue(ch, names[m], m));
-        chart_points(ch, gather_points(ch, 0, x, first + m), ch->x, ch->y);
+        const bool joined = is_curve(ch, gather_points(ch, 0, x, first + m), ys);
+        const double hue = chart_hue(ch, names[m], m);
+        emd_figure_key(ch->figure, names[m],
+                       !joined  ? EMD_KEY_POINT
+                       : dashed ? EMD_KEY_DASHED
+                                : EMD_KEY_LINE,
+                       "hue(%g)", hue);
+        curves_series(ch, !joined ? "points" : dashed ? "dashed" : "line", hue);
+        chart_points(ch, n, ch->x, ch->y);
         es = range_union(
             es, robust_range(ch, gather_residuals(ch, x, observed, first + m), ch->y, tail));
     }

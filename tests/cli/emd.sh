@@ -89,6 +89,8 @@ refuses 'a part of a replicate' 1 'not whole replicates' emd-loss --models m --s
 refuses 'an exact prediction' 1 'model "m": the prediction is exact' emd-loss <<<$'observed,m\n1,1\n2,2'
 
 table() { printf '%s\n' 'model source loss' "$@"; }
+refuses 'predictions in place of losses' 1 'pipe predictions through emd-loss' emd-bemd "$examples/co2.csv"
+refuses 'no observations' 1 'name the observations with -y' emd-loss <<<$'y,m\n1,2\n3,5'
 refuses 'one loss' 1 'stdin:2: model "a", observed: at least two losses' emd-ppf < <(table 'a observed 1' 'a synthetic '{1,2})
 refuses 'no synthetic set' 1 'stdin:2: model "a" has no synthetic losses' emd-bemd < <(table 'a observed '{1,2})
 refuses 'an unknown source' 1 'stdin:3: column "source": "fake" is not' emd-ppf < <(table 'a '{observed,fake}' 1')
