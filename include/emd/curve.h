@@ -46,7 +46,8 @@ typedef struct {
 } emd_curve;
 
 typedef struct {
-    char *label;
+    char *label;        /* the name, with the pair if another panel has the same name */
+    char *name, *a, *b; /* what its rows have in common; the models are "" if not given */
     size_t count, capacity;
     emd_curve *curves;      /* by rising c */
     unsigned design_faults; /* if any, no c is recommended from this panel */
@@ -59,7 +60,7 @@ typedef struct {
 } emd_panels;
 
 /* Add the rest of a table with the columns `experiment c bemd bconf`. Its `panel` column, or else
- * `file`, says which panel a row joins. `file` must outlive the panels. */
+ * `file`, and its pair `a b` say which panel a row joins. `file` must outlive the panels. */
 int emd_panels_read(emd_panels *panels, emd_reader *reader, const char *file, emd_error *err)
     EMD_MUST_USE;
 

@@ -7,20 +7,49 @@
 #include <stdlib.h>
 #include <string.h>
 
-static emd_panel *panel_named(emd_panels *all, const char *label, emd_error *err)
+/* Once a name serves several pairs, each of its panels says which it holds. */
+static int label_with_pair(emd_panel *panel, emd_error *err)
 {
+    if (!*panel->a)
+        return 0;
+    const size_t size = strlen(panel->name) + strlen(panel->a) + strlen(panel->b) + sizeof ":  vs ";
+    free(panel->label);
+    if (!(panel->label = allocate(size, 1, err)))
+        return -1;
+    snprintf(panel->label, size, "%s: %s vs %s", panel->name, panel->a, panel->b);
+    return 0;
+}
+
+typedef struct {
+    const char *name, *a, *b;
+} panel_key;
+
+static emd_panel *panel_for(emd_panels *all, panel_key key, emd_error *err)
+{
+    emd_panel *namesake = NULL;
     for (size_t i = all->count; i-- > 0;)
-        if (strcmp(all->panels[i].label, label) == 0)
-            return &all->panels[i];
+        if (strcmp(all->panels[i].name, key.name) == 0) {
+            namesake = &all->panels[i];
+            if (strcmp(namesake->a, key.a) == 0 && strcmp(namesake->b, key.b) == 0)
+                return namesake;
+        }
     if (all->count == EMD_MAX_PANELS) {
         emd_error_set(err, EMD_BAD_DATA, "there are more than the limit of %d panels",
                       EMD_MAX_PANELS);
         return NULL;
     }
-    if (reserve(&all->panels, &all->capacity, all->count + 1, sizeof *all->panels, err))
+    const bool shared = namesake != NULL;
+    if ((shared && label_with_pair(namesake, err)) ||
+        reserve(&all->panels, &all->capacity, all->count + 1, sizeof *all->panels, err))
         return NULL;
-    all->panels[all->count] = (emd_panel){.label = copy_text(label, strlen(label), err)};
-    return all->panels[all->count].label ? &all->panels[all->count++] : NULL;
+    emd_panel *panel = &all->panels[all->count++];
+    *panel = (emd_panel){.label = copy_text(key.name, strlen(key.name), err),
+                         .name = copy_text(key.name, strlen(key.name), err),
+                         .a = copy_text(key.a, strlen(key.a), err),
+                         .b = copy_text(key.b, strlen(key.b), err)};
+    if (!panel->label || !panel->name || !panel->a || !panel->b)
+        return NULL;
+    return shared && label_with_pair(panel, err) ? NULL : panel;
 }
 
 static emd_curve *curve_at(emd_panel *panel, double c, emd_error *err)
@@ -44,7 +73,7 @@ static emd_curve *curve_at(emd_panel *panel, double c, emd_error *err)
 
 enum { EXPERIMENT, C, BEMD, BCONF, OPTIONAL };
 
-static int add_row(emd_panels *all, const char *label, const double *row, emd_trial trial,
+static int add_row(emd_panels *all, panel_key key, const double *row, emd_trial trial,
                    emd_error *err)
 {
     if (row[C] <= 0)
@@ -53,7 +82,7 @@ static int add_row(emd_panels *all, const char *label, const double *row, emd_tr
         return EMD_FAIL(err, EMD_BAD_DATA, "column \"bemd\": %g is not from 0 to 1", row[BEMD]);
     if (row[BCONF] != 0 && row[BCONF] != 1)
         return EMD_FAIL(err, EMD_BAD_DATA, "column \"bconf\": %g is not 0 or 1", row[BCONF]);
-    emd_panel *panel = panel_named(all, label, err);
+    emd_panel *panel = panel_for(all, key, err);
     emd_curve *curve = panel ? curve_at(panel, row[C], err) : NULL;
     if (!curve || reserve(&curve->trials, &curve->capacity, curve->count + 1, sizeof trial, err))
         return -1;
@@ -65,10 +94,14 @@ int emd_panels_read(emd_panels *panels, emd_reader *reader, const char *file, em
 {
     static const char *const needed[OPTIONAL] = {"experiment", "c", "bemd", "bconf"};
     const bool seeded = emd_reader_has(reader, "seed"), labelled = emd_reader_has(reader, "panel");
+    const bool paired = emd_reader_has(reader, "a") && emd_reader_has(reader, "b");
+    const size_t pair = seeded ? OPTIONAL + 1 : OPTIONAL;
     for (size_t i = 0; i < OPTIONAL; i++)
         if (emd_reader_select_named(reader, needed[i], EMD_FINITE, err))
             return -1;
     if ((seeded && emd_reader_select_named(reader, "seed", EMD_FINITE, err)) ||
+        (paired && (emd_reader_select_named(reader, "a", EMD_TEXT, err) ||
+                    emd_reader_select_named(reader, "b", EMD_TEXT, err))) ||
         (labelled && emd_reader_select_named(reader, "panel", EMD_TEXT, err)))
         return -1;
     const emd_rows *rows = emd_reader_rows(reader);
@@ -79,8 +112,10 @@ int emd_panels_read(emd_panels *panels, emd_reader *reader, const char *file, em
             const emd_trial trial = {row[EXPERIMENT], seeded ? row[OPTIONAL] : 0,
                                      row[BEMD],       row[BCONF] == 1,
                                      rows->lines[i],  file};
-            if (add_row(panels, labelled ? emd_reader_text(reader, row[rows->width - 1]) : file,
-                        row, trial, err))
+            const panel_key key = {labelled ? emd_reader_text(reader, row[rows->width - 1]) : file,
+                                   paired ? emd_reader_text(reader, row[pair]) : "",
+                                   paired ? emd_reader_text(reader, row[pair + 1]) : ""};
+            if (add_row(panels, key, row, trial, err))
                 return EMD_FAIL_IN(err, "%s:%zu", file, rows->lines[i]);
         }
     return more;
@@ -118,6 +153,9 @@ void emd_panels_free(emd_panels *panels)
         drop_curves_after(&panels->panels[i], 0);
         free(panels->panels[i].curves);
         free(panels->panels[i].label);
+        free(panels->panels[i].name);
+        free(panels->panels[i].a);
+        free(panels->panels[i].b);
     }
     free(panels->panels);
     *panels = (emd_panels){0};

@@ -104,3 +104,8 @@ near "Wilson's interval for 0 of 32" "$(cell high bin=1 <bins.tsv)" 0.107179 1e-
 equal "a bin's experiments" "$(emd-calplot -c 1 --print experiments three.txt | cell experiment bin=2 | xargs)" "$(seq 32 63 | xargs)"
 near 'ties in B are not broken by bconf' "$(curve 1 0.5 '(u > 0.5)' | emd-calplot --print bins | cell bconf bin=1)" 0.5 0.1
 refuses 'a B out of range' 1 'stdin:2: column "bemd": 2 is not from 0 to 1' emd-calplot < <(curve 1 2 u)
+of_pair() { curve 1 u u | awk -v pair="$1" '{ print $0, NR == 1 ? "a b panel" : pair " study" }'; }
+emd-calplot --print verdicts <(of_pair 'P Q') <(of_pair 'X Y') <(of_pair 'Q P') >pairs.tsv
+equal 'each pair has its own panel' "$(cell panel <pairs.tsv | paste -sd ,)" 'study: P vs Q,study: X vs Y,study: Q vs P'
+equal 'with its own experiments' "$(cell n <pairs.tsv | xargs)" '512 512 512'
+refuses 'the same pair twice' 1 'shards overlap' emd-calplot <(of_pair 'P Q') <(of_pair 'X Y') <(of_pair 'P Q')
