@@ -13,19 +13,22 @@ extern const char *const emd_source_names[EMD_SOURCES];
 typedef struct {
     size_t count, capacity;
     double *values;
+    bool closed; /* the table that they came from has ended */
 } emd_losses;
 
 typedef struct {
     char *name;
     emd_losses sets[EMD_SOURCES];
-    size_t line; /* where it first appeared */
-    double cell; /* its name's cell in the reader now in use, or -1 */
+    size_t line;         /* where it first appeared */
+    size_t missing_line; /* where a loss of its own is first missing, or 0 */
+    double cell;         /* its name's cell in the reader now in use, or -1 */
 } emd_model_losses;
 
 /* Start from all zeros, and release with emd_loss_table_free(), also after a failure. */
 typedef struct {
     size_t count, capacity;
     emd_model_losses *models; /* in order of appearance */
+    const char *measure;      /* what the losses are, if a record said */
 } emd_loss_table;
 
 /* The model of that name, which is added if it is new, or NULL. Valid until the next is added. */
@@ -39,7 +42,8 @@ double *emd_losses_extend(emd_losses *losses, size_t n, emd_error *err) EMD_MUST
 void emd_losses_free(emd_losses *losses);
 
 /* Add the rest of a table with the columns `model source loss`. With `keep_missing`, missing
- * losses are kept as NaN for emd_loss_table_drop_missing(). */
+ * losses are kept as NaN for emd_loss_table_drop_missing(). A set of losses may not go on in a
+ * second table, and squared errors, absolute errors and log densities may not meet. */
 int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_missing,
                         emd_error *err) EMD_MUST_USE;
 
@@ -58,6 +62,9 @@ size_t emd_loss_table_drop_missing(emd_loss_table *table);
 
 /* Write the header and the rows. */
 void emd_loss_table_write(const emd_loss_table *table, emd_writer *writer);
+
+/* Remove a model; the later ones move up. */
+void emd_loss_table_remove(emd_loss_table *table, size_t index);
 
 void emd_loss_table_free(emd_loss_table *table);
 

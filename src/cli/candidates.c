@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { LIST_BYTES = 512 };
+
 static int check_same_models(const emd_loss_table *losses, const emd_reader *reader, emd_error *err)
 {
     for (size_t column = 0; column < emd_reader_columns(reader); column++) {
@@ -34,6 +36,27 @@ static int read_two_tables(cli *app, emd_reader *reader, const cli_words *names,
     return names->count ? 0 : check_same_models(losses, reader, err);
 }
 
+static bool is_wanted(const cli_words *names, const char *model)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (strcasecmp(names->words[i], model) == 0)
+            return true;
+    return names->count == 0;
+}
+
+/* A gap matters only in a model that is wanted. */
+static int check_complete(cli *app, const cli_words *names, const emd_loss_table *losses,
+                          const emd_reader *reader)
+{
+    for (size_t i = 0; !app->read.drop_missing && i < losses->count; i++)
+        if (losses->models[i].missing_line && is_wanted(names, losses->models[i].name))
+            return EMD_FAIL(&app->err, EMD_BAD_DATA,
+                            "%s:%zu: column \"loss\": the value is missing (--drop-missing leaves "
+                            "such rows out)",
+                            emd_reader_file(reader), losses->models[i].missing_line);
+    return 0;
+}
+
 static int read_operands(cli *app, const cli_words *names, emd_loss_table *losses,
                          emd_candidates *candidates)
 {
@@ -54,32 +77,54 @@ static int read_operands(cli *app, const cli_words *names, emd_loss_table *losse
                             emd_reader_file(reader), emd_reader_header_line(reader));
         if (is_long && emd_reader_has(reader, "phi")
                 ? emd_candidates_read(candidates, reader, err)
-                : emd_loss_table_read(losses, reader, app->read.drop_missing, err))
+                : emd_loss_table_read(losses, reader, app->read.drop_missing || names->count,
+                                      err) ||
+                      check_complete(app, names, losses, reader))
             return -1;
     }
+    return 0;
+}
+
+static void drop_unused(cli *app, const cli_words *names, emd_loss_table *losses)
+{
+    for (size_t i = losses->count; i-- > 0;)
+        if (!is_wanted(names, losses->models[i].name))
+            emd_loss_table_remove(losses, i);
     const size_t dropped = app->read.drop_missing ? emd_loss_table_drop_missing(losses) : 0;
     if (dropped)
         cli_warn(app, "dropped %zu row%s with missing values, for all models alike", dropped,
                  dropped == 1 ? "" : "s");
-    return 0;
 }
 
-static int keep_named(const cli_words *names, emd_candidates *candidates, emd_error *err)
+static void list_names(const emd_loss_table *losses, const emd_candidates *candidates,
+                       char list[LIST_BYTES])
+{
+    for (size_t i = 0; i < candidates->count + losses->count; i++)
+        snprintf(list + strlen(list), LIST_BYTES - strlen(list), "%s\"%s\"", i ? ", " : "",
+                 i < candidates->count ? candidates->items[i].name
+                                       : losses->models[i - candidates->count].name);
+}
+
+/* The candidate from `first` on with the name exactly, or else in any letter case. */
+static size_t find_named(const emd_candidates *candidates, size_t first, const char *name)
+{
+    for (int exact = 1; exact >= 0; exact--)
+        for (size_t i = first; i < candidates->count; i++)
+            if ((exact ? strcmp : strcasecmp)(candidates->items[i].name, name) == 0)
+                return i;
+    return candidates->count;
+}
+
+static int keep_named(const cli_words *names, const char *list, emd_candidates *candidates,
+                      emd_error *err)
 {
     emd_candidate *items = candidates->items;
     for (size_t i = 0; i < names->count; i++) {
-        size_t at = i;
-        while (at < candidates->count && strcmp(items[at].name, names->words[i]) != 0)
-            at++;
-        if (at >= candidates->count) {
-            char list[512] = "";
-            for (size_t j = 0; j < candidates->count; j++)
-                snprintf(list + strlen(list), sizeof list - strlen(list), "%s\"%s\"", j ? ", " : "",
-                         items[j].name);
+        const size_t at = find_named(candidates, i, names->words[i]);
+        if (at == candidates->count)
             return EMD_FAIL(err, EMD_BAD_DATA,
                             "--models: \"%.100s\" is unknown or repeated; the models are %s",
                             names->words[i], list);
-        }
         const emd_candidate chosen = items[at];
         items[at] = items[i];
         items[i] = chosen;
@@ -92,10 +137,15 @@ static int keep_named(const cli_words *names, emd_candidates *candidates, emd_er
 int cli_read_candidates(cli *app, const cli_words *names, emd_candidates *candidates)
 {
     emd_loss_table losses = {0};
-    const int status = read_operands(app, names, &losses, candidates) ||
-                       emd_candidates_add_losses(candidates, &losses,
-                                                 cli_input_name(cli_operand(app, 0)), &app->err) ||
-                       keep_named(names, candidates, &app->err);
+    char list[LIST_BYTES] = "";
+    int status = read_operands(app, names, &losses, candidates);
+    if (status == 0) {
+        list_names(&losses, candidates, list);
+        drop_unused(app, names, &losses);
+        status = -(emd_candidates_add_losses(candidates, &losses,
+                                             cli_input_name(cli_operand(app, 0)), &app->err) ||
+                   keep_named(names, list, candidates, &app->err));
+    }
     emd_loss_table_free(&losses);
-    return -status;
+    return status;
 }

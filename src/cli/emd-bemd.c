@@ -135,23 +135,33 @@ static int write_paths(emd_writer *writer, const emd_process *process,
     return status;
 }
 
-static int print_paths(cli *app, const settings *set, const emd_candidates *candidates)
+/* Without a writer, only check that each process can be built, before anything is printed. */
+static int visit_processes(cli *app, const settings *set, const emd_candidates *candidates,
+                           emd_writer *writer)
 {
-    static const char *const columns[] = {"c", "model",    "path",     "phi",
-                                          "q", "observed", "synthetic"};
-    emd_writer *writer = begin_draws(app, set, candidates);
-    if (!writer)
-        return -1;
-    emd_writer_columns(writer, COUNT_OF(columns), columns);
     int status = 0;
     for (size_t i = 0; status == 0 && i < set->c.count * candidates->count; i++) {
         const emd_candidate *candidate = &candidates->items[i % candidates->count];
         const double c = set->c.values[i / candidates->count];
         emd_process *process = emd_process_new(candidate, c, set->resolution, app->seed, &app->err);
-        status = process ? write_paths(writer, process, candidate, c, set->paths, &app->err) : -1;
+        status = !process ? -1
+                 : writer ? write_paths(writer, process, candidate, c, set->paths, &app->err)
+                          : 0;
         emd_process_free(process);
     }
     return status;
+}
+
+static int print_paths(cli *app, const settings *set, const emd_candidates *candidates)
+{
+    static const char *const columns[] = {"c", "model",    "path",     "phi",
+                                          "q", "observed", "synthetic"};
+    emd_writer *writer =
+        visit_processes(app, set, candidates, NULL) ? NULL : begin_draws(app, set, candidates);
+    if (!writer)
+        return -1;
+    emd_writer_columns(writer, COUNT_OF(columns), columns);
+    return visit_processes(app, set, candidates, writer);
 }
 
 static void warn_of_heavy_tails(cli *app, const emd_candidates *candidates)

@@ -148,6 +148,19 @@ static int choose_noise(cli *app, const settings *set, job *work, size_t index)
                         : 0;
 }
 
+/* Each table from emd-fit has scales of its own, which would not suit the other's rows. */
+static int check_one_fit(const emd_reader *reader, emd_error *err)
+{
+    const emd_rows *rows = emd_reader_rows(reader);
+    for (size_t i = 0; *emd_reader_kind(reader) && i < rows->comment_count; i++)
+        if (rows->comments[i].row > 0 && emd_comment_is(&rows->comments[i], "model"))
+            return EMD_FAIL(err, EMD_BAD_DATA,
+                            "%s:%zu: a second fit begins, with its own noise: give emd-loss one at "
+                            "a time, or give --scale",
+                            emd_reader_file(reader), rows->comments[i].line);
+    return 0;
+}
+
 static int take_columns(columns *input, emd_error *err)
 {
     const emd_rows *rows = emd_reader_rest(input->reader, err);
@@ -184,7 +197,9 @@ static int read_input(cli *app, const settings *set, job *work)
         if (use_column(input, work->losses.models[i].name, &work->models[i].slot, err) ||
             choose_noise(app, set, work, i))
             return -1;
-    return take_columns(input, err);
+    if (take_columns(input, err))
+        return -1;
+    return set->scales.count || set->scale_column ? 0 : check_one_fit(input->reader, err);
 }
 
 static int fail_in_model(const job *work, const char *path, size_t index, emd_error *err)

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 
+#include <emd/loss.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,30 +55,38 @@ static int add_cells(emd_losses *losses, const emd_rows *rows, size_t first, siz
     return 0;
 }
 
-/* The set that a row belongs to, or NULL. The paper calls observed losses "mixed". */
-static emd_losses *set_of(emd_loss_table *table, const emd_reader *reader, const double *row,
-                          size_t line, emd_error *err)
+/* The model that a row belongs to, or NULL. */
+static emd_model_losses *model_of(emd_loss_table *table, const emd_reader *reader, double cell,
+                                  size_t line, emd_error *err)
 {
-    const char *word = emd_reader_text(reader, row[1]);
+    for (size_t i = 0; i < table->count; i++)
+        if (table->models[i].cell == cell)
+            return &table->models[i];
+    emd_model_losses *model = emd_loss_table_model(table, emd_reader_text(reader, cell), err);
+    if (model) {
+        model->cell = cell;
+        model->line = line;
+    }
+    return model;
+}
+
+/* The set that the word names, or NULL. The paper calls observed losses "mixed". */
+static emd_losses *set_of(emd_model_losses *model, const char *word, emd_error *err)
+{
     size_t source = 0;
     while (source < EMD_SOURCES && strcasecmp(word, emd_source_names[source]) != 0)
         source++;
-    if (source == EMD_SOURCES && strcasecmp(word, "mixed") != 0) {
+    emd_losses *set = &model->sets[source % EMD_SOURCES];
+    if (source == EMD_SOURCES && strcasecmp(word, "mixed") != 0)
         emd_error_set(err, EMD_BAD_DATA,
                       "column \"source\": \"%.60s\" is not observed, synthetic or test", word);
-        return NULL;
-    }
-    source %= EMD_SOURCES;
-
-    for (size_t i = 0; i < table->count; i++)
-        if (table->models[i].cell == row[0])
-            return &table->models[i].sets[source];
-    emd_model_losses *model = emd_loss_table_model(table, emd_reader_text(reader, row[0]), err);
-    if (!model)
-        return NULL;
-    model->cell = row[0];
-    model->line = line;
-    return &model->sets[source];
+    else if (set->closed)
+        emd_error_set(err, EMD_BAD_DATA,
+                      "model \"%.100s\" is given twice: an earlier table has its %s losses",
+                      model->name, word);
+    else
+        return set;
+    return NULL;
 }
 
 int emd_loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, size_t first,
@@ -85,16 +94,60 @@ int emd_loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, siz
 {
     const emd_rows *rows = emd_reader_rows(reader);
     for (size_t end; first < stop; first = end) {
-        const double *head = rows->cells + first * rows->width, *next = head + rows->width;
-        for (end = first + 1; end < stop && next[0] == head[0] && next[1] == head[1]; end++)
-            next += rows->width;
-        emd_losses *set = set_of(table, reader, head, rows->lines[first], err);
+        const double *head = rows->cells + first * rows->width, *next = head;
+        emd_model_losses *model = model_of(table, reader, head[0], rows->lines[first], err);
+        emd_losses *set = model ? set_of(model, emd_reader_text(reader, head[1]), err) : NULL;
         if (!set)
             return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), rows->lines[first]);
+        for (end = first; end < stop && next[0] == head[0] && next[1] == head[1]; end++) {
+            if (isnan(next[slot]) && !model->missing_line)
+                model->missing_line = rows->lines[end];
+            next += rows->width;
+        }
         if (add_cells(set, rows, first, end, slot, err))
             return -1;
     }
     return 0;
+}
+
+static void close_sets(emd_loss_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        for (emd_losses *set = table->models[i].sets; set < table->models[i].sets + EMD_SOURCES;
+             set++)
+            set->closed = set->count > 0;
+}
+
+static int check_measure(emd_loss_table *table, const emd_comment *noise, emd_error *err)
+{
+    const char *name = emd_comment_value(noise, "loss");
+    const char *measure = !name                                             ? table->measure
+                          : strcmp(name, emd_loss_names[EMD_SQUARED]) == 0  ? "squared errors"
+                          : strcmp(name, emd_loss_names[EMD_ABSOLUTE]) == 0 ? "absolute errors"
+                                                                            : "log densities";
+    if (table->measure && strcmp(table->measure, measure) != 0)
+        return EMD_FAIL(err, EMD_BAD_DATA, "%s cannot be compared with %s", measure,
+                        table->measure);
+    table->measure = measure;
+    return 0;
+}
+
+/* Add the rows in hand, which `before` others preceded, and heed the records among them. */
+static int add_batch(emd_loss_table *table, const emd_reader *reader, size_t before, emd_error *err)
+{
+    const emd_rows *rows = emd_reader_rows(reader);
+    size_t first = 0;
+    for (size_t i = 0; *emd_reader_kind(reader) && i < rows->comment_count; i++) {
+        const emd_comment *record = &rows->comments[i];
+        if (emd_loss_table_add_rows(table, reader, first, record->row - before, 2, err))
+            return -1;
+        first = record->row - before;
+        if (emd_comment_is(record, "end"))
+            close_sets(table);
+        if (emd_comment_is(record, "noise") && check_measure(table, record, err))
+            return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), record->line);
+    }
+    return emd_loss_table_add_rows(table, reader, first, rows->count, 2, err);
 }
 
 /* What the reader cannot know to refuse: an infinite loss among missing ones, and losses of
@@ -131,10 +184,11 @@ int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_mis
         table->models[i].cell = -1;
     double experiment = NAN;
     int more;
-    while ((more = emd_reader_next(reader, err)) > 0)
-        if (check_rows(reader, &experiment, err) ||
-            emd_loss_table_add_rows(table, reader, 0, emd_reader_rows(reader)->count, 2, err))
+    for (size_t before = 0; (more = emd_reader_next(reader, err)) > 0;
+         before += emd_reader_rows(reader)->count)
+        if (check_rows(reader, &experiment, err) || add_batch(table, reader, before, err))
             return -1;
+    close_sets(table);
     return more;
 }
 
@@ -211,13 +265,19 @@ void emd_loss_table_write(const emd_loss_table *table, emd_writer *writer)
                                                  {.values = m->sets[source].values, .stride = 1}});
 }
 
+void emd_loss_table_remove(emd_loss_table *table, size_t index)
+{
+    emd_model_losses *model = &table->models[index];
+    free(model->name);
+    for (size_t source = 0; source < EMD_SOURCES; source++)
+        emd_losses_free(&model->sets[source]);
+    memmove(model, model + 1, (--table->count - index) * sizeof *model);
+}
+
 void emd_loss_table_free(emd_loss_table *table)
 {
-    for (size_t i = 0; i < table->count; i++) {
-        free(table->models[i].name);
-        for (size_t source = 0; source < EMD_SOURCES; source++)
-            emd_losses_free(&table->models[i].sets[source]);
-    }
+    while (table->count > 0)
+        emd_loss_table_remove(table, table->count - 1);
     free(table->models);
     *table = (emd_loss_table){0};
 }

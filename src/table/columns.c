@@ -56,12 +56,14 @@ int reader_name_columns(emd_reader *reader, const shape *found, const char *comm
     if (!(reader->plan.names = allocate(columns, sizeof *reader->plan.names, err)))
         return -1;
     field f = {.text = ""};
-    bool last;
+    bool last, labels_rows = found->header_labels;
     if (p && found->header_labels)
         p = field_scan(p, separator, &f, &last);
     for (; reader->columns < columns; reader->columns++) {
         if (p)
             p = field_scan(p, separator, &f, &last);
+        labels_rows &= field_is_unnamed(&f);
+        reader->numeric[reader->columns + found->row_labels] &= !labels_rows;
         char numbered[24];
         snprintf(numbered, sizeof numbered, "V%zu", reader->columns + 1);
         const char *name = f.length ? reader_unquote(reader, &f, err) : numbered;
@@ -143,9 +145,10 @@ int emd_reader_find(const emd_reader *reader, const char *name, size_t *column, 
         length += (size_t)sprintf(list + length, "%s\"%.80s\"", listed ? ", " : "",
                                   reader->plan.names[listed]);
     return EMD_FAIL(err, EMD_BAD_DATA,
-                    "%s:%zu: %s column is named \"%.100s\"; the columns are %s%s", reader->in.name,
-                    reader->header_line, count ? "more than one" : "no", name, list,
-                    listed < reader->columns ? ", ..." : "");
+                    "%s:%zu: %s column is named \"%.100s\"; the columns are %s%s%s",
+                    reader->in.name, reader->header_line, count ? "more than one" : "no", name,
+                    list, listed < reader->columns ? ", ..." : "",
+                    reader->has_header ? "" : " (--header yes takes the first row for names)");
 }
 
 int emd_reader_select(emd_reader *reader, size_t column, emd_cell_type type, emd_error *err)

@@ -8,6 +8,9 @@
 /* A quote with no partner this near is an ordinary character. */
 enum { LONGEST_QUOTE = 1 << 16 };
 
+/* Longer text that starts with a number is a note. */
+enum { LONGEST_AMOUNT = 28 };
+
 static bool is_blank(char c, char separator)
 {
     return c == ' ' || c == '\r' || (c == '\t' && separator != '\t');
@@ -34,7 +37,9 @@ static bool is_spreadsheet_error(const char *p)
         return false;
     if (strncmp(p, "###", 3) == 0)
         return is_separator(p[strspn(p, "#")], 0) && p[strspn(p, "#")] != ' ';
-    const char *end = p + 1 + strspn(p + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    const char *end = p + 1;
+    while ((*end >= 'A' && *end <= 'Z') || *end == '/' || *end == '0' || *end & 0x80)
+        end++;
     const bool known = strncmp(p, "#N/", 3) == 0 || strncmp(p, "#NV", 3) == 0;
     const bool marked = end > p + 2 && (*end == '!' || *end == '?');
     end += marked;
@@ -140,10 +145,15 @@ static bool is_word(const field *f, const char *word)
     return f->length == strlen(word) && strncasecmp(f->text, word, f->length) == 0;
 }
 
+bool field_is_unnamed(const field *f)
+{
+    return f->length == 0 || strncmp(f->text, "Unnamed: ", 9) == 0;
+}
+
 bool field_names_totals(const field *f)
 {
-    static const char *const words[] = {"total", "totals", "total:", "grand total",
-                                        "sum",   "mean",   "average"};
+    static const char *const words[] = {"total", "totals",  "total:", "grand total", "sum",   "all",
+                                        "mean",  "average", "median", "std",         "stdev", "sd"};
     for (size_t i = 0; f->length > 0 && *f->text > '9' && i < COUNT_OF(words); i++)
         if (is_word(f, words[i]))
             return true;
@@ -155,11 +165,15 @@ static cell_class word_value(const field *f, double *x)
     static const struct {
         const char *word;
         double value;
-    } words[] = {
-        {"true", 1},         {"false", 0},           {"inf", INFINITY}, {"+inf", INFINITY},
-        {"-inf", -INFINITY}, {"infinity", INFINITY}, {"", NAN},         {"-infinity", -INFINITY},
-        {"na", NAN},         {"n/a", NAN},           {"<na>", NAN},     {"nan", NAN},
-        {"-nan", NAN},       {"null", NAN},          {"none", NAN},     {"missing", NAN}};
+    } words[] = {{"true", 1},         {"false", 0},
+                 {"inf", INFINITY},   {"+inf", INFINITY},
+                 {"-inf", -INFINITY}, {"infinity", INFINITY},
+                 {"", NAN},           {"-infinity", -INFINITY},
+                 {"na", NAN},         {"n/a", NAN},
+                 {"<na>", NAN},       {"nan", NAN},
+                 {"-nan", NAN},       {"null", NAN},
+                 {"none", NAN},       {"missing", NAN},
+                 {"-", NAN},          {"?", NAN}};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (is_word(f, words[i].word)) {
             *x = words[i].value;
@@ -200,6 +214,23 @@ bool field_is_number_like(const field *f)
 {
     const size_t prefix = strspn(f->text, "+-.");
     return prefix < f->length && is_digit(f->text[prefix]);
+}
+
+bool field_wraps_fraction(const field *f)
+{
+    const char *p = f->text, *end = p + f->length;
+    while (p < end && !is_digit(*p) && *p != '-')
+        p++;
+    double x;
+    char mark;
+    const char *after = p < end ? decimal_scan(p, '.', true, &x, &mark) : NULL;
+    if (!after || mark != '.' || after > end)
+        return false;
+    if (p > f->text && (p[-1] == '(' || p[-1] == '['))
+        return !memchr(f->text, ' ', (size_t)(p - f->text));
+    while (after < end && !is_digit(*after) && *after != '.')
+        after++;
+    return after == end && (p == f->text || *f->text & 0x80) && f->length < LONGEST_AMOUNT;
 }
 
 bool field_may_be_grouped(const field *f)

@@ -36,6 +36,12 @@ cell_class field_value(const field *f, double *x, char *mark);
 /* Does it hold no other characters than these? */
 bool field_has_only(const field *f, const char *characters);
 
+/* Is it empty, or what pandas calls a column that had no name? */
+bool field_is_unnamed(const field *f);
+
+/* Is it a fraction in brackets or beside a unit, like [4.2], tensor(4.2) or 4.2 mV? */
+bool field_wraps_fraction(const field *f);
+
 /* Is it a word that labels a spreadsheet's row of totals? */
 bool field_names_totals(const field *f);
 

@@ -4,7 +4,7 @@
 #include "table/decimal.h"
 #include "table/shape.h"
 
-enum { LONGEST_QUOTED = 60 };
+enum { LONGEST_QUOTED = 60, LABEL_FIELDS = 2 };
 
 int cell_fail(const row_plan *plan, const sighting *cell, const char *complaint, emd_error *err)
 {
@@ -31,6 +31,8 @@ static int note_mark(piece *part, const row_plan *plan, const sighting *cell, ch
         part->comma = *cell;
     if (mark == ',' && !field_may_be_grouped(&cell->f))
         part->comma_is_decimal = true;
+    if (mark == '.' && (plan->separator != ';' || plan->decimal || !field_may_be_grouped(&cell->f)))
+        part->point_is_decimal = true;
     return 0;
 }
 
@@ -76,7 +78,7 @@ INLINE const char *quick_number(const piece *part, char separator, const char *p
 {
     char mark;
     p = decimal_scan(p, part->comma_is_decimal && separator != ',' ? ',' : '.', true, x, &mark);
-    return p && (mark != '.' || part->point.line) && !isinf(*x) ? p : NULL;
+    return p && (mark != '.' || part->point_is_decimal) && !isinf(*x) ? p : NULL;
 }
 
 INLINE const char *quick_repeat(const piece *part, size_t width, const char *p, double *cell)
@@ -136,8 +138,8 @@ static const char *parse_row(piece *part, const row_plan *plan, const char *line
             sighting cell = {.line = part->line, .index = index};
             p = field_scan(p, separator, &cell.f, &last);
             quoted |= cell.f.quoted;
-            if (index == 0 && !(use.selected && use.type == EMD_NAME))
-                is_total = field_names_totals(&cell.f);
+            if (index < LABEL_FIELDS && !(use.selected && use.type == EMD_NAME))
+                is_total |= field_names_totals(&cell.f);
             if (use.selected && take_cell(part, plan, &cell, row, &dropped))
                 return count_fields(line, separator) < fields ? ragged(part, plan, line) : NULL;
         }
@@ -148,6 +150,7 @@ static const char *parse_row(piece *part, const row_plan *plan, const char *line
     if (!dropped)
         part->totals = is_total ? part->totals + 1 : 0;
     part->rows += !dropped;
+    part->empty_at_end = 0;
     part->dropped += dropped;
     for (const char *q = line; quoted && (q = memchr(q, '\n', (size_t)(p - q))); q++)
         part->line++;
@@ -161,11 +164,26 @@ static bool repeats_header(const row_plan *plan, const char *p)
            p[plan->header_length + (p[plan->header_length] == '\r')] == '\n';
 }
 
-/* Where rows start with a name, #1 could be one as well as a row that was commented out. */
-static bool may_be_named_row(const row_plan *plan, const char *p)
+/* #3 can be a row's label, and #NV a missing value in some language. Only in a column of numbers
+ * is #1.5 surely a row that was commented out. */
+static bool may_be_row(const row_plan *plan, const char *p)
 {
-    return plan->uses[0].selected && plan->uses[0].type == EMD_NAME && p[1] != ' ' &&
-           plan->fields > 1 && count_fields(p, plan->separator) == plan->fields;
+    if (p[1] == ' ' || plan->fields == 1 || count_fields(p, plan->separator) != plan->fields)
+        return false;
+    const bool is_name = plan->uses[0].selected && plan->uses[0].type == EMD_NAME;
+    field f;
+    double x;
+    char mark;
+    bool last;
+    p = field_scan(p + 1, plan->separator, &f, &last);
+    if (plan->starts_with_numbers && !is_name && field_value(&f, &x, &mark) != CELL_TEXT)
+        return false;
+    while (!last) {
+        p = field_scan(p, plan->separator, &f, &last);
+        if (field_value(&f, &x, &mark) == CELL_NUMBER)
+            return true;
+    }
+    return false;
 }
 
 /* Returns the line's newline, or NULL. */
@@ -179,13 +197,18 @@ static const char *parse_line(piece *part, const row_plan *plan, const char *p)
     const char *doubt =
         class == LINE_ROW && plan->header_is_guess
             ? "this could be a row or a repeated header: give --header no or --header yes"
-        : class == LINE_COMMENT && may_be_named_row(plan, p)
-            ? "this could be a row or a comment: put a space after # for a comment, or else quote "
-              "the name and give it another with --rename"
+        : class == LINE_COMMENT && may_be_row(plan, p)
+            ? "this could be a row or a comment: put a space after # for a comment, or else put "
+              "the first cell in quotes"
             : NULL;
     if (doubt) {
         emd_error_set(&part->err, EMD_BAD_DATA, "%s:%zu: %s", plan->file, part->line, doubt);
         return NULL;
+    }
+    if (class == LINE_BLANK && plan->separator != ' ' &&
+        memchr(p, plan->separator, (size_t)(end - p))) {
+        part->empty++;
+        part->empty_at_end++;
     }
     const field text = {class == LINE_COMMENT ? p : NULL, (size_t)(end - p), false};
     if (class != LINE_BLANK &&
@@ -197,8 +220,8 @@ static const char *parse_line(piece *part, const row_plan *plan, const char *p)
 void piece_parse(piece *part, const row_plan *plan)
 {
     part->rows = part->totals = part->dropped = part->comments.count = part->texts.count = 0;
-    part->point.line = part->comma.line = 0;
-    part->comma_is_decimal = false;
+    part->point.line = part->comma.line = part->empty = part->empty_at_end = 0;
+    part->point_is_decimal = part->comma_is_decimal = false;
     part->status = -1;
     for (const char *p = part->text; p < part->end; p++, part->line++)
         if (!(p = parse_line(part, plan, p)))

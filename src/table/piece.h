@@ -19,6 +19,7 @@ typedef struct {
     char separator;
     char decimal; /* the only mark allowed, or 0 */
     bool drop_missing;
+    bool starts_with_numbers; /* the first field is numeric */
     size_t fields, width;
     size_t row_labels;
     field_use *uses; /* [fields] */
@@ -47,10 +48,11 @@ typedef struct {
     size_t *lines;
     size_t rows, dropped;
     sightings comments;
-    sightings texts;       /* a text cell holds its index here */
-    sighting point, comma; /* the first number with each decimal mark */
-    bool comma_is_decimal; /* some comma cannot be one of thousands */
-    size_t totals;         /* how many of the last rows are labelled as totals */
+    sightings texts;                         /* a text cell holds its index here */
+    sighting point, comma;                   /* the first number with each decimal mark */
+    bool point_is_decimal, comma_is_decimal; /* some such mark cannot be one of thousands */
+    size_t empty, empty_at_end; /* rows of empty cells, and those that no row follows */
+    size_t totals;              /* how many of the last rows are labelled as totals */
     int status;
     emd_error err;
 } piece;

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,20 @@ int reader_fail_cut_short(const emd_reader *reader, size_t line, emd_error *err)
     return EMD_FAIL(err, EMD_BAD_DATA,
                     "%s:%zu: the table was cut short: it lacks its \"# end\" line", reader->in.name,
                     line);
+}
+
+int reader_remark(emd_reader *reader, emd_error *err, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return EMD_FAIL_ERRNO(err, reader->in.name);
+    free(reader->remark);
+    reader->remark = text;
+    return 0;
 }
 
 /* A spreadsheet may have padded these lines with separators. */
@@ -101,6 +116,7 @@ static int plan_rows(emd_reader *reader, const shape *found, emd_error *err)
                        .separator = found->separator,
                        .decimal = reader->options.decimal,
                        .drop_missing = reader->options.drop_missing,
+                       .starts_with_numbers = found->numeric[0],
                        .fields = found->fields,
                        .row_labels = found->row_labels,
                        .header_is_guess = found->header_is_0_1_2};
@@ -149,15 +165,12 @@ static int start(emd_reader *reader, emd_error *err)
     reader->comma_is_decimal = found.separator == ';' || reader->options.decimal;
     if (found.separator == ';' && found.has_decimal_commas && !reader->options.decimal)
         reader->comma.cause = EMD_BAD_DATA;
-    if (found.header_is_0_1_2 &&
-        asprintf(&reader->remark,
-                 "%s:%zu: taking this row for the numbers that pandas gives to columns "
-                 "(--header no reads it as data)",
-                 in->name, reader->header_line) < 0) {
-        reader->remark = NULL;
-        return EMD_FAIL_ERRNO(err, in->name);
-    }
-    return 0;
+    if (!found.header_is_0_1_2)
+        return 0;
+    return reader_remark(reader, err,
+                         "%s:%zu: taking this row for the numbers that pandas gives to columns "
+                         "(--header no reads it as data)",
+                         in->name, reader->header_line);
 }
 
 emd_reader *emd_reader_open(FILE *in, const char *name, const emd_read_options *options,

@@ -103,16 +103,22 @@ static int gather_texts(emd_reader *reader, piece *part, emd_error *err)
 
 static void gather_marks(emd_reader *reader, const piece *part)
 {
-    if (part->point.line && !reader->point.cause)
+    if (part->point.line && !reader->point.cause) {
         cell_fail(&reader->plan, &part->point,
                   "has a point where other numbers have a decimal comma: save the numbers without "
                   "separators of thousands, and with one decimal mark",
                   &reader->point);
+        cell_fail(&reader->plan, &part->point,
+                  "has an ambiguous point: give --decimal point, or save the numbers without "
+                  "separators of thousands",
+                  &reader->grouped_point);
+    }
     if (part->comma.line && !reader->comma.cause)
         cell_fail(&reader->plan, &part->comma,
                   "has an ambiguous comma: give --decimal comma, or save the numbers without "
                   "separators of thousands, and with one decimal mark",
                   &reader->comma);
+    reader->point_is_decimal |= part->point_is_decimal;
     reader->comma_is_decimal |= part->comma_is_decimal;
 }
 
@@ -158,27 +164,41 @@ static int gather(emd_reader *reader, piece *part, emd_error *err)
         reader->last_line = reader->lines[rows->count - 1];
     reader->rows_read += part->rows;
     reader->dropped += part->dropped;
+    reader->empty += part->empty;
+    reader->empty_at_end = part->empty_at_end + (part->rows ? 0 : reader->empty_at_end);
     return 0;
 }
 
 /* More rows than this with such a label are a group of the data. */
 enum { MOST_TOTALS = 3 };
 
-static int check_ending(const emd_reader *reader, emd_error *err)
+static int check_ending(emd_reader *reader, emd_error *err)
 {
     const source *in = &reader->in;
     if (reader->awaits_end)
         return reader_fail_cut_short(reader, in->line - 1, err);
+    const emd_error *doubt = !reader->comma_is_decimal && reader->comma.cause ? &reader->comma
+                             : !reader->point_is_decimal && reader->point.cause
+                                 ? &reader->grouped_point
+                                 : NULL;
+    if (doubt) {
+        *err = *doubt;
+        return -1;
+    }
     if (!reader->kind[0] && reader->totals > 0 && reader->totals <= MOST_TOTALS &&
         reader->totals < reader->rows_read)
         return EMD_FAIL(err, EMD_BAD_DATA,
-                        "%s:%zu: column 1: this row is labelled as a total or a mean, not as data: "
-                        "remove it, or start it with #",
+                        "%s:%zu: this row is labelled as a total or a summary, not as data: "
+                        "remove it, or start it with # and a space",
                         in->name, reader->last_line);
     if (reader->rows_read == 0)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: the table has no %srows", in->name,
                         in->line - 1, reader->dropped ? "complete " : "");
-    return 0;
+    const size_t gaps = reader->empty - reader->empty_at_end;
+    return gaps ? reader_remark(reader, err,
+                                "%s: passed over %zu row%s of empty cells among the data", in->name,
+                                gaps, gaps == 1 ? "" : "s")
+                : 0;
 }
 
 static int start_reading(emd_reader *reader, emd_error *err)
@@ -226,8 +246,8 @@ static int read_batch(emd_reader *reader, emd_error *err)
     for (size_t i = 0; i < count; i++)
         if (gather(reader, &reader->pieces[i], err))
             return -1;
-    if (failed_ahead || (reader->comma.cause && !reader->comma_is_decimal)) {
-        *err = failed_ahead ? ahead : reader->comma;
+    if (failed_ahead) {
+        *err = ahead;
         return -1;
     }
     reader->finished = in->at_end && in->text == in->end;

@@ -172,10 +172,11 @@ static int settle_lone_comma(const sample *s, const emd_read_options *options, s
                     s->in->name, line_number(s, i), (int)strcspn(s->lines[i], "\r\n"), s->lines[i]);
 }
 
-/* Amounts such as 1,234.5 or 12% count too, so that they are refused rather than passed over. */
+/* Amounts such as 1,234.5, 12% or [4.2] count too, so that they are refused rather than passed
+ * over. */
 static bool is_amount(const walk *w)
 {
-    return w->holds == CELL_NUMBER ||
+    return w->holds == CELL_NUMBER || (w->holds == CELL_TEXT && field_wraps_fraction(&w->f)) ||
            (w->holds == CELL_TEXT && field_has_only(&w->f, "0123456789.,' %$-") &&
             !field_has_only(&w->f, "0123456789. -") && !field_has_only(&w->f, ".,' %$-"));
 }
@@ -217,16 +218,39 @@ static bool is_data(const sample *s, size_t line, const shape *found)
                            count_fields(s->lines[line], w.separator) == found->fields));
 }
 
-/* Is the line 0, 1, 2, ..., after an empty field if `labelled`? */
-static bool counts_from_zero(const char *line, char separator, bool labelled)
+/* Is the line start, start + 1, ..., after an empty field if `labelled`? */
+static bool counts_from(size_t start, const char *line, char separator, bool labelled)
 {
     walk w = walk_along(line, separator);
     if (labelled && (!step(&w) || w.f.length > 0 || w.last))
         return false;
     while (step(&w))
-        if (w.x != (double)(w.index - labelled) || !field_has_only(&w.f, "0123456789"))
+        if (w.x != (double)(start + w.index - labelled) || !field_has_only(&w.f, "0123456789"))
             return false;
     return true;
+}
+
+/* Is the line's first cell empty, above pandas' index 0, 1, 2, ...? */
+static bool heads_an_index(const sample *s, size_t line, char separator)
+{
+    for (size_t i = line; i < s->count; i++) {
+        walk w = walk_along(s->lines[i], separator);
+        if (step(&w) && (i == line ? w.f.length > 0 : w.x != (double)(i - line - 1)))
+            return false;
+    }
+    return line + 2 < s->count;
+}
+
+/* Is the line 1, 2, ..., above a row of nothing but fractions? */
+static bool may_number_models(const sample *s, size_t line, char separator)
+{
+    if (line + 1 == s->count || !counts_from(1, s->lines[line], separator, false))
+        return false;
+    walk w = walk_along(s->lines[line + 1], separator);
+    while (step(&w))
+        if (!w.mark)
+            return false;
+    return w.taken > 1;
 }
 
 static bool has_only_integers(const sample *s, size_t first, char separator)
@@ -254,8 +278,10 @@ static size_t choose_header(const sample *s, size_t data, const shape *found)
     int best_fit = 0;
     for (size_t i = 0; i < data; i++) {
         const int fit = header_fit(s->lines[i], found);
-        const bool prose = best < i && (found->separator == ' ' || found->fields == 1) &&
-                           count_fields(s->lines[best], ' ') > 1;
+        const bool prose = best < i && (found->separator == ' ' || found->fields == 1
+                                            ? count_fields(s->lines[best], ' ') > 1
+                                            : has_blank_beside_mark(s->lines[best]) &&
+                                                  !has_blank_beside_mark(s->lines[i]));
         if (fit > best_fit || (fit > 0 && fit == best_fit && (s->after_blank[i] || prose))) {
             best = i;
             best_fit = fit;
@@ -281,36 +307,45 @@ static int find_header(const sample *s, emd_header_rule rule, shape *found, size
     const size_t chosen = choose_header(s, first, found);
     const bool named =
         chosen < first && (first == s->count || header_fit(s->lines[chosen], found) == 2);
-    if (!named && first < s->count && counts_from_zero(s->lines[first], found->separator, true)) {
+    if (!named && first < s->count &&
+        (counts_from(0, s->lines[first], found->separator, true) ||
+         heads_an_index(s, first, found->separator))) {
         *header = first;
     } else if (chosen < first) {
         *header = chosen;
     } else if (first < s->count && rule == EMD_HEADER_YES) {
         *header = first;
         found->header_is_numbers = true;
-    } else if (first < s->count && found->separator != ' ' &&
-               counts_from_zero(s->lines[first], found->separator, false)) {
-        if (has_only_integers(s, first, found->separator))
+    } else if (first < s->count && found->separator != ' ') {
+        found->header_is_0_1_2 = counts_from(0, s->lines[first], found->separator, false);
+        if (found->header_is_0_1_2 ? has_only_integers(s, first, found->separator)
+                                   : may_number_models(s, first, found->separator))
             return EMD_FAIL(err, EMD_BAD_DATA,
-                            "%s:%zu: this row could be data, or the numbers that pandas gives to "
+                            "%s:%zu: this row could be data, or the numbers of the "
                             "columns: give --header no or --header yes",
                             s->in->name, line_number(s, first));
-        *header = first;
-        found->header_is_0_1_2 = true;
+        *header = found->header_is_0_1_2 ? first : s->count;
     }
     *data = *header < s->count ? *header + 1 : first < s->count ? first : 0;
     return 0;
 }
 
-/* Row names are quoted, or words, or whole numbers that differ from one row to the next. */
+/* Row names are quoted, or words, or whole numbers that all differ. Between commas they must rise,
+ * since they could be the whole parts of numbers with a decimal comma. */
 static bool starts_with_row_names(const sample *s, size_t data, char separator)
 {
-    double before = -INFINITY;
+    double numbers[SAMPLE_LINES];
+    size_t count = 0;
     for (size_t i = data; i < s->count; i++) {
         walk w = walk_along(s->lines[i], separator);
-        if (step(&w) && !w.f.quoted && w.holds != CELL_TEXT && (w.mark || !(w.x > before)))
+        if (!step(&w) || w.f.quoted || w.holds == CELL_TEXT)
+            continue;
+        if (w.mark || isnan(w.x))
             return false;
-        before = w.x;
+        for (size_t j = 0; j < count; j++)
+            if (separator == ',' ? numbers[j] >= w.x : numbers[j] == w.x)
+                return false;
+        numbers[count++] = w.x;
     }
     return data < s->count;
 }
@@ -329,9 +364,7 @@ static void match_header(const sample *s, size_t data, shape *found)
     const size_t names = larger(count_filled(found->header, found->separator), 1);
     walk w = walk_along(found->header, found->separator);
     step(&w);
-    found->header_labels =
-        names > 1 &&
-        (w.f.length == 0 || (w.f.length == 10 && !strncmp(w.f.text, "Unnamed: 0", 10)));
+    found->header_labels = names > 1 && field_is_unnamed(&w.f);
     const bool short_by_one = !found->header_labels && names + 1 == filled &&
                               count_fields(found->header, found->separator) == names &&
                               starts_with_row_names(s, data, found->separator);

@@ -23,7 +23,7 @@ struct emd_reader {
     size_t *lines;
     emd_comment *comments;
     size_t cell_capacity, line_capacity, comment_capacity;
-    size_t rows_read, dropped;
+    size_t rows_read, dropped, empty, empty_at_end;
     size_t totals, last_line; /* the last rows that are labelled as totals, and where they end */
     bool started, finished;
 
@@ -33,15 +33,17 @@ struct emd_reader {
 
     size_t piece_count, pieces_read;
     piece *pieces;
-    emd_error point,
-        comma; /* complaints about the first number with each mark, should they clash */
-    bool comma_is_decimal;
+    /* Complaints about the first number with each mark, should they clash or stay in doubt. */
+    emd_error point, comma, grouped_point;
+    bool point_is_decimal, comma_is_decimal;
 };
 
 /* Add a comment to the rows in hand, and follow where our tables begin and end. */
 int reader_add_comment(emd_reader *reader, const field *text, size_t line, size_t row,
                        emd_error *err) EMD_MUST_USE;
 void reader_clear_comments(emd_reader *reader);
+int reader_remark(emd_reader *reader, emd_error *err, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 int reader_fail_cut_short(const emd_reader *reader, size_t line, emd_error *err);
 
 /* Name the columns from the header, or else from a comment just above the rows, or by number. */

@@ -67,7 +67,25 @@ for value in 0.25-310 1.2.3 1e 0x10 '1 2' 12% abc; do
     rejects "the bad number $value in the first row" 'stdin:2: column "a"' "observed,a,b\n1,$value,2\n$body"
 done
 rejects 'a first row of words' 'stdin:2: column "observed"' "observed,a,b\nx,y,z\n$body"
-rejects 'a row of totals' 'stdin:4: column 1: this row is labelled as a total' 'day,observed,a\nMon,1,2\nTue,3,5\nTotal,4,7\n'
+rejects 'a row of totals' 'stdin:4: this row is labelled as a total' 'day,observed,a\nMon,1,2\nTue,3,5\nTotal,4,7\n'
+rejects 'totals labelled in the second column' 'stdin:4: this row is labelled' 'id,day,observed,a\n1,Mon,1,2\n2,Tue,3,5\n,Total,4,7\n'
+rejects "pandas' margin" 'stdin:4: this row is labelled' ',observed,a\n0,1,2\n1,3,5\nAll,4,7\n'
+rejects 'a mean and a deviation' 'stdin:6: this row is labelled' ',observed,a\n0,1,2\n1,3,5\n2,2,2\nmean,2,3\nstd,1,1.7\n'
+reads 'a row that was commented out' "$csv"'#7.5,1,1\n'
+rejects 'a label that starts with #' 'stdin:3: this could be a row or a comment' 'well,observed,a\nA,1,2\n#3,3,5\nB,4,7\n'
+rejects "a translated spreadsheet's error" 'stdin:5: this could be a row or a comment' "$csv"'#YOK,1,1\n'
+for value in '[4.5]' 'tensor(4.5)' '4.5 €' -; do
+    rejects "a model whose cells are all $value" 'stdin:2: column "b"' "observed,a,b\n1,2,$value\n3,5,$value\n"
+done
+reads 'dates and versions beside the models' 'observed,a,b,on,with\n1.5,1,2,1.2.2026,v1.2\n2.25,2,0,2.2.2026,v1.2\n-3,-1,-3.5,3.2.2026,v1.3\n'
+reads 'a title with as many commas as the header' "Trial 4, March, site B\n$csv"
+reads "R's shuffled row names" 'observed a b\n7 1.5 1 2\n2 2.25 2 0\n5 -3 -1 -3.5\n'
+reads "pandas' index and numbers for names" ',3,0.1,0.5\n0,1.5,1,2\n1,2.25,2,0\n2,-3,-1,-3.5\n' -y 3
+rejects 'models that are numbered' 'stdin:1: this row could be data' '1,2\n1.5,2.5\n0.5,3.5\n'
+rejects 'fractions for names' '--header yes takes' "observed,0.1,0.5\n$body"
+rejects 'points that may mark thousands' 'stdin:2: column "observed": "2.650" has an ambiguous point' 'observed;a\n2.650;980\n870;1.020\n'
+check 'empty rows among the data are counted' grep -q 'passed over 1 row of empty' \
+    <<<"$(printf '%b' "$csv"',,\n1,2,3\n,,\n' | emd-loss 2>&1)"
 reads 'a column that says total throughout' 'what,observed,a,b\ntotal,1.5,1,2\ntotal,2.25,2,0\ntotal,-3,-1,-3.5\n'
 rejects 'an infinite value' 'column "a": "-inf" is not finite' "${csv}1,-inf,2\n"
 rejects 'an overflow' 'column "a": "1e999" is not finite' "${csv}1,1e999,2\n"
@@ -92,6 +110,8 @@ printf 'A,B\n1,10\n3,30\n' >observed.csv
 printf 'b,a\n10,1\n30,3\n' >synthetic.csv
 equal 'two files are matched by name' "$(emd-bemd observed.csv synthetic.csv | cell R_sd | xargs)" '0 0'
 equal 'a column of serial dates is no model' "$(emd-bemd <(paste -d , <(printf 'Date\n45300\n45301\n') observed.csv) synthetic.csv | cell model | xargs)" 'A B'
+equal 'an index that was saved twice is no model' \
+    "$(emd-bemd <(paste -d , <(printf ',Unnamed: 0\n0,0\n1,1\n') observed.csv) synthetic.csv | cell model | xargs)" 'A B'
 refuses 'a model that one file lacks' 1 'no column is named "B"' emd-ppf observed.csv <(printf 'A\n1\n2\n')
 refuses 'a model that the other lacks' 1 'model "b" has no observed' emd-ppf <(printf 'A\n1\n2\n') synthetic.csv
 equal 'sources in another letter case' \
@@ -99,6 +119,20 @@ equal 'sources in another letter case' \
 equal 'a loss that one model lacks is dropped for all' \
     "$(printf '%s\n' model,source,loss a,observed,{1,100,3} b,observed,{2,NA,4} {a,b},synthetic,{1,2} |
         emd-bemd --drop-missing 2>/dev/null | cell risk | xargs)" '2 3'
+printf '%s\n' model,source,loss a,observed,{1,100,4} b,observed,{2,NA,4} {a,b},synthetic,{1,2} >gap.csv
+equal 'a gap in a model that is not used' "$(emd-bemd --models A gap.csv 2>/dev/null | cell risk)" 35
+equal 'nor is that row dropped' "$(emd-bemd --models a --drop-missing gap.csv 2>/dev/null | cell risk)" 35
+refuses 'a gap in a model that is named' 1 'gap.csv:6: column "loss"' emd-bemd --models a,b gap.csv
+
+printf '%b' "$csv" >clean.csv
+emd-loss --models a clean.csv >a.tsv
+refuses 'the same losses in two files' 1 'model "a" is given twice' emd-bemd a.tsv a.tsv
+refuses 'the same losses joined' 1 'model "a" is given twice' emd-bemd < <(cat a.tsv a.tsv)
+refuses 'losses in different units' 1 'squared errors cannot be compared with log densities' \
+    emd-bemd a.tsv <(emd-loss --models b --loss squared clean.csv)
+equal 'two kinds of noise' "$(emd-loss --models b --loss student clean.csv | cat a.tsv - | emd-bemd 2>/dev/null | cell model | xargs)" 'a b'
+emd-fit -y observed --model 'm = k*a' clean.csv >fit.tsv
+refuses 'two fits joined' 1 'a second fit begins' emd-loss < <(cat fit.tsv fit.tsv)
 
 equal 'names survive every stage' \
     "$(printf '%b' 'observed,modèle à 2,"x, ""y"" #1"\n'"$body" | emd-loss | emd-ppf | emd-bemd | cell model)" \
