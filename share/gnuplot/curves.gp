@@ -26,13 +26,28 @@ skipped = banner ? columns - 1 : 0
 spanned(p) = p == 1 ? skipped * across / columns : 0
 cell(p) = p == 1 ? 1 : p + skipped
 
+# A logarithmic axis has its tics at powers of 10. If it holds fewer than two of them, they are at
+# 1, 2 and 5 times those; and if it is short even for that, at even steps, which crowd at its top.
+has_decades(a, b) = floor(log10(b)) > ceil(log10(a))
+is_short(a, b) = b < 6.25 * a
+top_room(a, b, room) = least(room, 60) * (b - a) / real(b) / log(b / real(a))
+listed(t, b, format, step) = t > b ? "" : \
+    sprintf(', "%s" %.17e', sprintf(format, t), t).listed(step > 0 ? t + step : coarser(t), b, format, step)
+tic_list(t, b, format, step) = "(".listed(t, b, format, step)[3:*].")"
+log_tics(a, b, step) = has_decades(a, b) ? "autofreq" : \
+    is_short(a, b) ? tic_list(step * ceil(a / step), b, tic_format(a, b, step), step) : \
+                     tic_list(round_down(a), b, "%g", 0)
+
 # Leave room for the longest tics.
-left = 0.
+left = log_y ? 10 : 7.5
 do for [p = 1:panels - skipped] {
-    step = tic_step(y_high[p] - y_low[p], 4)
-    left = most(left, 5 + strlen(sprintf("%g", step * (2 * ceil(y_high[p] / step / 2) - 1))) + (y_low[p] < 0))
+    if (!log_y || is_short(y_low[p], y_high[p])) {
+        left = most(left, 5. + tic_width(y_low[p], y_high[p], y_step(y_low[p], y_high[p], panel_height(p))))
+    }
+    if (!log_x || is_short(x_low[p], x_high[p])) {
+        right = most(right, tic_width(x_low[p], x_high[p], x_step(x_low[p], x_high[p], x_room(p))) / 2.)
+    }
 }
-left = most(left, log_y ? 10 : 7.5)
 if (log_x) { set logscale x }
 if (log_y) { set logscale y }
 set clip two
@@ -41,8 +56,16 @@ k = 1
 do for [p = 1:panels - skipped] {
     eval part(cell(p), 0, 1 + spanned(p) / panel_width(p), 0, 1)
     eval caption
-    if (log_x) { set xrange [x_low[p]:x_high[p]]; set xtics autofreq } else { eval x_axis }
-    if (log_y) { set yrange [y_low[p]:y_high[p]]; set ytics autofreq } else { eval y_axis }
+    if (log_x) {
+        set xrange [x_low[p]:x_high[p]]
+        step = !is_short(x_low[p], x_high[p]) ? 0 : x_step(x_low[p], x_high[p], top_room(x_low[p], x_high[p], x_room(p)))
+        eval "set xtics ".log_tics(x_low[p], x_high[p], step)
+    } else { eval x_axis }
+    if (log_y) {
+        set yrange [y_low[p]:y_high[p]]
+        step = !is_short(y_low[p], y_high[p]) ? 0 : y_step(y_low[p], y_high[p], top_room(y_low[p], y_high[p], panel_height(p)))
+        eval "set ytics ".log_tics(y_low[p], y_high[p], step)
+    } else { eval y_axis }
     set xlabel (cell(p) > panels - columns ? x_label : "")
     set ylabel !on_paper ? "" : (cell(p) - 1) % columns ? "" : y_label[p] ne "" ? y_label[p] : usual_y_label
     command = "plot NaN"

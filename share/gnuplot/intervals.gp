@@ -1,14 +1,19 @@
 # intervals.gp: an estimate to a row, with whiskers, a bar, or both.
 # Panel p is set p - 1 and has the rows up to last[p]: row, centre, whiskers' ends, bar's ends, hue.
 
-left = 0
-right = 0
+name_room = 0
+note_room = 0
 do for [i = 1:last[panels]] {
-    left = most(left, strlen(clip(name[i], 30)))
-    right = most(right, strlen(clip(note[i], 40)))
+    name_room = most(name_room, least(strlen(name[i]), longest_name))
+    note_room = most(note_room, least(strlen(note[i]), longest_name + strlen("rejected by ")))
 }
-left = left + 2.5
-right = right + 4.
+
+# Where the width is fixed, the text gives way so that the plot keeps a third of it.
+squeeze = least(1, most(across / columns * 2 / 3. - 6.5, 8) / most(name_room + note_room, 1))
+name_room = ceil(name_room * squeeze)
+note_room = ceil(note_room * squeeze)
+left = name_room + 2.5
+right = note_room + 4.
 below = x_label eq "" ? 2 : below
 set border 1
 unset ytics
@@ -21,8 +26,8 @@ do for [p = 1:panels] {
     set yrange [last[p] + 0.7:first_row - 0.6]
     set xlabel (p > panels - columns ? x_label : "")
     do for [i = first_row:last[p]] {
-        set label clip(name[i], 30) at graph 0, first i right offset -0.7, 0
-        set label clip(note[i], 40) at graph 1, first i left offset 1, 0
+        set label clip(name[i], name_room) at graph 0, first i right offset -0.7, 0
+        set label clip(note[i], note_room) at graph 1, first i left offset 1, 0
     }
     if (!has_points[p]) { plot NaN; continue }
     if (on_paper) {

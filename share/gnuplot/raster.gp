@@ -6,7 +6,10 @@ left = left + 2.5; right = 3.; above = 0.2
 eval place(1)
 set border 1
 unset ytics
-set xrange [start - 0.01 * (stop - start):stop + 0.01 * (stop - start)]
+array x_low[1] = [start - 0.01 * (stop - start)]
+array x_high[1] = [stop + 0.01 * (stop - start)]
+p = 1
+eval x_axis
 set yrange [line_count + 0.6:0.5]
 set xlabel x_label
 do for [i = 1:line_count] { set label clip(name[i], 30) at graph 0, first i right offset -0.7, 0 }

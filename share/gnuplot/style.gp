@@ -62,12 +62,18 @@ overconfident = 0xfadbd2
 discouraged = 0xececec
 
 most(a, b) = a > b ? a : b
-clip(text, room) = strlen(text) <= room ? text : text[1:int(most(room - 1, 1))]."…"
+least(a, b) = a < b ? a : b
+
+# Long names tend to differ at their ends, so the middle goes.
+ends(text, kept) = text[1:(kept + 1) / 2]."…".text[strlen(text) - kept / 2 + 1:*]
+clip(text, room) = strlen(text) <= room ? text : ends(text, int(most(room - 1, 2)))
 
 # A round step that cuts a span into about that many parts.
 decade(x) = 10. ** floor(log10(x))
 round_down(x) = decade(x) * (x / decade(x) >= 5 ? 5 : x / decade(x) >= 2 ? 2 : 1)
 tic_step(span, parts) = round_down(1.6 * span / most(parts, 1.6))
+finer(step) = round_down(0.7 * step)
+coarser(step) = round_down(2.7 * step)
 
 set border 3 linewidth 0.8 linecolor rgb ink front
 set tics out nomirror scale 0.5, 0.25
@@ -125,17 +131,39 @@ part(p, x0, x1, y0, y1) = sprintf("if (plotted) { unset label; unset arrow; unse
     screen_x(p, x0), screen_x(p, x1), screen_y(p, y0), screen_y(p, y1))
 place(p) = part(p, 0, 1, 0, 1)
 
+# A panel may span others.
+spanned(p) = 0
+x_room(p) = panel_width(p) + spanned(p)
+
 # eval caption: label[p] above the panel.
-caption = 'set label clip(label[p], panel_width(p) + 4) at graph 0, 1 offset 0, on_paper ? 0.8 : 1'
+caption = 'set label clip(label[p], x_room(p) + right - 0.5) at graph 0, 1 offset 0, on_paper ? 0.8 : 1'
+
+# Tics from a to b. It takes two to give a scale, and their labels must not touch.
+tic_count(a, b, step) = floor(b / step) - ceil(a / step) + 1
+two_tics(a, b, step) = tic_count(a, b, step) >= 2 ? step : two_tics(a, b, finer(step))
+magnitude(a, b) = log10(most(abs(a), abs(b)))
+digits(a, b, step) = ceil(magnitude(a, b) - log10(step)) + 1
+precision(needed, whole) = needed <= 6 ? 6 : whole <= needed + 5 ? most(needed, whole) : needed
+tic_format(a, b, step) = sprintf("%%.%dg", precision(digits(a, b, step), floor(magnitude(a, b)) + 1))
+tic_length(a, b, step, i) = strlen(sprintf(tic_format(a, b, step), i * step))
+tic_width(a, b, step) = most( \
+    most(tic_length(a, b, step, ceil(a / step)), tic_length(a, b, step, ceil(a / step) + 1)), \
+    most(tic_length(a, b, step, floor(b / step)), tic_length(a, b, step, floor(b / step) - 1)))
+
+# How many steps a label takes up, on an axis that is `room` characters long.
+stride(a, b, step, room) = ceil((tic_width(a, b, step) * (on_paper ? 1.1 : 1) + 1.) * (b - a) / step / room)
+spaced(a, b, step, room) = stride(a, b, step, room) > 1 && tic_count(a, b, coarser(step)) >= 2 \
+                           ? spaced(a, b, coarser(step), room) : step
+x_step(a, b, room) = spaced(a, b, two_tics(a, b, tic_step(b - a, room / 10.)), room)
+y_step(a, b, room) = two_tics(a, b, tic_step(b - a, room / 2.2))
 
 # eval x_axis, eval y_axis: from x_low[p] to x_high[p], or likewise in y, with room for the tics.
-x_axis = 'set xrange [x_low[p]:x_high[p]]; step = tic_step(x_high[p] - x_low[p], (panel_width(p) + spanned(p)) / 10); ' \
-    . 'set xtics step; set format x tic_format(x_low[p], x_high[p], step)'
-y_axis = 'set yrange [y_low[p]:y_high[p]]; step = tic_step(y_high[p] - y_low[p], panel_height(p) / 2.2); ' \
+x_axis = 'set xrange [x_low[p]:x_high[p]]; step = x_step(x_low[p], x_high[p], x_room(p)); ' \
+    . 'skip_by = stride(x_low[p], x_high[p], step, x_room(p)); set xtics step; ' \
+    . 'if (skip_by > 1) { set xtics step * ceil(x_low[p] / step), skip_by * step }; ' \
+    . 'set format x tic_format(x_low[p], x_high[p], step)'
+y_axis = 'set yrange [y_low[p]:y_high[p]]; step = y_step(y_low[p], y_high[p], panel_height(p)); ' \
     . 'set ytics step; set format y tic_format(y_low[p], y_high[p], step)'
-spanned(p) = 0
-digits(low, high, step) = ceil(log10(most(abs(low), abs(high)) / step)) + 1
-tic_format(low, high, step) = sprintf("%%.%dg", int(most(digits(low, high, step), 6)))
 
 set xlabel offset 0, on_paper ? 0.7 : 0
 set ylabel offset on_paper ? 0.8 : 0, 0

@@ -1,5 +1,6 @@
 #include "cli/drawing.h"
 #include "core/temporary.h"
+#include "plot/options.h"
 
 #include <emd/plot.h>
 #include <emd/studies.h>
@@ -18,6 +19,7 @@ static int plot_calibration(cli *app, const settings *set, emd_reader *reader, e
 {
     emd_panels all = {0};
     const int status =
+        plot_options_check(&set->plot, 0, emd_reader_file(reader), &app->err) ||
         emd_panels_read(&all, reader, emd_reader_file(reader), &app->err) ||
         emd_panels_assess(&all, 0, &app->err) ||
         emd_calibration_figure(figure, all.count, all.panels, set->figure.style.type, &app->err);
@@ -69,8 +71,6 @@ static int run(cli *app, settings *set, emd_figure *figure)
     plot->palette_count = set->palette.count;
     plot->log_x = set->log.index == 0 || set->log.index == 2;
     plot->log_y = set->log.index >= 1;
-    if (plot->from >= plot->to)
-        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "--from must be below --to");
     emd_reader *reader =
         drawing_choose_style(app, &set->figure) ? NULL : cli_read_table(app, cli_operand(app, 0));
     if (!reader)

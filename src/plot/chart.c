@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RUNS = 2000 }; /* more than a figure has pixels across */
-
 void chart_free(chart *ch)
 {
     free(ch->x);
@@ -33,13 +31,14 @@ int chart_select_series(chart *ch, size_t first, const char **names, size_t *cou
 {
     const emd_reader *reader = ch->reader;
     const size_t listed = ch->options->column_count;
+    ch->takes |= TAKES_COLUMNS;
     *count = 0;
     for (size_t i = listed ? 0 : first; i < (listed ? listed : emd_reader_columns(reader)); i++) {
         size_t column = i;
         if (listed && emd_reader_find(reader, ch->options->columns[i], &column, ch->err))
             return -1;
         if (emd_reader_is_selected(reader, column) ||
-            !(listed || emd_reader_is_numeric(reader, column)))
+            !(listed || emd_reader_is_series(reader, column)))
             continue;
         if (*count == MOST_LEVELS)
             return EMD_FAIL(ch->err, EMD_BAD_DATA,
@@ -136,6 +135,14 @@ const char *chart_level(const chart *ch, const factor *f, size_t level, const ch
     return buffer;
 }
 
+size_t chart_longest_level(const chart *ch, const factor *f)
+{
+    size_t longest = 0;
+    for (size_t i = 0; i < f->count; i++)
+        longest = larger(longest, strlen(emd_reader_text(ch->reader, f->values[i])));
+    return longest;
+}
+
 double chart_fact(const chart *ch, const char *key, const char *name, const char *fact)
 {
     const emd_comment *record = emd_reader_record(ch->reader, key, name);
@@ -164,6 +171,12 @@ const char *chart_axis_label(const chart *ch, const char *column, char *buffer)
             words[i % 2] = typeset[i / 2][1];
     snprintf(buffer, LABEL_BYTES, *words[1] ? "%.200s (%.100s)" : "%.200s", words[0], words[1]);
     return buffer;
+}
+
+void chart_x_label(chart *ch, const char *usual)
+{
+    ch->takes |= TAKES_X_LABEL;
+    emd_figure_text(ch->figure, "x_label", 0, ch->options->x_label ? ch->options->x_label : usual);
 }
 
 double chart_hue(const chart *ch, const char *name, size_t index)
@@ -219,29 +232,28 @@ range range_padded(range r, double margin)
     return (range){r.low - pad, r.high + pad};
 }
 
-range chart_x_range(const chart *ch, range r)
+bool chart_in_window(chart *ch, range span)
 {
-    return (range){isnan(ch->options->from) ? r.low : ch->options->from,
-                   isnan(ch->options->to) ? r.high : ch->options->to};
+    const bool inside =
+        span.low <= span.high && !(span.high < ch->options->from) && !(span.low > ch->options->to);
+    ch->window_is_hit |= inside;
+    return inside;
 }
 
-void chart_points(const chart *ch, size_t n, const double *x, const double *y)
+size_t chart_window(chart *ch, size_t n, double *x, double *y)
 {
-    size_t first = 0;
-    while (first < n && x[first] < ch->options->from)
-        first++;
-    while (n > first && x[n - 1] > ch->options->to)
-        n--;
-    const size_t run = n - first > (size_t)3 * RUNS ? (n - first + RUNS - 1) / RUNS : 1;
-    for (; first < n; first += run) {
-        const size_t stop = smaller(first + run, n);
-        size_t least = first, greatest = first;
-        for (size_t i = first; i < stop; i++) {
-            least = y[i] < y[least] || isnan(y[least]) ? i : least;
-            greatest = y[i] > y[greatest] || isnan(y[greatest]) ? i : greatest;
+    size_t kept = 0;
+    for (size_t i = 0; i < n; i++)
+        if (chart_in_window(ch, (range){x[i], x[i]})) {
+            x[kept] = x[i];
+            y[kept++] = y[i];
         }
-        for (size_t i = first; i < stop; i++)
-            if (i == first || i == least || i == greatest || i + 1 == n)
-                EMD_FIGURE_ROW(ch->figure, x[i], y[i]);
-    }
+    return kept;
+}
+
+range chart_x_range(chart *ch, range r)
+{
+    const double from = ch->options->from, to = ch->options->to;
+    ch->takes |= TAKES_WINDOW;
+    return (range){isnan(from) ? fmin(r.low, to) : from, isnan(to) ? fmax(r.high, from) : to};
 }

@@ -2,7 +2,8 @@
 #ifndef PLOT_CHART_H
 #define PLOT_CHART_H
 
-#include <emd/plot.h>
+#include "plot/options.h"
+
 #include <stdint.h>
 
 enum { LABEL_BYTES = 512, MOST_LEVELS = 1024 };
@@ -29,6 +30,9 @@ typedef struct {
     size_t *order;
 
     size_t panel, series; /* how many have been begun */
+    bool log_x, log_y;
+    unsigned takes;     /* the options that the view has honoured */
+    bool window_is_hit; /* something lies between --from and --to */
 } chart;
 
 void chart_free(chart *ch);
@@ -37,7 +41,7 @@ void chart_free(chart *ch);
 int chart_select(chart *ch, const char *name, emd_cell_type type, size_t *slot) EMD_MUST_USE;
 int chart_optional(chart *ch, const char *name, emd_cell_type type, size_t *slot) EMD_MUST_USE;
 
-/* Select the columns of --columns, or else the numeric ones from `first` on that are not yet
+/* Select the columns of --columns, or else the series from `first` on that are not yet
  * selected. Gives their number, and in `names` (MOST_LEVELS) their names. Their slots follow on. */
 int chart_select_series(chart *ch, size_t first, const char **names, size_t *count) EMD_MUST_USE;
 
@@ -55,6 +59,9 @@ const double *chart_first_row(const chart *ch, size_t i, size_t j);
 const char *chart_level(const chart *ch, const factor *f, size_t level, const char *prefix,
                         char *buffer);
 
+/* The length of the longest level of a factor of text. */
+size_t chart_longest_level(const chart *ch, const factor *f);
+
 /* A number in the record that emd_reader_record() finds, or NaN. */
 double chart_fact(const chart *ch, const char *key, const char *name, const char *fact);
 
@@ -63,6 +70,9 @@ const char *chart_unit(const chart *ch, const char *column);
 
 /* "name (unit)", in `buffer`. */
 const char *chart_axis_label(const chart *ch, const char *column, char *buffer);
+
+/* Label the horizontal axis with --x-label, or else as usual. */
+void chart_x_label(chart *ch, const char *usual);
 
 /* The colour of the model that comes at `index`, from 0, in this table. */
 double chart_hue(const chart *ch, const char *name, size_t index);
@@ -85,11 +95,14 @@ range range_union(range r, range s);
 /* With a margin at each end, and never empty. */
 range range_padded(range r, double margin);
 
-/* Add the points within --from and --to to the current set. Of a long series, only the first,
- * least and greatest of each short run are kept, so no spike is lost. */
-void chart_points(const chart *ch, size_t n, const double *x, const double *y);
+/* Does any of this span of x lie between --from and --to? A figure of which none does is refused.
+ */
+bool chart_in_window(chart *ch, range span);
+
+/* Keep only the points between --from and --to, and return their number. */
+size_t chart_window(chart *ch, size_t n, double *x, double *y);
 
 /* The range of x, cut to --from and --to. */
-range chart_x_range(const chart *ch, range r);
+range chart_x_range(chart *ch, range r);
 
 #endif

@@ -1,10 +1,18 @@
 #include "plot/curves.h"
 
+#include "plot/thin.h"
+
 #include <math.h>
 
 int curves_begin(chart *ch, const curves_layout *layout)
 {
     const emd_plot_options *options = ch->options;
+    ch->log_x = layout->log_x;
+    ch->log_y = layout->log_y;
+    ch->takes |= TAKES_Y_LABEL | (ch->log_x ? TAKES_LOG_X : 0) | (ch->log_y ? TAKES_LOG_Y : 0);
+    if (ch->log_x && (options->from <= 0 || options->to <= 0))
+        return EMD_FAIL(ch->err, EMD_BAD_ARGUMENT,
+                        "--from and --to must be above 0 on a logarithmic axis");
     const bool two_across =
         layout->columns == 2 || (!layout->columns && (layout->panels == 2 || layout->panels == 4));
     const double width = layout->panels == 1 || layout->columns == 1 ? 12 : two_across ? 7.5 : 5.4;
@@ -16,13 +24,20 @@ int curves_begin(chart *ch, const curves_layout *layout)
         return -1;
     emd_figure_arrays(ch->figure, layout->panels, "label y_label last x_low x_high y_low y_high");
     emd_figure_arrays(ch->figure, layout->most_series, "look hue_of");
-    emd_figure_text(ch->figure, "x_label", 0,
-                    options->x_label ? options->x_label : layout->x_label);
+    chart_x_label(ch, layout->x_label);
     emd_figure_text(ch->figure, "usual_y_label", 0,
                     options->y_label ? options->y_label : layout->y_label);
     emd_figure_number(ch->figure, "banner", 0, layout->banner);
-    emd_figure_number(ch->figure, "log_x", 0, layout->log_x || options->log_x);
-    emd_figure_number(ch->figure, "log_y", 0, layout->log_y || options->log_y);
+    emd_figure_number(ch->figure, "log_x", 0, ch->log_x);
+    emd_figure_number(ch->figure, "log_y", 0, ch->log_y);
+    return 0;
+}
+
+int curves_check_logarithms(const chart *ch, range x, range y)
+{
+    if ((ch->log_x && x.low <= 0) || (ch->log_y && y.low <= 0))
+        return EMD_FAIL(ch->err, EMD_BAD_DATA, "%s: a logarithmic axis needs values above 0",
+                        emd_reader_file(ch->reader));
     return 0;
 }
 
@@ -31,6 +46,24 @@ void curves_series(chart *ch, const char *look, double hue)
     emd_figure_text(ch->figure, "look", ++ch->series, look);
     emd_figure_number(ch->figure, "hue_of", ch->series, hue);
     emd_figure_set(ch->figure, look);
+}
+
+void curves_line(chart *ch, const char *look, double hue, size_t n)
+{
+    curves_series(ch, look, hue);
+    thin_line(ch, n, ch->x, ch->y);
+}
+
+void curves_points(chart *ch, const char *look, double hue, size_t n, range axis)
+{
+    curves_series(ch, look, hue);
+    thin_points(ch, n, ch->x, ch->y, axis, false);
+}
+
+void curves_beyond(chart *ch, double hue, size_t n, range axis)
+{
+    curves_series(ch, "beyond", hue);
+    thin_points(ch, n, ch->x, ch->y, axis, true);
 }
 
 void curves_level(chart *ch, double y, range x)

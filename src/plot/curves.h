@@ -17,8 +17,17 @@ typedef struct {
 
 int curves_begin(chart *ch, const curves_layout *layout) EMD_MUST_USE;
 
+/* Fail if a logarithmic axis would have to reach 0. */
+int curves_check_logarithms(const chart *ch, range x, range y) EMD_MUST_USE;
+
 /* Begin a series, whose rows the caller adds. `look` is one of those in curves.gp. */
 void curves_series(chart *ch, const char *look, double hue);
+
+/* A whole series, from the n points in ch->x and ch->y: joined, or apart within the vertical axis,
+ * or marks at its ends for those beyond it. */
+void curves_line(chart *ch, const char *look, double hue, size_t n);
+void curves_points(chart *ch, const char *look, double hue, size_t n, range axis);
+void curves_beyond(chart *ch, double hue, size_t n, range axis);
 
 /* A line across the panel at this y, or up it at this x. */
 void curves_level(chart *ch, double y, range x);

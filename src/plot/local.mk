@@ -1,6 +1,7 @@
 pkginclude_HEADERS += include/emd/figure.h include/emd/plot.h
 libparts_la_SOURCES += src/plot/chart.c src/plot/chart.h src/plot/curves.c src/plot/curves.h \
-	src/plot/figure.c src/plot/gnuplot.c src/plot/plot.c src/plot/view_circuits.c \
+	src/plot/figure.c src/plot/gnuplot.c src/plot/options.c src/plot/options.h src/plot/plot.c \
+	src/plot/thin.c src/plot/thin.h src/plot/view_circuits.c \
 	src/plot/view_columns.c src/plot/view_densities.c src/plot/view_grids.c \
 	src/plot/view_groups.c src/plot/view_intervals.c src/plot/view_quantiles.c src/plot/views.h
 libcli_la_SOURCES += src/cli/drawing.c src/cli/drawing.h

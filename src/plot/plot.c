@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "plot/views.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,6 +50,8 @@ static bool has_columns(const emd_reader *reader, const char *const *columns)
 static int draw(chart *ch)
 {
     const char *view = ch->options->view;
+    if (ch->options->from >= ch->options->to)
+        return EMD_FAIL(ch->err, EMD_BAD_ARGUMENT, "--from must be below --to");
     for (size_t i = 0; view && emd_view_names[i]; i++)
         if (strcmp(view, emd_view_names[i]) == 0)
             return named_views[i](ch);
@@ -63,11 +66,23 @@ static int draw(chart *ch)
     return view_points(ch);
 }
 
+/* Some views choose their figure from the rows, so this comes after the drawing. */
+static int check_options(const chart *ch)
+{
+    const char *file = emd_reader_file(ch->reader);
+    if (plot_options_check(ch->options, ch->takes, file, ch->err))
+        return -1;
+    if (!ch->window_is_hit && !(isnan(ch->options->from) && isnan(ch->options->to)))
+        return EMD_FAIL(ch->err, EMD_BAD_ARGUMENT, "--from and --to leave nothing of %s to draw",
+                        file);
+    return 0;
+}
+
 int emd_plot_table(emd_figure *figure, emd_reader *reader, const emd_plot_options *options,
                    emd_error *err)
 {
     chart ch = {.figure = figure, .reader = reader, .options = options, .err = err};
-    const int status = draw(&ch);
+    const int status = draw(&ch) ? -1 : check_options(&ch);
     chart_free(&ch);
     return status;
 }

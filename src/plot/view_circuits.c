@@ -1,5 +1,6 @@
 /* What simulations give: traces, spikes and wiring. */
 #include "plot/curves.h"
+#include "plot/thin.h"
 #include "plot/views.h"
 
 #include "core/memory.h"
@@ -53,6 +54,7 @@ int view_traces(chart *ch)
 {
     const char *names[MOST_LEVELS], *x_name = ch->options->x ? ch->options->x : "t";
     size_t row, time, count;
+    ch->takes |= TAKES_X;
     if (chart_optional(ch, "row", EMD_FINITE, &row) ||
         chart_select(ch, x_name, EMD_FINITE, &time) || chart_select_series(ch, 0, names, &count) ||
         chart_load(ch, row, false, NO_SLOT, false))
@@ -90,7 +92,8 @@ int view_traces(chart *ch)
         emd_figure_number(ch->figure, "y_high", p, ys.high);
         emd_figure_set(ch->figure, "time, value");
         chart_gather(ch, level, 0, time, ch->x);
-        chart_points(ch, chart_gather(ch, level, 0, time + 1 + s, ch->y), ch->x, ch->y);
+        const size_t n = chart_gather(ch, level, 0, time + 1 + s, ch->y);
+        thin_line(ch, chart_window(ch, n, ch->x, ch->y), ch->x, ch->y);
     }
     return 0;
 }
@@ -112,11 +115,11 @@ static size_t list_cells(const chart *ch, const char **names)
     return count;
 }
 
-static void add_spikes(const chart *ch, size_t n, double line, double hue, range times)
+static void add_spikes(chart *ch, size_t n, double line, double hue, range times)
 {
     double last = -INFINITY;
     for (size_t i = 0; i < n; i++)
-        if (ch->x[i] >= times.low && ch->x[i] <= times.high &&
+        if (chart_in_window(ch, (range){ch->x[i], ch->x[i]}) &&
             fabs(ch->x[i] - last) >= (times.high - times.low) / RASTER_COLUMNS)
             EMD_FIGURE_ROW(ch->figure, last = ch->x[i], line, hue);
 }
@@ -134,7 +137,7 @@ int view_raster(chart *ch)
                    fmin(2 + (lines > 16 ? 0.35 : 0.7) * (double)lines, 100));
     emd_figure_number(ch->figure, "line_count", 0, (double)lines);
     emd_figure_arrays(ch->figure, lines, "name");
-    emd_figure_text(ch->figure, "x_label", 0, chart_axis_label(ch, "t", text));
+    chart_x_label(ch, chart_axis_label(ch, "t", text));
     const range times = time_range(ch, time);
     emd_figure_set(ch->figure, "time, line, hue");
     for (size_t line = 0; line < lines; line++) {

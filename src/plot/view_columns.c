@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 
+#include <float.h>
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <string.h>
@@ -20,11 +21,10 @@ static const char *first_numeric(const emd_reader *reader, size_t stop)
     return NULL;
 }
 
-/* A group's points, in ch->x and ch->y, by rising x. */
-static size_t gather_points(const chart *ch, size_t group, size_t x, size_t y)
+/* Cut the n points in ch->x and ch->y to the window, and sort them by x. */
+static size_t arrange_points(chart *ch, size_t n)
 {
-    chart_gather(ch, group, 0, x, ch->x);
-    const size_t n = chart_gather(ch, group, 0, y, ch->y);
+    n = chart_window(ch, n, ch->x, ch->y);
     size_t i = 1;
     while (i < n && ch->x[i - 1] <= ch->x[i])
         i++;
@@ -33,15 +33,21 @@ static size_t gather_points(const chart *ch, size_t group, size_t x, size_t y)
     return n;
 }
 
-/* Points beyond the axis are marked at its end. */
+static size_t gather_points(chart *ch, size_t group, size_t x, size_t y)
+{
+    chart_gather(ch, group, 0, x, ch->x);
+    return arrange_points(ch, chart_gather(ch, group, 0, y, ch->y));
+}
+
+static void add_points(chart *ch, size_t n, double hue, range axis)
+{
+    curves_points(ch, n > MANY_POINTS ? "dots" : "points", hue, n, axis);
+}
+
 static void add_data(chart *ch, size_t n, double hue, range axis)
 {
-    curves_series(ch, n > MANY_POINTS ? "dots" : "points", hue);
-    chart_points(ch, n, ch->x, ch->y);
-    curves_series(ch, "beyond", hue);
-    for (size_t i = 0; i < n; i++)
-        if (ch->y[i] < axis.low || ch->y[i] > axis.high)
-            EMD_FIGURE_ROW(ch->figure, ch->x[i], fmin(fmax(ch->y[i], axis.low), axis.high));
+    add_points(ch, n, hue, axis);
+    curves_beyond(ch, hue, n, axis);
 }
 
 static range axis_for(range r, bool logarithmic, double margin)
@@ -49,15 +55,7 @@ static range axis_for(range r, bool logarithmic, double margin)
     if (!logarithmic)
         return range_padded(r, margin);
     r = range_padded((range){log(r.low), log(r.high)}, margin);
-    return (range){exp(r.low), exp(r.high)};
-}
-
-static int check_logarithms(const chart *ch, range x, range y)
-{
-    if ((ch->options->log_x && x.low <= 0) || (ch->options->log_y && y.low <= 0))
-        return EMD_FAIL(ch->err, EMD_BAD_DATA, "%s: a logarithmic axis needs values above 0",
-                        emd_reader_file(ch->reader));
-    return 0;
+    return (range){fmax(exp(r.low), DBL_MIN), fmin(exp(r.high), DBL_MAX)};
 }
 
 /* With a `model` column each model has a panel in its colour, where the series differ by look. */
@@ -73,7 +71,7 @@ static int draw_panel(chart *ch, size_t group, size_t x, size_t first, size_t co
         xs = chart_x_range(ch, range_with(xs, n, ch->x));
         ys = joined ? range_with(ys, n, ch->y) : range_union(ys, robust_range(ch, n, ch->y, tail));
     }
-    if (check_logarithms(ch, xs, ys))
+    if (curves_check_logarithms(ch, xs, ys))
         return -1;
     ys = axis_for(ys, ch->options->log_y, 0.05);
     for (size_t s = 0; s < count; s++) {
@@ -89,12 +87,11 @@ static int draw_panel(chart *ch, size_t group, size_t x, size_t first, size_t co
                                     : EMD_KEY_LINE,
                            "hue(%g)", by_model ? HUE_INK : hue);
         if (joined) {
-            curves_series(ch,
-                          n > 40   ? (second ? "dashed" : "line")
-                          : second ? "ringed"
-                                   : "marked",
-                          hue);
-            chart_points(ch, n, ch->x, ch->y);
+            curves_line(ch,
+                        n > 40   ? (second ? "dashed" : "line")
+                        : second ? "ringed"
+                                 : "marked",
+                        hue, n);
         } else {
             add_data(ch, n, hue, ys);
         }
@@ -107,6 +104,7 @@ static int view_series(chart *ch, bool joined)
 {
     const char *names[MOST_LEVELS] = {ch->options->y};
     size_t model, x = NO_SLOT, y, count = 1;
+    ch->takes |= TAKES_X | TAKES_Y;
     if (chart_optional(ch, "model", EMD_TEXT, &model) ||
         (names[0] && chart_select(ch, names[0], EMD_REAL, &y)))
         return -1;
@@ -126,12 +124,14 @@ static int view_series(chart *ch, bool joined)
                         emd_reader_file(ch->reader), emd_reader_header_line(ch->reader));
     char x_label[LABEL_BYTES], y_label[LABEL_BYTES];
     if (chart_load(ch, model, true, NO_SLOT, false) ||
-        curves_begin(
-            ch, &(curves_layout){
-                    .panels = ch->a.count,
-                    .most_series = 2 * count * ch->a.count,
-                    .x_label = chart_axis_label(ch, x_name ? x_name : "Row", x_label),
-                    .y_label = chart_axis_label(ch, count == 1 ? names[0] : "Value", y_label)}))
+        curves_begin(ch,
+                     &(curves_layout){
+                         .panels = ch->a.count,
+                         .most_series = 2 * count * ch->a.count,
+                         .x_label = chart_axis_label(ch, x_name ? x_name : "Row", x_label),
+                         .y_label = chart_axis_label(ch, count == 1 ? names[0] : "Value", y_label),
+                         .log_x = ch->options->log_x,
+                         .log_y = ch->options->log_y}))
         return -1;
     for (size_t group = 0; group < ch->a.count; group++)
         if (draw_panel(ch, group, x, y, count, names, joined))
@@ -166,25 +166,23 @@ static int select_models(chart *ch, size_t observed_column, const char **names, 
     return 0;
 }
 
-static size_t gather_residuals(const chart *ch, size_t x, size_t observed, size_t model)
+static size_t gather_residuals(chart *ch, size_t x, size_t observed, size_t model)
 {
     const size_t n = chart_gather(ch, 0, 0, observed, ch->y);
     chart_gather(ch, 0, 0, model, ch->z);
     chart_gather(ch, 0, 0, x, ch->x);
     for (size_t i = 0; i < n; i++)
         ch->y[i] -= ch->z[i];
-    gsl_sort2(ch->x, 1, ch->y, 1, n);
-    return n;
+    return arrange_points(ch, n);
 }
 
 /* Would this model's curve hide the one before it? */
-static bool hides_previous(const chart *ch, size_t slot, range axis)
+static bool hides_previous(chart *ch, size_t x, size_t slot, range axis)
 {
-    const size_t n = chart_gather(ch, 0, 0, slot, ch->y);
-    chart_gather(ch, 0, 0, slot - 1, ch->z);
+    const size_t n = gather_residuals(ch, x, slot, slot - 1);
     size_t apart = 0;
     for (size_t i = 0; i < n; i++)
-        apart += fabs(ch->y[i] - ch->z[i]) > 0.01 * (axis.high - axis.low);
+        apart += fabs(ch->y[i]) > 0.01 * (axis.high - axis.low);
     return apart < n / 2;
 }
 
@@ -198,20 +196,36 @@ static bool is_curve(const chart *ch, size_t n, range axis)
     return true;
 }
 
+/* The range of the data less its outliers. A value that a model comes near is no outlier. */
+static range range_of_data(chart *ch, size_t x, size_t observed, size_t first, size_t count)
+{
+    range reached = EMPTY_RANGE;
+    for (size_t m = 0; m < count; m++)
+        reached = range_with(reached, gather_points(ch, 0, x, first + m), ch->y);
+    if (reached.low < reached.high)
+        reached = range_padded(reached, 0.25);
+    const size_t n = gather_points(ch, 0, x, observed);
+    range r = robust_range(ch, n, ch->y, tail);
+    for (size_t i = 0; i < n; i++)
+        if (ch->y[i] >= reached.low && ch->y[i] <= reached.high && (!ch->log_y || ch->y[i] > 0))
+            r = range_with(r, 1, ch->y + i);
+    return r;
+}
+
 static int draw_fits(chart *ch, size_t x, size_t observed, size_t first, size_t count,
                      const char *const *names)
 {
+    range ys = range_of_data(ch, x, observed, first, count);
     const size_t n = gather_points(ch, 0, x, observed);
-    range xs = chart_x_range(ch, range_with(EMPTY_RANGE, n, ch->x)),
-          ys = robust_range(ch, n, ch->y, tail), es = EMPTY_RANGE;
-    if (check_logarithms(ch, xs, ys))
+    range xs = chart_x_range(ch, range_with(EMPTY_RANGE, n, ch->x)), es = EMPTY_RANGE;
+    if (curves_check_logarithms(ch, xs, ys))
         return -1;
     xs = axis_for(xs, ch->options->log_x, 0.02);
     ys = axis_for(ys, ch->options->log_y, 0.05);
     add_data(ch, n, HUE_GREY, ys);
     emd_figure_key(ch->figure, "data", EMD_KEY_POINT, "grey");
     for (size_t m = 0; m < count; m++) {
-        const bool dashed = m > 0 && hides_previous(ch, first + m, ys);
+        const bool dashed = m > 0 && hides_previous(ch, x, first + m, ys);
         const bool joined = is_curve(ch, gather_points(ch, 0, x, first + m), ys);
         const double hue = chart_hue(ch, names[m], m);
         emd_figure_key(ch->figure, names[m],
@@ -219,8 +233,10 @@ static int draw_fits(chart *ch, size_t x, size_t observed, size_t first, size_t 
                        : dashed ? EMD_KEY_DASHED
                                 : EMD_KEY_LINE,
                        "hue(%g)", hue);
-        curves_series(ch, !joined ? "points" : dashed ? "dashed" : "line", hue);
-        chart_points(ch, n, ch->x, ch->y);
+        if (joined)
+            curves_line(ch, dashed ? "dashed" : "line", hue, n);
+        else
+            add_points(ch, n, hue, ys);
         es = range_union(
             es, robust_range(ch, gather_residuals(ch, x, observed, first + m), ch->y, tail));
     }
@@ -245,6 +261,7 @@ int view_fits(chart *ch)
 {
     const char *y_name = named_by(ch, ch->options->y, "observed", "observed"), *names[MOST_LEVELS];
     size_t column, observed, x = NO_SLOT, count;
+    ch->takes |= TAKES_X | TAKES_Y;
     if (emd_reader_find(ch->reader, y_name, &column, ch->err) ||
         chart_select(ch, y_name, EMD_REAL, &observed))
         return -1;
@@ -264,6 +281,8 @@ int view_fits(chart *ch)
                                  .most_series = 2 + 4 * count,
                                  .x_label = chart_axis_label(ch, x_name ? x_name : "Row", x_label),
                                  .y_label = chart_axis_label(ch, y_name, y_label),
+                                 .log_x = ch->options->log_x,
+                                 .log_y = ch->options->log_y,
                                  .banner = true}))
         return -1;
     return draw_fits(ch, x, observed, first, count, names);

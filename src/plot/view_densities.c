@@ -25,8 +25,8 @@ static void smooth(double *density, size_t passes)
     }
 }
 
-/* Add the density of the n values in ch->y, and widen `xs` to its bulk. Returns its peak, or 0
- * for values without spread. The bandwidth is Silverman's. */
+/* Add the density of the n values in ch->y, and widen `xs` to its bulk. Returns its peak in the
+ * window, or 0 for values without spread. The bandwidth is Silverman's. */
 static double add_density(chart *ch, size_t n, double hue, range *xs)
 {
     size_t count = 0;
@@ -50,8 +50,10 @@ static double add_density(chart *ch, size_t n, double hue, range *xs)
     for (int outline = 0; outline < 2; outline++) {
         curves_series(ch, outline ? "line" : "density", hue);
         for (size_t i = 0; i < BINS; i++) {
-            EMD_FIGURE_ROW(ch->figure, span.low + ((double)i + 0.5) * width, density[i]);
-            peak = fmax(peak, density[i]);
+            const double start = span.low + (double)i * width;
+            EMD_FIGURE_ROW(ch->figure, start + 0.5 * width, density[i]);
+            if (chart_in_window(ch, (range){start, start + width}))
+                peak = fmax(peak, density[i]);
         }
     }
     return peak;
@@ -76,7 +78,9 @@ static void draw_samples(chart *ch, size_t c, size_t risk)
     for (size_t m = 0; m < ch->b.count; m++) {
         const size_t n = chart_gather(ch, c, m, risk, ch->y);
         peaks[m] = add_density(ch, n, chart_hue(ch, chart_level(ch, &ch->b, m, "", NULL), m), &xs);
-        only_value[m] = n && peaks[m] == 0 ? ch->y[0] : NAN;
+        const bool is_spike =
+            n && peaks[m] == 0 && chart_in_window(ch, (range){ch->y[n / 2], ch->y[n / 2]});
+        only_value[m] = is_spike ? ch->y[n / 2] : NAN;
     }
     const double top = top_of(ch->b.count, peaks);
     for (size_t m = 0; m < ch->b.count; m++) {

@@ -29,17 +29,9 @@ static int begin_grid(chart *ch, size_t panels, size_t rows, size_t columns,
     return 0;
 }
 
-static size_t longest_level(const chart *ch, const factor *f)
-{
-    size_t longest = 0;
-    for (size_t i = 0; i < f->count; i++)
-        longest = larger(longest, strlen(chart_level(ch, f, i, "", NULL)));
-    return longest;
-}
-
 static int begin_matrices(chart *ch)
 {
-    const size_t n = ch->b.count, longest = longest_level(ch, &ch->b);
+    const size_t n = ch->b.count, longest = chart_longest_level(ch, &ch->b);
     if (begin_grid(ch, ch->a.count, n, n, longest, longest))
         return -1;
     emd_figure_text(ch->figure, "style", 0, "%.2f");
@@ -169,7 +161,7 @@ int view_ratios(chart *ch)
         one_pair &= keys[i][0] == keys[0][0] && keys[i][1] == keys[0][1];
     for (size_t i = 0; i < pairs; i++)
         longest = larger(longest, name_pair(ch, keys[i], one_pair, text));
-    if (begin_grid(ch, 1, pairs, ch->b.count, longest, longest_level(ch, &ch->b)))
+    if (begin_grid(ch, 1, pairs, ch->b.count, longest, chart_longest_level(ch, &ch->b)))
         return -1;
 
     for (size_t side = 0; side < 2; side++) {

@@ -3,6 +3,7 @@
 #include "plot/views.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     size_t x, y; /* slots */
@@ -32,32 +33,39 @@ static double hue_of(const chart *ch, size_t panel, size_t series)
     return chart_hue(ch, chart_level(ch, &ch->b, series, "", buffer), rank_of(ch, series));
 }
 
-static void draw_panel(chart *ch, const grouped *g, size_t panel)
+static size_t gather_points(chart *ch, const grouped *g, size_t panel, size_t series)
+{
+    chart_gather(ch, panel, series, g->x, ch->x);
+    return chart_window(ch, chart_gather(ch, panel, series, g->y, ch->y), ch->x, ch->y);
+}
+
+static int draw_panel(chart *ch, const grouped *g, size_t panel)
 {
     range xs = EMPTY_RANGE, ys = g->ys;
     for (size_t s = 0; s < ch->b.count; s++) {
         xs = range_with(xs, chart_gather(ch, panel, s, g->x, ch->x), ch->x);
-        ys = range_with(ys, chart_gather(ch, panel, s, g->y, ch->y), ch->y);
+        ys = range_with(ys, gather_points(ch, g, panel, s), ch->y);
     }
     xs =
         chart_x_range(ch, g->log_x ? (range){xs.low / 1.3, xs.high * 1.3} : range_padded(xs, 0.03));
     ys = range_padded(ys, 0.04);
+    if (curves_check_logarithms(ch, xs, ys))
+        return -1;
     for (size_t i = 0; i < 2; i++)
         curves_level(ch, g->levels[i], xs);
     for (size_t s = 0; s < ch->b.count; s++) {
-        chart_gather(ch, panel, s, g->x, ch->x);
-        const size_t n = chart_gather(ch, panel, s, g->y, ch->y);
-        curves_series(ch, g->look, hue_of(ch, panel, s));
-        chart_points(ch, n, ch->x, ch->y);
-        curves_series(ch, "beyond", hue_of(ch, panel, s));
-        for (size_t i = 0; i < n; i++)
-            if (ch->y[i] == INFINITY)
-                EMD_FIGURE_ROW(ch->figure, ch->x[i], ys.high);
+        const size_t n = gather_points(ch, g, panel, s);
+        if (strcmp(g->look, "points") == 0)
+            curves_points(ch, g->look, hue_of(ch, panel, s), n, ys);
+        else
+            curves_line(ch, g->look, hue_of(ch, panel, s), n);
+        curves_beyond(ch, hue_of(ch, panel, s), n, ys);
     }
     char level[LABEL_BYTES], label[LABEL_BYTES];
     snprintf(label, sizeof label, "%.40s%.400s", g->panel_prefix,
              chart_level(ch, &ch->a, panel, "", level));
     curves_panel(ch, label, NULL, xs, ys);
+    return 0;
 }
 
 static int draw_groups(chart *ch, const grouped *g)
@@ -75,7 +83,8 @@ static int draw_groups(chart *ch, const grouped *g)
                 emd_figure_key(ch->figure, chart_level(ch, &ch->b, s, g->series_prefix, buffer),
                                EMD_KEY_LINE, "hue(%g)", hue_of(ch, 0, s));
     for (size_t panel = 0; panel < ch->a.count; panel++)
-        draw_panel(ch, g, panel);
+        if (draw_panel(ch, g, panel))
+            return -1;
     return 0;
 }
 

@@ -15,16 +15,27 @@ typedef struct {
 
 #define NO_RANGE ((range){NAN, NAN})
 
+/* In characters: the most that intervals.gp shows of a name, and what fits beside a panel of the
+ * usual width. */
+enum { LONGEST_NAME = 48, USUAL_LABELS = 16 };
+
+/* A panel's width in cm, with room for so many names of this length on each row. */
+static double widened(double width, size_t names, size_t longest)
+{
+    const size_t characters = names * smaller(longest, LONGEST_NAME);
+    return width + 0.17 * (double)(larger(characters, USUAL_LABELS) - USUAL_LABELS);
+}
+
 static int begin_intervals(chart *ch, size_t panels, size_t columns, size_t rows, double width,
                            const char *x_label)
 {
     if (emd_figure_use_grid(ch->figure, "intervals", panels, columns, width,
                             fmin(1.6 + 0.55 * (double)rows, 140), ch->err))
         return -1;
+    emd_figure_number(ch->figure, "longest_name", 0, LONGEST_NAME);
     emd_figure_arrays(ch->figure, panels, "label last x_low x_high");
     emd_figure_arrays(ch->figure, panels * rows, "name note");
-    emd_figure_text(ch->figure, "x_label", 0,
-                    ch->options->x_label ? ch->options->x_label : x_label);
+    chart_x_label(ch, x_label);
     return 0;
 }
 
@@ -42,10 +53,12 @@ static void add_interval(chart *ch, interval item, range *xs)
     emd_figure_text(ch->figure, "name", ch->series, item.name);
     emd_figure_text(ch->figure, "note", ch->series, item.note);
     emd_figure_row(ch->figure, COUNT_OF(values), values);
-    *xs = range_with(*xs, 5, values + 1);
+    const range span = range_with(EMPTY_RANGE, 5, values + 1);
+    if (chart_in_window(ch, span))
+        *xs = range_union(*xs, span);
 }
 
-static void end_panel(const chart *ch, range xs)
+static void end_panel(chart *ch, range xs)
 {
     xs = range_padded(chart_x_range(ch, range_padded(xs, 0.06)), 0);
     emd_figure_number(ch->figure, "last", ch->panel, (double)ch->series);
@@ -70,7 +83,9 @@ int view_summary(chart *ch)
         if (chart_select(ch, columns[i], i < MODEL ? EMD_FINITE : EMD_TEXT, &slot))
             return -1;
     if (chart_load(ch, C, false, MODEL, true) ||
-        begin_intervals(ch, ch->a.count, 1, ch->b.count, 12, "Risk (loss per observation)"))
+        begin_intervals(ch, ch->a.count, 1, ch->b.count,
+                        widened(12, 2, chart_longest_level(ch, &ch->b)),
+                        "Risk (loss per observation)"))
         return -1;
     emd_figure_key(ch->figure, "mean loss ± standard error", EMD_KEY_POINT, "ink");
     emd_figure_key(ch->figure, "R, from 5% to 95%", EMD_KEY_BAND, "pale(ink)");
@@ -107,7 +122,8 @@ int view_estimates(chart *ch)
         chart_select(ch, posterior ? "mean" : "value", EMD_REAL, &value) ||
         chart_select(ch, posterior ? "sd" : "se", EMD_REAL, &error) ||
         chart_load(ch, quantity, true, model, true) ||
-        begin_intervals(ch, ch->a.count, smaller(ch->a.count, 2), ch->b.count, 8, ""))
+        begin_intervals(ch, ch->a.count, smaller(ch->a.count, 2), ch->b.count,
+                        widened(8, 1, chart_longest_level(ch, &ch->b)), ""))
         return -1;
     emd_figure_key(ch->figure,
                    posterior ? "posterior mean ± standard deviation" : "estimate ± standard error",
@@ -131,11 +147,15 @@ int view_criteria(chart *ch)
     const size_t verdict_columns = emd_reader_has(ch->reader, "favours") ? 3 : 1;
     const size_t models = emd_reader_columns(ch->reader) -
                           smaller(emd_reader_columns(ch->reader), 1 + verdict_columns);
+    size_t longest = 0;
+    for (size_t column = 1; column <= models; column++)
+        longest = larger(longest, strlen(emd_reader_name(ch->reader, column)));
     for (size_t column = 0; column <= models; column++)
         if (emd_reader_select(ch->reader, column, column ? EMD_REAL : EMD_TEXT, ch->err))
             return -1;
     if (chart_load(ch, 0, true, NO_SLOT, false) ||
-        begin_intervals(ch, ch->a.count, smaller(ch->a.count, 2), models, 8, ""))
+        begin_intervals(ch, ch->a.count, smaller(ch->a.count, 2), models, widened(8, 1, longest),
+                        ""))
         return -1;
     for (size_t q = 0; q < ch->a.count; q++) {
         range xs = EMPTY_RANGE;
@@ -154,7 +174,8 @@ int view_criteria(chart *ch)
 
 int draw_phases(chart *ch, size_t phase, size_t duty_cycle, size_t pattern)
 {
-    if (begin_intervals(ch, 1, 1, ch->b.count, 12, "Phase (cycles)"))
+    if (begin_intervals(ch, 1, 1, ch->b.count, widened(12, 1, chart_longest_level(ch, &ch->b)),
+                        "Phase (cycles)"))
         return -1;
     range xs = {0, 1};
     begin_panel(ch, "");

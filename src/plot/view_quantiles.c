@@ -1,5 +1,6 @@
 /* Quantile functions, and random paths about them. */
 #include "plot/curves.h"
+#include "plot/thin.h"
 #include "plot/views.h"
 
 #include "core/memory.h"
@@ -26,14 +27,28 @@ static void sample_evenly(const chart *ch, size_t n, double *values)
         values[k] = n ? interpolate(n, ch->x, ch->y, (double)k / GRID, &i) : NAN;
 }
 
-static range range_of_grid(const double *values)
+/* The range of a rising function between --from and --to, less its far tails. */
+static range range_of_grid(const chart *ch, const double *values)
 {
-    const size_t cut = (size_t)(tail * GRID);
-    const double reach = values[GRID - cut] - values[cut];
+    const size_t first = (size_t)floor(fmin(fmax(ch->options->from, 0), 1) * GRID),
+                 last = (size_t)ceil(fmax(fmin(ch->options->to, 1), 0) * GRID);
+    const size_t cut = (size_t)(tail * (double)(last - first));
+    const double reach = values[last - cut] - values[first + cut];
     if (!(reach > 0))
-        return range_with(EMPTY_RANGE, GRID + 1, values);
-    return (range){fmax(values[0], values[cut] - reach / 2),
-                   fmin(values[GRID], values[GRID - cut] + reach / 2)};
+        return range_with(EMPTY_RANGE, last - first + 1, values + first);
+    return (range){fmax(values[first], values[first + cut] - reach / 2),
+                   fmin(values[last], values[last - cut] + reach / 2)};
+}
+
+/* Add the knots within the window and one on either side, so that the line reaches its ends. */
+static void add_function(chart *ch, size_t n, const double *x, const double *y)
+{
+    for (; n > 1 && x[1] <= ch->options->from; n--, x++, y++)
+        continue;
+    while (n > 1 && x[n - 2] >= ch->options->to)
+        n--;
+    if (n > 0 && chart_in_window(ch, (range){x[0], x[n - 1]}))
+        thin_line(ch, n, x, y);
 }
 
 static void add_source_keys(const chart *ch)
@@ -69,14 +84,15 @@ int view_quantiles(chart *ch)
             const size_t n = chart_gather(ch, m, s, q, ch->y);
             sample_evenly(ch, n, grids[synthetic]);
             curves_series(ch, synthetic ? "dashed" : "line", hue);
-            chart_points(ch, n, ch->x, ch->y);
+            add_function(ch, n, ch->x, ch->y);
         }
         curves_series(ch, "band", hue);
         for (size_t k = 0; k <= GRID; k++)
             EMD_FIGURE_ROW(ch->figure, (double)k / GRID, grids[0][k], grids[1][k]);
         curves_panel(
             ch, name, NULL, chart_x_range(ch, (range){0, 1}),
-            range_padded(range_union(range_of_grid(grids[0]), range_of_grid(grids[1])), 0.05));
+            range_padded(range_union(range_of_grid(ch, grids[0]), range_of_grid(ch, grids[1])),
+                         0.05));
     }
     return 0;
 }
@@ -102,7 +118,7 @@ static range range_of_paths(const chart *ch, size_t model)
         for (size_t slot = OBSERVED; n && slot <= SYNTHETIC; slot++) {
             chart_gather(ch, c, model, slot, ch->y);
             sample_evenly(ch, path_length(ch, 0, n), grid);
-            r = range_union(r, range_of_grid(grid));
+            r = range_union(r, range_of_grid(ch, grid));
         }
     }
     return range_padded(r, 0.12);
@@ -134,13 +150,13 @@ int view_paths(chart *ch)
         curves_series(ch, "faint", chart_hue(ch, name, m));
         for (size_t first = 0, drawn = 0, length; first < n && drawn++ < MOST_PATHS;
              first += length) {
-            chart_points(ch, length = path_length(ch, first, n), ch->x + first, ch->y + first);
+            add_function(ch, length = path_length(ch, first, n), ch->x + first, ch->y + first);
             emd_figure_row(ch->figure, 0, NULL);
         }
         for (size_t slot = OBSERVED; slot <= SYNTHETIC; slot++) {
             chart_gather(ch, c, m, slot, ch->y);
             curves_series(ch, slot == OBSERVED ? "line" : "dashed", HUE_INK);
-            chart_points(ch, path_length(ch, 0, n), ch->x, ch->y);
+            add_function(ch, path_length(ch, 0, n), ch->x, ch->y);
         }
         char level[LABEL_BYTES], label[LABEL_BYTES];
         snprintf(label, sizeof label, "%.200s, %.100s", name,

@@ -60,6 +60,60 @@ shows 'and keeps its spikes' script.gp <<<$'123457 50\n7 -9'
 near 'one outlier does not flatten an axis' \
     "$(awk 'BEGIN { print "x y"; for (i = 0; i < 99; i++) print i, i == 50 ? 1e6 : i % 10 }' | emd-plot --script | sed -n 's/^y_high\[1\] = //p')" 9.5 0.5
 
+# table HEADER COUNT CELLS: rows of awk expressions in i, from 0.
+table() { awk "BEGIN { OFMT = \"%.12g\"; print \"$1\"; for (i = 0; i < $2; i++) print $3 }"; }
+# setting NAME ARGUMENTS...: a variable of the script, for its first panel.
+setting() { emd-plot --script "${@:2}" | sed -n "s/^$1\[1\] = //p"; }
+# labels ARGUMENTS...: the figure's texts, on one line.
+labels() { emd-plot "$@" -o figure.svg && texts figure.svg | grep . | paste -sd ' '; }
+
+table 'x y' 40000 'i, i * 37 % 101' | emd-plot --script >script.gp
+near 'a cloud of points keeps its middle' "$(plotted script.gp | awk '{ n += $2 >= 25 && $2 <= 75 } END { print n / NR }')" 0.505 0.01
+check 'and is thinned where points coincide' test "$(table 'x y' 40000 'i, i % 2' | emd-plot --script | wc -l)" -lt 5000
+for view in lines points; do
+    table 'x y' 100000 'i + 1, i % 7' | emd-plot --as $view --log x --script >script.gp
+    shows "$view keep the first decades of a logarithmic axis" script.gp < <(table '' 100 'i + 1, i % 7' | sed 1d)
+done
+near 'a peak that the fit reaches is no outlier' "$(table 'x observed fit' 500 'i, i == 50 ? 100 : i % 2, i == 50 ? 95 : 0.5' | setting y_high)" 105 1e-9
+near 'one that it misses is' "$(table 'x observed fit' 500 'i, i == 50 ? 100 : i % 2, 0.5' | setting y_high)" 1.05 1e-9
+table 'x observed fit id' 101 'i, i * i, i * i + 1, 1000 + i' >square.txt
+equal 'an id is no model' "$(emd-plot --script square.txt | grep '^key_text' | cut -d '"' -f 2 | xargs)" 'data fit'
+equal 'unless it is asked for' "$(emd-plot --script --columns id square.txt | grep '^key_text' | cut -d '"' -f 2 | xargs)" 'data id'
+
+for view in fits lines points; do
+    near "the window sets the vertical axis of $view" "$(setting y_high --as $view -y observed --to 10 square.txt)" 105 1e-9
+done
+near 'and of quantiles' "$(table 'model source phi q' 2 '"m observed", i, 8 * i' | setting y_high --to 0.5)" 4.2 1e-9
+near 'and of Pareto k' "$(table 'model observation p_waic pareto_k' 9 '"m", i, 0, i' | setting y_high --to 2)" 2.08 1e-9
+for table in predictions traces spikes quantiles paths samples summary several pointwise; do
+    refuses "an empty window on $table" 2 'leave nothing' emd-plot --from 1e9 $table.tsv
+done
+refuses 'a window between two points' 2 'leave nothing' emd-plot --from 0.2 --to 0.8 square.txt
+refuses 'a logarithmic axis from 0' 2 'must be above 0' emd-plot --from 0 several.tsv
+for table in pairs calibration ratios wiring; do
+    for option in --x-label --y-label --from --to --columns --abscissa --observed; do
+        refuses "$option on $table" 2 "$option does not apply" emd-plot $option 1 $table.tsv
+    done
+done
+refuses 'a c of 0 on a logarithmic axis' 1 'needs values above 0' emd-plot < <(table 'c a b bemd' 2 'i, "P Q 0.5"')
+refuses '--y-label on a summary' 2 '--y-label does not apply' emd-plot --y-label R summary.tsv
+refuses '--log x on losses' 2 '--log x does not apply' emd-plot --log x losses.tsv
+refuses '--log y on samples' 2 '--log y does not apply' emd-plot --log y samples.tsv
+for table in spikes summary several samples; do
+    check "--x-label on $table" grep -q Mine <<<"$(labels --x-label Mine $table.tsv)"
+done
+
+equal 'short logarithmic axes have labels' "$(table 'x y' 5 '400 + 10 * i, 20 + i' | labels --log xy --size 10x6)" \
+    '20 21 22 23 24 400 410 420 430 440 y x'
+equal 'as have those with one power of 10' "$(table 'x y' 2 '2 + 58 * i, 1 + 99 * i' | labels --log xy)" '1 10 100 2 5 10 20 50 y x'
+equal 'a low panel has two tics or more' "$(table 'x y' 2 'i, 7 * i - 3.5' | labels --size 5x3)" '-2 0 2 0 0.5 1 y x'
+equal 'long tics are whole and apart' "$(table 't y' 100 '1700000000 + 60 * i, i' | labels | grep -o '1[.7][0-9]\{3,\}' | xargs)" \
+    '1700000000 1700002000 1700004000 1700006000'
+long=model_with_a_rather_long_name
+emd-bemd --paths 40 --rename "line=${long}_1" --rename "cubic=${long}_2" losses.tsv >long.tsv
+equal 'a figure widens for long names' "$(labels long.tsv | grep -o "${long}_[12]" | sort -u | xargs)" "${long}_1 ${long}_2"
+equal 'and a narrow one keeps their ends' "$(labels long.tsv --size 10x5 | grep -o '…[a-z_]*_[12]' | grep -o '.$' | sort -u | xargs)" '1 2'
+
 unescape() { sed "s/&lt;/</g; s/&gt;/>/g; s/&quot;/\"/g; s/&apos;/'/g; s/&amp;/\\&/g"; }
 names=('a"b'"''c" '`touch ran`' '$(touch ran)' '100%d_%s^2' 'é\n{/b}@x' '<x>&1')
 for name in "${names[@]}"; do
