@@ -152,8 +152,8 @@ static const char *parse_row(piece *part, const row_plan *plan, const char *line
     part->rows += !dropped;
     part->empty_at_end = 0;
     part->dropped += dropped;
-    for (const char *q = line; quoted && (q = memchr(q, '\n', (size_t)(p - q))); q++)
-        part->line++;
+    if (quoted)
+        part->line += count_newlines(line, p);
     return p;
 }
 
