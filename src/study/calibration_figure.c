@@ -92,8 +92,9 @@ int emd_calibration_figure(emd_figure *figure, size_t count, const emd_panel *pa
     size_t number = 0;
     for (size_t p = 0; p < count; p++) {
         char remark[EMD_FAULTS_SIZE + 32];
-        if (panels[p].design_faults)
-            emd_faults_describe(panels[p].design_faults, stpcpy(remark, "poor design: "));
+        const unsigned faults = panels[p].design_faults;
+        if (faults) /* there is room for the first only */
+            emd_faults_describe(faults & -faults, stpcpy(remark, "poor design: "));
         else
             snprintf(remark, sizeof remark, "%zu experiments", panels[p].curves[0].count);
         emd_figure_text(figure, "label", p + 1, panels[p].label);
