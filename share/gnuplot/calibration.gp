@@ -11,7 +11,7 @@ set xrange [0:1]
 do for [p = 1:panels] {
     eval part(p, 0, on_paper ? main_x : 1, main_y, 1)
     room = panel_width(p) + 4
-    set label clip(label[p], 1.15 * room) at graph 0, 1 offset -3, on_paper ? 1.7 : 2 font font(points - 0.5)
+    set label clip(label[p], 1.2 * room) at graph 0, 1 offset -3, on_paper ? 1.7 : 2 font font(points - 0.5)
     set label clip(remark[p], 1.25 * room) at graph 0, 1 offset -3, on_paper ? 0.8 : 1 font font(points - 1.5) \
         textcolor rgb 0x555555
     if (on_paper) {
@@ -28,7 +28,7 @@ do for [p = 1:panels] {
     set format x on_paper ? "" : "%g"
     set format y "%g"
     set xlabel on_paper ? "" : "B"
-    set ylabel on_paper ? "Share with bconf = 1" : ""
+    set ylabel on_paper ? "Mean bconf" : ""
     if (on_paper) {
         plot for [k = first[p]:last[p]] $data index 2 * k - 2 using 1:3:(0):($4 - $3) with vectors nohead \
                  linewidth 0.7 linecolor rgb blend(ramp(shade_of[k]), 0xffffff, 0.5), \

@@ -144,8 +144,7 @@ int view_bursts(chart *ch)
 int view_bins(chart *ch)
 {
     size_t panel, c;
-    grouped g = {0,     0,      "B",       "Share with bconf = 1", "", "c = ", "marked",
-                 false, {0, 1}, {0.5, NAN}};
+    grouped g = {0, 0, "B", "Mean bconf", "", "c = ", "marked", false, {0, 1}, {0.5, NAN}};
     if (chart_optional(ch, "panel", EMD_TEXT, &panel) || chart_select(ch, "c", EMD_FINITE, &c) ||
         chart_select(ch, "bemd", EMD_FINITE, &g.x) || chart_select(ch, "bconf", EMD_FINITE, &g.y) ||
         chart_load(ch, panel, true, c, false))

@@ -1,5 +1,5 @@
 /* measure COMMAND: print the wall time, CPU time (s) and peak memory (MB) of a shell command.
- * It runs up to 20 times, for about two seconds, and the fastest run counts. */
+ * It runs up to 20 times for two seconds, or else three times, and the fastest run counts. */
 #include <fcntl.h>
 #include <math.h>
 #include <omp.h>
@@ -30,7 +30,7 @@ int main(int argc, char **argv)
     if (argc != 2)
         return 2;
     double wall = INFINITY, cpu = 0, peak = 0, spent = 0;
-    for (int runs = 0; runs < 20 && spent < 2; runs++) {
+    for (int runs = 0; runs < 3 || (runs < 20 && spent < 2); runs++) {
         struct rusage usage;
         const double start = omp_get_wtime();
         if (run(argv[1], &usage) != 0) {
