@@ -2,6 +2,7 @@
 #include "cli/calibrate-run.h"
 
 #include "core/memory.h"
+#include "core/text.h"
 
 #include <emd/number.h>
 #include <emd/studies.h>
@@ -60,8 +61,7 @@ static int make_panel(cli *app, void *context, size_t panel, emd_design *design,
                  emd_distribution_parse(factors[f].laws[levels[f]], &laws[f], &app->err))
             return -1;
         else
-            snprintf(label + strlen(label), LABEL_SIZE - strlen(label), " %s",
-                     set->levels[f].names[levels[f]]);
+            append_text(label, LABEL_SIZE, " %s", set->levels[f].names[levels[f]]);
     }
     label_options(app, (const char *const[]){"length", "test-length", NULL}, label);
     const emd_pyloric_conditions conditions = {

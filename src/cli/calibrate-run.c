@@ -2,6 +2,7 @@
 
 #include "cli/journal.h"
 #include "core/memory.h"
+#include "core/text.h"
 
 #include <emd/compare.h>
 #include <inttypes.h>
@@ -38,7 +39,7 @@ void label_options(const cli *app, const char *const *names, char *label)
         char *value =
             cli_given(app, *names) ? cli_option_value(cli_find_option(app, *names)) : NULL;
         if (value)
-            snprintf(label + strlen(label), LABEL_SIZE - strlen(label), " %s=%s", *names, value);
+            append_text(label, LABEL_SIZE, " %s=%s", *names, value);
         free(value);
     }
 }

@@ -1,6 +1,7 @@
 #include "cli/candidates.h"
 
 #include "core/memory.h"
+#include "core/text.h"
 
 #include <string.h>
 
@@ -100,9 +101,9 @@ static void list_names(const emd_loss_table *losses, const emd_candidates *candi
                        char list[LIST_BYTES])
 {
     for (size_t i = 0; i < candidates->count + losses->count; i++)
-        snprintf(list + strlen(list), LIST_BYTES - strlen(list), "%s\"%s\"", i ? ", " : "",
-                 i < candidates->count ? candidates->items[i].name
-                                       : losses->models[i - candidates->count].name);
+        append_text(list, LIST_BYTES, "%s\"%s\"", i ? ", " : "",
+                    i < candidates->count ? candidates->items[i].name
+                                          : losses->models[i - candidates->count].name);
 }
 
 /* The candidate from `first` on with the name exactly, or else in any letter case. */

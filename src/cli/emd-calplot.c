@@ -1,5 +1,6 @@
 #include "cli/drawing.h"
 #include "core/memory.h"
+#include "core/text.h"
 
 #include <emd/studies.h>
 #include <math.h>
@@ -96,8 +97,7 @@ static void advise(emd_writer *writer, const emd_panels *all)
     for (const emd_curve *curve = all->panels->curves;
          curve < all->panels->curves + all->panels->count; curve++)
         if (emd_panels_accept(all, curve->c))
-            snprintf(list + strlen(list), sizeof list - strlen(list), "%s%g", *list ? ", " : "",
-                     curve->c);
+            append_text(list, sizeof list, "%s%g", *list ? ", " : "", curve->c);
     const double c = emd_panels_recommend(all);
     if (sound == 0) {
         emd_writer_note(writer, "No value of c can be chosen from a poor design.");

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include "core/memory.h"
+#include "core/text.h"
 
 #include <getopt.h>
 #include <gsl/gsl_errno.h>
@@ -87,12 +88,12 @@ static void print_option(const cli_option *option)
     if (option->type == &cli_one_of) {
         const char *const *names = ((const cli_choice *)option->target)->names;
         for (size_t i = 0; names[i]; i++)
-            snprintf(text + strlen(text), sizeof text - strlen(text), "%s%s%s", i ? "|" : "[",
-                     names[i], names[i + 1] ? "" : "]");
+            append_text(text, sizeof text, "%s%s%s", i ? "|" : "[", names[i],
+                        names[i + 1] ? "" : "]");
     }
     char *value = cli_option_value(option);
     if (option->argument && value && *value)
-        snprintf(text + strlen(text), sizeof text - strlen(text), " (default: %s)", value);
+        append_text(text, sizeof text, " (default: %s)", value);
     free(value);
     print_wrapped(column, text);
     putchar('\n');

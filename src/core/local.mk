@@ -5,5 +5,5 @@ libparts_la_SOURCES += src/core/child.c src/core/child.h \
 	src/core/memory.c src/core/memory.h src/core/parallel.c src/core/parallel.h \
 	src/core/progress.c src/core/random.c src/core/sort.c \
 	src/core/sort.h src/core/statistics.c src/core/statistics.h src/core/temporary.c \
-	src/core/temporary.h src/core/vector.h
+	src/core/temporary.h src/core/text.c src/core/text.h src/core/vector.h
 unit_tests += tests/unit/core.c tests/unit/loss.c

@@ -1,11 +1,11 @@
 /* The course of a fit: from which points to descend, and what to make of where they end. */
 #include <emd/fit.h>
 
+#include "core/text.h"
 #include "model/objective.h"
 #include "model/triangle.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 /* A column of the Jacobian this close to the span of the others determines nothing. */
@@ -159,8 +159,7 @@ static int fail_undetermined(const emd_model *model, size_t parameter, bool has_
 {
     char names[400] = "";
     for (size_t j = 0; j < model->parameter_count; j++)
-        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", j ? ", " : "",
-                 model->parameters[j].name);
+        append_text(names, sizeof names, "%s%s", j ? ", " : "", model->parameters[j].name);
     return EMD_FAIL(err, EMD_BAD_DATA,
                     "the data do not determine \"%.100s\": %s; the parameters are %s: is one a "
                     "misspelt column?",
