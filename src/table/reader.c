@@ -29,11 +29,13 @@ int reader_remark(emd_reader *reader, emd_error *err, const char *format, ...)
     return 0;
 }
 
-/* A spreadsheet may have padded these lines with separators. */
-static int follow_frame(emd_reader *reader, const char *text, size_t line, emd_error *err)
+/* A spreadsheet may have padded these lines with separators, which the last one loses here. */
+static int follow_frame(emd_reader *reader, char *text, size_t line, emd_error *err)
 {
-    if (strncmp(text, "end", 3) == 0 && text[3 + strspn(text + 3, " ,;")] == 0)
+    if (strncmp(text, "end", 3) == 0 && text[3 + strspn(text + 3, " ,;")] == 0) {
         reader->awaits_end = false;
+        text[3] = 0;
+    }
     if (strncmp(text, "emd-table ", 10) != 0)
         return 0;
     if (reader->awaits_end)

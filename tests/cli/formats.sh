@@ -128,6 +128,8 @@ printf '%b' "$csv" >clean.csv
 emd-loss --models a clean.csv >a.tsv
 refuses 'the same losses in two files' 1 'model "a" is given twice' emd-bemd a.tsv a.tsv
 refuses 'the same losses joined' 1 'model "a" is given twice' emd-bemd < <(cat a.tsv a.tsv)
+refuses 'the same losses joined, as a spreadsheet saves them' 1 'model "a" is given twice' emd-bemd \
+    < <(cat a.tsv a.tsv | tr '\t' , | sed 's/^# end$/&,,/')
 refuses 'losses in different units' 1 'squared errors cannot be compared with log densities' \
     emd-bemd a.tsv <(emd-loss --models b --loss squared clean.csv)
 equal 'two kinds of noise' "$(emd-loss --models b --loss student clean.csv | cat a.tsv - | emd-bemd 2>/dev/null | cell model | xargs)" 'a b'
