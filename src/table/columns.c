@@ -160,7 +160,7 @@ int emd_reader_select(emd_reader *reader, size_t column, emd_cell_type type, emd
     if (use->selected)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "%s: column \"%.100s\" is asked for twice",
                         reader->in.name, reader->plan.names[column]);
-    *use = (field_use){true, type, (uint32_t)reader->plan.width};
+    *use = (field_use){true, type, (uint32_t)reader->plan.width, 1};
     reader->rows.width = ++reader->plan.width;
     return 0;
 }

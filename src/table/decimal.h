@@ -1,53 +1,29 @@
-/* The common case of reading a number, inline so that a row is split and converted in one pass. */
+/* The steps in reading a number, for scan.c, which reads any one, and stretch.c, which reads many
+ * plain ones at once. */
 #ifndef TABLE_DECIMAL_H
 #define TABLE_DECIMAL_H
 
-#include "core/vector.h"
+#include "table/power.h"
 
 #include <endian.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <string.h>
 
-enum { EXACT_DIGITS = 19, EXACT_POWER = 22 };
-
-extern const double powers_of_ten[EXACT_POWER + 1];
-
-/* |x| for text[0, end), whose `count` digits are `digits` modulo 2^64. NaN if the text is absurdly
- * long. */
-double decimal_convert(const char *text, const char *end, uint64_t digits, long count, long power);
+/* Read a number whose decimal mark is '.' or `other_mark`, and say in `mark` which it had, if any.
+ * Returns its end, or NULL. */
+const char *decimal_scan(const char *text, char other_mark, double *x, char *mark);
 
 INLINE bool is_digit(char c)
 {
     return (unsigned char)(c - '0') < 10;
 }
 
-INLINE const char *scan_digits(const char *p, uint64_t *digits)
+/* Eight bytes, the first in the lowest place. */
+INLINE uint64_t load_bytes(const char *p)
 {
-    for (; is_digit(*p); p++)
-        *digits = *digits * 10 + (uint64_t)(*p - '0');
-    return p;
-}
-
-/* The same, eight bytes at a time: adjacent digits merge into pairs, fours and then eights. */
-INLINE const char *scan_padded_digits(const char *p, uint64_t *digits)
-{
-    static const uint32_t scale[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-    const uint64_t ones = 0x0101010101010101;
-    unsigned count;
-    do {
-        uint64_t bytes;
-        memcpy(&bytes, p, sizeof bytes);
-        bytes = le64toh(bytes) ^ '0' * ones;
-        const uint64_t others = ((bytes + 0x76 * ones) | bytes) & 0x80 * ones;
-        count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-        bytes = bytes << (32 - 4 * count) << (32 - 4 * count);
-        bytes = (bytes * (10 << 8 | 1)) >> 8 & 0x00ff00ff00ff00ff;
-        bytes = (bytes * (100 << 16 | 1)) >> 16 & 0x0000ffff0000ffff;
-        *digits = *digits * scale[count] + ((bytes * (10000ULL << 32 | 1)) >> 32);
-        p += count;
-    } while (count == 8 && is_digit(*p));
-    return p;
+    uint64_t bytes;
+    memcpy(&bytes, p, sizeof bytes);
+    return le64toh(bytes);
 }
 
 /* An exponent such as e-5, or Fortran's D+01, if one follows. */
@@ -65,38 +41,37 @@ INLINE const char *scan_exponent(const char *p, long *power)
     return q;
 }
 
-/* Read a number whose decimal mark is '.' or `other_mark`, and say in `mark` which it had, if any.
- * Returns its end, or NULL. `padded` promises 8 readable bytes past the text. */
-INLINE const char *decimal_scan(const char *text, char other_mark, bool padded, double *x,
-                                char *mark)
-{
-    const bool negative = *text == '-';
-    text += negative | (*text == '+');
-    uint64_t digits = 0;
-    const char *p = scan_digits(text, &digits);
-    long count = p - text, power = 0;
-    *mark = 0;
-    if (*p == '.' || (*p == other_mark && is_digit(p[1]))) {
-        *mark = *p;
-        const char *fraction = p + 1;
-        p = padded ? scan_padded_digits(fraction, &digits) : scan_digits(fraction, &digits);
-        power = fraction - p;
-        count -= power;
-    }
-    if (count == 0)
-        return NULL;
-    p = scan_exponent(p, &power);
+/* digits 10^power is converted in two steps, of which the second can fill vectors (after Lemire,
+ * 2021). The first gives the leading 128 bits, too low by under 8. */
+enum { LEAST_QUICK_POWER = -307, GREATEST_QUICK_POWER = 288 };
 
-    double size;
-    if (count <= 15 && power <= 0 && power >= -EXACT_POWER) {
-        /* Both operands are exact, so the quotient is correctly rounded (Clinger, 1990). */
-        size = (double)(int64_t)digits / powers_of_ten[-power];
-    } else if (isnan(size = decimal_convert(text, p, digits, count, power))) {
-        return NULL;
-    }
-    static const double signs[] = {1, -1};
-    *x = size * signs[negative];
-    return p;
+typedef struct {
+    uint64_t high, low;
+    int64_t zeros; /* before the digits' leading bit */
+} unrounded;
+
+INLINE bool is_quick_power(int64_t power)
+{
+    return (power >= LEAST_QUICK_POWER) & (power <= GREATEST_QUICK_POWER);
+}
+
+INLINE unrounded multiply_digits(uint64_t digits, int64_t power)
+{
+    const int zeros = __builtin_clzll(digits | 1);
+    const uint128 product = multiply_high(power_of_ten((int)power), digits << zeros);
+    return (unrounded){(uint64_t)(product >> 64), (uint64_t)product, zeros};
+}
+
+/* NaN if the product is too near a tie to say. */
+INLINE double round_product(unrounded x, int64_t power)
+{
+    const uint64_t top = x.high >> 63, halves = x.high >> (9 + top), half = 0x200 + (0x200 & -top);
+    const uint64_t from_tie =
+        (((x.high + (x.low >> 63)) & (2 * half - 1)) ^ half) | (x.low + 8) >> 4;
+    /* The significand's leading bit, and any carry out of it, add to the exponent's field. */
+    const uint64_t biased = (uint64_t)(binary_exponent((int)power) + 63 - x.zeros + 1022) + top;
+    const uint64_t bits = ((biased << 52) + ((halves + 1) >> 1)) & -(uint64_t)(x.high != 0);
+    return (binary64){.bits = bits | -(uint64_t)(from_tie == 0)}.value;
 }
 
 #endif

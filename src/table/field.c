@@ -194,7 +194,7 @@ cell_class field_value(const field *f, double *x, char *mark)
     const bool minus = bare.length > 3 && strncmp(bare.text, "\xe2\x88\x92", 3) == 0;
     const char *start = bare.text + (minus && is_digit(bare.text[3]) ? 3 : 0);
     const char other_mark = memchr(bare.text, ',', bare.length) ? ',' : '.';
-    if (decimal_scan(start, other_mark, true, x, mark) == bare.text + bare.length) {
+    if (decimal_scan(start, other_mark, x, mark) == bare.text + bare.length) {
         *x = minus ? -*x : *x;
         return CELL_NUMBER;
     }
@@ -223,7 +223,7 @@ bool field_wraps_fraction(const field *f)
         p++;
     double x;
     char mark;
-    const char *after = p < end ? decimal_scan(p, '.', true, &x, &mark) : NULL;
+    const char *after = p < end ? decimal_scan(p, '.', &x, &mark) : NULL;
     if (!after || mark != '.' || after > end)
         return false;
     if (p > f->text && (p[-1] == '(' || p[-1] == '['))

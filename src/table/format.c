@@ -1,15 +1,44 @@
 /* Writing numbers in integer arithmetic. Where its small error could change the result, and for
- * subnormal numbers, the C library takes over. */
-#include <emd/number.h>
+ * subnormal numbers, the C library takes over.
+ *
+ * A batch goes through four loops: multiplying, scaling, rounding and layout. None branches on
+ * the digits, which no processor could predict, and the middle two fill vectors. */
+#include "table/format.h"
 
+#include "core/memory.h"
 #include "table/c_locale.h"
 #include "table/power.h"
 
+#include <emd/number.h>
 #include <endian.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { BATCH = 64, DIGITS = 17, POINT = 20, DOUBT = 4, BILLION = 1000000000 };
+
+/* The leading 128 bits of |x| times a power of ten, and the leading 64 of that power. */
+typedef struct {
+    uint64_t high[BATCH], low[BATCH], ten[BATCH];
+} products;
+
+/* |x| 10^(17 - power) has 18 digits before the point, nine in `upper` and nine in `lower`, and
+ * then `fraction`. Whatever lies within `reach` of it reads back as x. The last two are in units
+ * of 2^-POINT. */
+typedef struct {
+    int32_t upper[BATCH], lower[BATCH], fraction[BATCH], reach[BATCH], power[BATCH];
+    int32_t bits[BATCH]; /* the upper half of |x|, made odd unless the lower half is 0 */
+} scaled;
+
+/* Each text is `lead` characters of 0.000, then the digits with a point after `point` of them. */
+typedef struct {
+    int32_t first[BATCH];             /* the character of the first digit */
+    uint32_t others[4 * (BATCH + 1)]; /* and those of the 16 others */
+    int32_t lead[BATCH], point[BATCH];
+    int32_t length[BATCH];   /* without sign or exponent; 0 leaves the number to the C library */
+    int32_t exponent[BATCH]; /* 0 if there is none to write */
+} rounded;
 
 static size_t format_slowly(double x, char *text)
 {
@@ -18,79 +47,129 @@ static size_t format_slowly(double x, char *text)
     const locale_t before = enter_c_locale();
     int length, digits = 15;
     do
-        length = snprintf(text, EMD_NUMBER_SIZE, "%.*g", digits, x);
-    while (++digits <= 17 && strtod(text, NULL) != x);
+        length = snprintf(text, LONGEST_NUMBER + 1, "%.*g", digits, x);
+    while (++digits <= DIGITS && strtod(text, NULL) != x);
     leave_c_locale(before);
     return (size_t)length;
 }
 
-/* x 10^(17 - power) has 18 digits before the point: `whole`, then `fraction`. Whatever lies within
- * `reach` of it reads back as x. The last two are in units of 2^-POINT. */
-enum { POINT = 53, DOUBT = 64 };
-typedef struct {
-    uint64_t whole, fraction, reach;
-    int power;
-} scaled;
-
-INLINE scaled scale(uint64_t bits)
+/* test ? a : b, in a form that the compiler cannot make a branch of. */
+INLINE int32_t choose(int32_t test, int32_t a, int32_t b)
 {
-    const int exponent = (int)(bits >> 52) - 1023;
-    const int power = decimal_exponent(exponent); /* floor(log10 x), or one less */
-    const uint128 ten = power_of_ten(16 - power);
+    return b ^ ((a ^ b) & -test);
+}
+
+INLINE int exponent_of(uint64_t bits)
+{
+    return (int)(bits >> 52 & 0x7ff) - 1023;
+}
+
+INLINE void multiply(double x, products *out, size_t i)
+{
+    const uint64_t bits = (binary64){x}.bits;
+    const uint128 ten = power_of_ten(16 - decimal_exponent(exponent_of(bits)));
     const uint128 product = multiply_high(ten, bits << 11 | (uint64_t)1 << 63);
-    const int shift = 62 - exponent - binary_exponent(16 - power); /* from 5 to 10 */
-    const uint64_t high = (uint64_t)(product >> 64), whole = high >> shift;
-    const uint64_t fraction = (high << (64 - shift) | (uint64_t)product >> shift) >> (64 - POINT);
-    const bool is_long = whole >= 100000000000000000;
-    const uint64_t factor = 10 - 9 * (uint64_t)is_long;
-    return (scaled){whole * factor + (fraction * factor >> POINT),
-                    fraction * factor & (((uint64_t)1 << POINT) - 1),
-                    ((uint64_t)(ten >> 64) >> (shift + 54 - POINT)) * factor, power + is_long};
+    out->ten[i] = (uint64_t)(ten >> 64);
+    out->high[i] = (uint64_t)(product >> 64);
+    out->low[i] = (uint64_t)product;
 }
 
-/* The nearest multiple of `unit`, ties to even, in tens; or `otherwise` if it is out of reach. */
-INLINE uint64_t round_to(const scaled *x, uint64_t unit, uint64_t otherwise, bool *doubtful)
+INLINE uint64_t times_ten_if(uint64_t mask, uint64_t n)
 {
-    const uint64_t multiples = x->whole / unit;
-    const uint64_t below = (x->whole - multiples * unit) << POINT | x->fraction,
-                   above = (unit << POINT) - below;
-    const uint64_t error = below < above ? below : above, in_reach = -(uint64_t)(error < x->reach);
-    *doubtful |= error - x->reach + DOUBT < 2 * (uint64_t)DOUBT;
-    return ((multiples + (below + multiples % 2 > above)) * (unit / 10) & in_reach) |
-           (otherwise & ~in_reach);
+    return n + (9 * n & mask);
 }
 
-/* The eight digits of n, one to a byte, the first in the lowest. */
-INLINE uint64_t spread_digits(uint32_t n)
+INLINE void scale(double x, const products *in, scaled *out, size_t i)
 {
-    const uint64_t fours = n / 10000 | (uint64_t)(n % 10000) << 32;
-    const uint64_t hundreds = (fours * 10486) >> 20 & 0x0000007f0000007f;
-    const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
-    const uint64_t tens = (pairs * 103) >> 10 & 0x000f000f000f000f;
-    return tens | (pairs - 10 * tens) << 8;
+    enum { FINE = 52, SPARE = FINE - POINT }; /* bits of the fraction, until it is stored */
+    const uint64_t bits = (binary64){x}.bits, high = in->high[i];
+    const int power = decimal_exponent(exponent_of(bits)); /* floor(log10 x), or one less */
+    const uint64_t shift = (uint64_t)(62 - exponent_of(bits) - binary_exponent(16 - power));
+    const uint64_t is_short = -(((high >> shift) - 100000000000000000) >> 63);
+    const uint64_t fraction =
+        times_ten_if(is_short, (high << (64 - shift) | in->low[i] >> shift) >> (64 - FINE));
+    const uint64_t whole = times_ten_if(is_short, high >> shift) + (fraction >> FINE);
+
+    /* Vectors cannot divide: this is whole / 10^9, or one less. */
+    const uint32_t upper = (uint32_t)((whole >> 29) * 2305843009 >> 32);
+    const int32_t lower = (int32_t)((uint32_t)whole - upper * BILLION);
+    out->upper[i] = (int32_t)upper + (lower >= BILLION);
+    out->lower[i] = lower - choose(lower >= BILLION, BILLION, 0);
+    /* The last bit stands for all that are dropped, so that only a true tie looks like one. */
+    out->fraction[i] =
+        (int32_t)(fraction >> SPARE & ((1 << POINT) - 1)) | ((uint32_t)fraction != 0);
+    out->reach[i] = (int32_t)(times_ten_if(is_short, in->ten[i] >> (shift + 54 - FINE)) >> SPARE);
+    out->bits[i] = (int32_t)(bits << 1 >> 33) | ((uint32_t)bits != 0);
+    out->power[i] = power + 1 + (int32_t)is_short;
 }
 
-INLINE void put_digits(uint64_t digits, char *p)
+/* The multiple of `unit` nearest to `tail` plus the fraction, ties to even, in tens; or
+ * `otherwise` if it is out of reach. */
+INLINE int32_t round_to(int32_t unit, int32_t tail, int32_t fraction, int32_t reach,
+                        int32_t otherwise, int32_t *doubts)
 {
-    const uint64_t characters = htole64(digits | 0x3030303030303030);
-    memcpy(p, &characters, sizeof characters);
+    const int32_t multiples = tail * ((1 << 20) / unit + 1) >> 20; /* tail / unit */
+    const int32_t below = (tail - multiples * unit) << POINT | fraction;
+    const int32_t above = (unit << POINT) - below, error = below < above ? below : above;
+    *doubts |= abs(error - reach) < DOUBT;
+    return choose(error < reach, (multiples + (below + (multiples & 1) > above)) * (unit / 10),
+                  otherwise);
 }
 
-/* Write the 17 digits of n, and return how many come before the trailing zeros. */
-INLINE int write_digits(uint64_t n, char *p)
+/* Write four digits. If one is not 0, return how many end with the last such, counting `before`. */
+INLINE int32_t put_digits(int32_t n, uint32_t *characters, int32_t before, int32_t otherwise)
 {
-    const uint64_t eight = 100000000, upper = n / eight, first = (uint32_t)upper / eight;
-    const uint64_t middle = spread_digits((uint32_t)(upper - first * eight)),
-                   last = spread_digits((uint32_t)(n - upper * eight));
-    *p = (char)('0' + first);
-    put_digits(middle, p + 1);
-    put_digits(last, p + 9);
-    return last ? 17 - __builtin_clzll(last) / 8 : middle ? 9 - __builtin_clzll(middle) / 8 : 1;
+    const int32_t hundreds = n * 10486 >> 20, pairs = hundreds | (n - 100 * hundreds) << 16;
+    const int32_t tens = pairs * 103 >> 10 & 0x000f000f, digits = tens | (pairs - 10 * tens) << 8;
+    *characters = htole32((uint32_t)digits | 0x30303030);
+    return choose(n != 0, before + 1 + (digits > 0xff) + (digits > 0xffff) + (digits > 0xffffff),
+                  otherwise);
+}
+
+/* Write the 17 digits, and return how many come before the trailing zeros. */
+INLINE int32_t put_all_digits(int32_t nine, int32_t eight, rounded *out, size_t i)
+{
+    const int32_t first = nine / 100000000, five = nine / 10000, four = eight / 10000;
+    uint32_t *others = &out->others[4 * i];
+    out->first[i] = '0' + first;
+    int32_t count = put_digits(five - 10000 * first, &others[0], 1, 1);
+    count = put_digits(nine - 10000 * five, &others[1], 5, count);
+    count = put_digits(four, &others[2], 9, count);
+    return put_digits(eight - 10000 * four, &others[3], 13, count);
+}
+
+/* Choose the digits and their places as %g does. From 1e15 to 1e17 the places would depend on the
+ * precision. */
+INLINE void round_digits(const scaled *in, rounded *out, size_t i)
+{
+    const int32_t fraction = in->fraction[i], reach = in->reach[i], bits = in->bits[i];
+    const int32_t thousands = in->lower[i] / 1000, tail = in->lower[i] - 1000 * thousands;
+    /* Below a power of two the doubles are twice as close, so only an exact text is sure. */
+    int32_t doubts = ((bits & 0xfffff) == 0) & ((tail | fraction) != 0);
+    doubts |= (bits >> 20 == 0) | (bits >> 20 == 0x7ff);
+    int32_t ending = round_to(10, tail, fraction, reach, 0, &doubts);
+    ending = round_to(100, tail, fraction, reach, ending, &doubts);
+    ending = round_to(1000, tail, fraction, reach, ending, &doubts);
+
+    const int32_t lower = 100 * thousands + ending, carries = lower == 100000000;
+    const int32_t upper = in->upper[i] + carries, grows = upper == BILLION, zero = bits == 0;
+    const int32_t power = choose(zero, 0, in->power[i] + grows);
+    const int32_t count = put_all_digits(choose(zero, 0, choose(grows, 100000000, upper)),
+                                         choose(zero | carries, 0, lower), out, i);
+    doubts |= (power == 15) | (power == 16);
+
+    const int32_t plain = choose((power >= -4) & (power < 15), power, 0);
+    const int32_t lead = choose(plain < 0, 1 - plain, 0), whole = plain + 1;
+    out->exponent[i] = power - plain;
+    out->lead[i] = lead;
+    out->point[i] = choose(plain < 0, DIGITS, whole);
+    out->length[i] =
+        choose(doubts & ~zero, 0, choose(count > whole, lead + count + (plain >= 0), whole));
 }
 
 INLINE char *write_exponent(int power, char *p)
 {
-    const int size = abs(power);
+    const unsigned size = (unsigned)abs(power);
     *p++ = 'e';
     *p++ = power < 0 ? '-' : '+';
     *p = (char)('0' + size / 100);
@@ -100,58 +179,52 @@ INLINE char *write_exponent(int power, char *p)
     return p;
 }
 
-/* Lay out digits d.ddd times 10^power as %g does. Returns the end. */
-INLINE char *lay_out(uint64_t digits, int power, char *p)
+/* Later copies overwrite what earlier ones put in the wrong place. Returns the length. */
+INLINE size_t lay_out(double x, const rounded *in, size_t i, char *text)
 {
-    if (power < 0 && power >= -4) {
-        memcpy(p, "0.00000", 8);
-        p += 1 - power;
-        return p + write_digits(digits, p);
-    }
-    const bool plain = power >= 0 && power < 15;
-    const int count = write_digits(digits, p + 1), before = plain ? power + 1 : 1;
-    p[0] = p[1];
-    for (int i = 1; i < before; i++)
-        p[i] = p[i + 1];
-    p[before] = '.';
-    p += count > before ? count + 1 : before;
-    return plain ? p : write_exponent(power, p);
+    if (in->length[i] == 0)
+        return format_slowly(x, text);
+    const char *others = (const char *)&in->others[4 * i];
+    const int point = in->point[i];
+    char *start = text + (signbit(x) != 0), *digits = start + in->lead[i];
+    *text = '-';
+    memcpy(start, "0.00000", 8);
+    *digits = (char)in->first[i];
+    memcpy(digits + 1, others, DIGITS - 1);
+    digits[point] = '.';
+    memcpy(digits + point + 1, others + point - 1, DIGITS - 1);
+    char *end = start + in->length[i];
+    return (size_t)((in->exponent[i] ? write_exponent(in->exponent[i], end) : end) - text);
 }
 
-INLINE char *write_small_integer(uint32_t n, char *p)
+VECTORISED static void format_batch(size_t n, const double *x, numeral *numerals)
 {
-    const uint64_t digits = spread_digits(n);
-    const int zeros = __builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
-    put_digits(digits >> 8 * zeros, p);
-    return p + 8 - zeros;
+    products raw;
+    scaled exact;
+    rounded shortest;
+    for (size_t i = 0; i < n; i++)
+        multiply(x[i], &raw, i);
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        scale(x[i], &raw, &exact, i);
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        round_digits(&exact, &shortest, i);
+    for (size_t i = 0; i < n; i++)
+        numerals[i].length = (unsigned char)lay_out(x[i], &shortest, i, numerals[i].text);
 }
 
-/* Write x >= 0. Returns the end, or NULL to leave it to the C library. The clones are for their
- * shifts and bit counts. */
-VECTORISED static char *write_size(double x, char *p)
+void format_numbers(size_t n, const double *x, numeral *numerals)
 {
-    if (x < 1e8 && x == (double)(int32_t)x)
-        return write_small_integer((uint32_t)x, p);
-    if (!isnormal(x) || (x >= 9e14 && x < 1e17))
-        return NULL;
-    const uint64_t bits = (binary64){x}.bits, limit = 100000000000000000;
-    const scaled exact = scale(bits);
-    /* Below a power of two the doubles are twice as close, so only an exact text is sure. */
-    bool doubtful = bits << 12 == 0 && (exact.fraction != 0 || exact.whole % 1000 != 0);
-    uint64_t digits = round_to(&exact, 1000, 0, &doubtful);
-    if (digits == 0)
-        digits = round_to(&exact, 100, round_to(&exact, 10, 0, &doubtful), &doubtful);
-    if (doubtful)
-        return NULL;
-    return lay_out(digits < limit ? digits : limit / 10, exact.power + (digits >= limit), p);
+    for (size_t first = 0; first < n; first += BATCH)
+        format_batch(smaller(BATCH, n - first), x + first, numerals + first);
 }
 
 size_t emd_number_format(double x, char *text)
 {
-    *text = '-';
-    char *end = write_size(fabs(x), text + (signbit(x) != 0));
-    if (!end)
-        return format_slowly(x, text);
-    *end = 0;
-    return (size_t)(end - text);
+    numeral one;
+    format_batch(1, &x, &one);
+    memcpy(text, one.text, LONGEST_NUMBER);
+    text[one.length] = 0;
+    return one.length;
 }

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "table/decimal.h"
 #include "table/shape.h"
+#include "table/stretch.h"
 
 enum { LONGEST_QUOTED = 60, LABEL_FIELDS = 2 };
 
@@ -11,6 +12,16 @@ int cell_fail(const row_plan *plan, const sighting *cell, const char *complaint,
     return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": \"%.*s\" %s", plan->file,
                     cell->line, plan->names[cell->index - plan->row_labels],
                     (int)smaller(cell->f.length, LONGEST_QUOTED), cell->f.text, complaint);
+}
+
+void plan_runs(row_plan *plan)
+{
+    for (size_t i = plan->fields; i-- > 0;) {
+        field_use *use = &plan->uses[i];
+        const bool goes_on = i + 1 < plan->fields && use[1].selected == use->selected &&
+                             use[1].type <= EMD_REAL && use[1].slot == use->slot + use->selected;
+        use->run = goes_on ? use[1].run + 1 : 1;
+    }
 }
 
 static int remember(piece *part, sightings *list, sighting seen)
@@ -71,26 +82,34 @@ static int take_cell(piece *part, const row_plan *plan, const sighting *cell, do
     return remember(part, &part->texts, *cell);
 }
 
-/* The next two read the usual cell, which starts at p and ends at a separator or the end of the
- * line. They return where it ends, or NULL to leave it to take_cell(). */
-
-INLINE const char *quick_number(const piece *part, char separator, const char *p, double *x)
+/* A decimal mark that take_number() has seen beyond doubt, or 0. */
+static char usual_mark(const piece *part, char separator)
 {
-    char mark;
-    p = decimal_scan(p, part->comma_is_decimal && separator != ',' ? ',' : '.', true, x, &mark);
-    return p && (mark != '.' || part->point_is_decimal) && !isinf(*x) ? p : NULL;
+    return (char)(part->comma_is_decimal && separator != ',' ? ','
+                  : part->point_is_decimal                   ? '.'
+                                                             : 0);
 }
 
-INLINE const char *quick_repeat(const piece *part, size_t width, const char *p, double *cell)
+/* Both texts are in the window, and so may be read eight bytes at a time. */
+INLINE bool starts_with(const char *p, const char *text, size_t length)
+{
+    for (; length > 8; length -= 8, p += 8, text += 8)
+        if (load_bytes(p) != load_bytes(text))
+            return false;
+    return (load_bytes(p) ^ load_bytes(text)) << (64 - 8 * length) == 0;
+}
+
+/* Take a text that is the same as in the row above, and move *p to its end. */
+INLINE bool take_repeat(const piece *part, size_t width, const char **p, double *cell)
 {
     if (part->rows == 0)
-        return NULL;
+        return false;
     *cell = *(cell - width);
-    const field *above = &part->texts.items[(size_t)(int64_t)*cell].f;
-    for (size_t i = 0; i < above->length; i++)
-        if (p[i] != above->text[i])
-            return NULL;
-    return above->quoted ? NULL : p + above->length;
+    const field *above = &part->texts.items[(int64_t)*cell].f;
+    if (above->quoted || above->length == 0 || !starts_with(*p, above->text, above->length))
+        return false;
+    *p += above->length;
+    return true;
 }
 
 static const char *ragged(piece *part, const row_plan *plan, const char *line)
@@ -115,34 +134,67 @@ static const char *skip_surplus(const char *p, char separator)
     return p;
 }
 
+/* Take plain numbers and repeated texts from field *index on. Returns the start of the first other
+ * cell, or else sets `last` and returns the newline. */
+INLINE const char *take_usual_cells(const piece *part, const row_plan *plan, stretch *words,
+                                    const char *p, double *row, size_t *index, bool *last)
+{
+    const char separator = plan->separator;
+    while (*index < plan->fields) {
+        const field_use *use = &plan->uses[*index];
+        while (*p == ' ')
+            p++;
+        const char *end = p;
+        const size_t taken =
+            use->type > EMD_REAL
+                ? take_repeat(part, plan->width, &end, &row[use->slot])
+                : stretch_take(words, &end, use->run, use->selected ? &row[use->slot] : NULL);
+        if (taken == 0)
+            break;
+        const char *next = end;
+        while (*next == ' ')
+            next++;
+        *index += taken;
+        if (separator == ' ' ? next > end && *next > ' ' : *next == separator) {
+            p = next + (separator != ' ');
+            continue;
+        }
+        next += *next == '\r';
+        if (*next == '\n') {
+            *last = true;
+            return next;
+        }
+        --*index; /* the last word was only a part of its cell */
+        return taken == 1 ? p : words->text + words->places[words->next - 1].start;
+    }
+    return p;
+}
+
 /* Returns the row's newline, or NULL. */
-static const char *parse_row(piece *part, const row_plan *plan, const char *line)
+INLINE const char *parse_row(piece *part, const row_plan *plan, stretch *words, const char *line)
 {
     const char separator = plan->separator, *p = line;
     const size_t fields = plan->fields;
     double *row = part->cells + part->rows * plan->width;
     bool last = false, dropped = false, quoted = false, is_total = false;
     size_t index = 0;
-    for (; index < fields && !last; index++) {
-        const field_use use = plan->uses[index];
-        const char *end = !use.selected ? NULL
-                          : use.type <= EMD_REAL
-                              ? quick_number(part, separator, p, &row[use.slot])
-                              : quick_repeat(part, plan->width, p, &row[use.slot]);
-        if (end && end > p && *end == separator && (separator != ' ' || end[1] > ' ')) {
-            p = end + 1;
-        } else if (end && end > p && end[*end == '\r'] == '\n') {
-            p = end + (*end == '\r');
-            last = true;
-        } else {
-            sighting cell = {.line = part->line, .index = index};
-            p = field_scan(p, separator, &cell.f, &last);
-            quoted |= cell.f.quoted;
-            if (index < LABEL_FIELDS && !(use.selected && use.type == EMD_NAME))
-                is_total |= field_names_totals(&cell.f);
-            if (use.selected && take_cell(part, plan, &cell, row, &dropped))
-                return count_fields(line, separator) < fields ? ragged(part, plan, line) : NULL;
-        }
+    while (!last) {
+        p = take_usual_cells(part, plan, words, p, row, &index, &last);
+        if (last || index == fields)
+            break;
+        const field_use *use = &plan->uses[index];
+        sighting cell = {.line = part->line, .index = index};
+        bool ends, lacks = false;
+        p = field_scan(p, separator, &cell.f, &ends);
+        quoted |= cell.f.quoted;
+        if (index++ < LABEL_FIELDS && !(use->selected && use->type == EMD_NAME))
+            is_total |= field_names_totals(&cell.f);
+        if (use->selected && take_cell(part, plan, &cell, row, &lacks))
+            return count_fields(line, separator) < fields ? ragged(part, plan, line) : NULL;
+        if (usual_mark(part, separator) != words->mark)
+            stretch_reset(words, p, part->end, separator, usual_mark(part, separator));
+        last = ends;
+        dropped |= lacks;
     }
     if (index < fields || (!last && !(p = skip_surplus(p, separator))))
         return ragged(part, plan, line);
@@ -157,9 +209,10 @@ static const char *parse_row(piece *part, const row_plan *plan, const char *line
     return p;
 }
 
-static bool repeats_header(const row_plan *plan, const char *p)
+INLINE bool repeats_header(const row_plan *plan, const char *p)
 {
     return plan->header && *p == *plan->header &&
+           (plan->header_length < 2 || p[1] == plan->header[1]) &&
            strncmp(p, plan->header, plan->header_length) == 0 &&
            p[plan->header_length + (p[plan->header_length] == '\r')] == '\n';
 }
@@ -186,13 +239,10 @@ static bool may_be_row(const row_plan *plan, const char *p)
     return false;
 }
 
-/* Returns the line's newline, or NULL. */
-static const char *parse_line(piece *part, const row_plan *plan, const char *p)
+/* A comment, a blank line or a repeated header. Returns its newline, or NULL. */
+static const char *parse_other_line(piece *part, const row_plan *plan, line_class class,
+                                    const char *p)
 {
-    const line_class class = *p > ',' && *p != ';' && *p < 0x7f ? LINE_ROW : line_classify(&p);
-    if (class == LINE_ROW && !repeats_header(plan, p))
-        return parse_row(part, plan, p);
-
     const char *end = strchr(p, '\n');
     const char *doubt =
         class == LINE_ROW && plan->header_is_guess
@@ -217,14 +267,27 @@ static const char *parse_line(piece *part, const row_plan *plan, const char *p)
     return end;
 }
 
+static int parse_lines(piece *part, const row_plan *plan)
+{
+    stretch words;
+    stretch_reset(&words, part->text, part->end, plan->separator, 0);
+    for (const char *p = part->text; p < part->end; p++, part->line++) {
+        const char *start = p;
+        const line_class class =
+            *p > ',' && *p != ';' && *p < 0x7f ? LINE_ROW : line_classify(&start);
+        p = class == LINE_ROW && !repeats_header(plan, start)
+                ? parse_row(part, plan, &words, start)
+                : parse_other_line(part, plan, class, start);
+        if (!p)
+            return -1;
+    }
+    return 0;
+}
+
 void piece_parse(piece *part, const row_plan *plan)
 {
     part->rows = part->totals = part->dropped = part->comments.count = part->texts.count = 0;
     part->point.line = part->comma.line = part->empty = part->empty_at_end = 0;
     part->point_is_decimal = part->comma_is_decimal = false;
-    part->status = -1;
-    for (const char *p = part->text; p < part->end; p++, part->line++)
-        if (!(p = parse_line(part, plan, p)))
-            return;
-    part->status = 0;
+    part->status = parse_lines(part, plan);
 }

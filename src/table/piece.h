@@ -12,6 +12,7 @@ typedef struct {
     bool selected;
     emd_cell_type type;
     uint32_t slot;
+    uint32_t run; /* how many fields from this one on are unselected, or numbers in rising slots */
 } field_use;
 
 typedef struct {
@@ -28,6 +29,9 @@ typedef struct {
     size_t header_length;
     bool header_is_guess; /* so that a repeat of it is ambiguous */
 } row_plan;
+
+/* Set each field's `run`, once all are selected. */
+void plan_runs(row_plan *plan);
 
 /* Something seen in the window: a cell, a comment, or (with no text) a repeated header. */
 typedef struct {

@@ -203,6 +203,7 @@ static int check_ending(emd_reader *reader, emd_error *err)
 
 static int start_reading(emd_reader *reader, emd_error *err)
 {
+    plan_runs(&reader->plan);
     const size_t count = smaller(PIECES_PER_THREAD * (size_t)omp_get_max_threads(), MOST_PIECES);
     if (!(reader->pieces = allocate(count, sizeof *reader->pieces, err)))
         return -1;

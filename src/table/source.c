@@ -2,11 +2,10 @@
 
 #include "core/memory.h"
 #include "core/vector.h"
+#include "table/stretch.h"
 
 #include <emd/reader.h>
 #include <string.h>
-
-enum { PADDING = 64 };
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
 static const struct {
@@ -61,15 +60,17 @@ int source_fill(source *in, size_t size, emd_error *err)
     const size_t held = first ? 0 : (size_t)(in->end - in->text), turn = in->fills % 2;
     if (in->at_end || held >= size)
         return 0;
-    if (reserve(&in->buffers[turn], &in->capacities[turn], size + PADDING, 1, err))
+    if (reserve(&in->buffers[turn], &in->capacities[turn], size + 2 * (size_t)STRETCH_PADDING, 1,
+                err))
         return -1;
     in->fills++;
-    char *fresh = first ? in->buffers[turn] : mempcpy(in->buffers[turn], in->text, held);
+    char *start = (char *)memset(in->buffers[turn], 0, STRETCH_PADDING) + STRETCH_PADDING;
+    char *fresh = first ? start : mempcpy(start, in->text, held);
     const size_t count = fread(fresh, 1, size - held, in->in);
-    in->text = in->buffers[turn];
+    in->text = start;
     in->end = fresh + count;
     in->at_end = held + count < size;
-    memset(in->end, 0, PADDING);
+    memset(in->end, 0, STRETCH_PADDING);
     if (ferror(in->in))
         return EMD_FAIL_ERRNO(err, in->name);
     if (first && inspect_start(in, err))

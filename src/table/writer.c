@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "table/layout.h"
+#include "table/series.h"
 
 #include <emd/number.h>
 #include <omp.h>
@@ -26,11 +27,6 @@ struct emd_writer {
     emd_error failure;
 };
 
-static bool starts_as_formula(const char *text)
-{
-    return *text && strchr("=+-@", *text);
-}
-
 int emd_name_check(const char *name, emd_error *err)
 {
     const char *fault = !*name                    ? "is empty"
@@ -45,37 +41,6 @@ int emd_name_check(const char *name, emd_error *err)
                         "the name \"%.100s\" %s: choose another, or give --rename '%.100s=NEW'",
                         name, fault, name);
     return 0;
-}
-
-static size_t room_for_text(const char *text)
-{
-    return 2 * strlen(text) + 4;
-}
-
-static bool is_number(const char *text)
-{
-    double x;
-    const char *end = emd_number_scan(text, &x);
-    return (end && !*end) || strcasecmp(text, "-inf") == 0;
-}
-
-/* Quotes keep R and pandas from taking # for a comment or trimming blanks. */
-static char *put_text(char *p, const char *text)
-{
-    const bool quoted =
-        strpbrk(text, "\"#\t\r\n") || (*text && (*text == ' ' || text[strlen(text) - 1] == ' '));
-    if (quoted)
-        *p++ = '"';
-    if (starts_as_formula(text) && !is_number(text))
-        *p++ = '\'';
-    for (; *text; text++) {
-        if (*text == '"')
-            *p++ = '"';
-        *p++ = *text;
-    }
-    if (quoted)
-        *p++ = '"';
-    return p;
 }
 
 static void send(emd_writer *writer, const char *text, size_t length)
@@ -259,65 +224,24 @@ void emd_writer_text(emd_writer *writer, const char *text)
     end_cell(writer);
 }
 
-/* NULL for a number. */
-static const char *text_in(const emd_series *series, size_t row)
-{
-    return series->texts ? series->texts[(size_t)series->values[row * series->stride]]
-                         : series->text;
-}
-
-static size_t room_for_cells(const emd_series *series, size_t count)
-{
-    size_t most = series->text ? room_for_text(series->text) : EMD_NUMBER_SIZE;
-    for (size_t row = 0; series->texts && row < count; row++)
-        most = larger(most, room_for_text(text_in(series, row)));
-    return most;
-}
-
-/* Rows [first, stop). A text is the same in each, so later rows copy the first's. */
-static size_t format_rows(char *text, size_t first, size_t stop, size_t columns,
-                          const emd_series *series, const char **spans)
-{
-    char *p = text;
-    for (size_t row = first; row < stop; row++) {
-        for (size_t c = 0; c < columns; c++) {
-            if (series[c].texts) {
-                p = put_text(p, text_in(&series[c], row));
-            } else if (!series[c].text) {
-                p += emd_number_format(series[c].values[row * series[c].stride], p);
-            } else if (row > first) {
-                p = mempcpy(p, spans[2 * c], (size_t)(spans[2 * c + 1] - spans[2 * c]));
-            } else {
-                spans[2 * c] = p;
-                spans[2 * c + 1] = p = put_text(p, series[c].text);
-            }
-            *p++ = '\t';
-        }
-        p[-1] = '\n';
-    }
-    return (size_t)(p - text);
-}
-
 static void write_tsv_rows(emd_writer *writer, size_t count, const emd_series *series)
 {
-    const size_t columns = writer->columns;
-    size_t row_bytes = 1;
-    for (size_t c = 0; c < columns; c++)
-        row_bytes += room_for_cells(&series[c], count);
+    const size_t columns = writer->columns, row_bytes = room_for_row(columns, series, count);
     const int threads = count * columns < THREADED_CELLS ? 1 : omp_get_max_threads();
     const size_t piece_rows =
         smaller(count, (size_t)(threads > 1 ? 4 : 1) * PIECE_BYTES / row_bytes + 1);
     char *texts = allocate((size_t)threads, piece_rows * row_bytes, &writer->failure);
-    const char **spans = allocate((size_t)threads, 2 * columns * sizeof *spans, &writer->failure);
+    span *spans = allocate((size_t)threads, columns * sizeof *spans, &writer->failure);
     if (texts && spans) {
 #pragma omp parallel for ordered schedule(dynamic) num_threads(threads)
         for (size_t first = 0; first < count; first += piece_rows) {
             const size_t thread = (size_t)omp_get_thread_num();
             char *text = texts + thread * piece_rows * row_bytes;
-            const size_t length = format_rows(text, first, smaller(first + piece_rows, count),
-                                              columns, series, spans + thread * 2 * columns);
+            const char *end =
+                put_rows(text, columns, series, first, smaller(first + piece_rows, count),
+                         spans + thread * columns);
 #pragma omp ordered
-            send(writer, text, length);
+            send(writer, text, (size_t)(end - text));
         }
     }
     free(texts);

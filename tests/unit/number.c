@@ -1,9 +1,11 @@
 #include "check.h"
 #include "core/memory.h"
-#include "table/decimal.h"
+#include "table/format.h"
+#include "table/stretch.h"
 
 #include <emd/number.h>
 #include <emd/random.h>
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -30,18 +32,44 @@ static double awkward_number(size_t i, const gsl_rng *rng)
 
 Test(number, is_written_as_the_c_library_would)
 {
+    enum { MANY = 150 };
     emd_stream stream;
     const gsl_rng *rng = emd_stream_start(&stream, 1, "test", "", 0);
-    for (size_t i = 0; i < 300000; i++) {
-        const double x = awkward_number(i, rng);
-        char text[EMD_NUMBER_SIZE], expected[320];
-        int digits = 15;
-        do
-            snprintf(expected, sizeof expected, "%.*g", digits++, x);
-        while (strtod(expected, NULL) != x);
-        if (emd_number_format(x, text) != strlen(expected) || strcmp(text, expected) != 0)
-            cr_assert_fail("%a is written %s, not %s", x, text, expected);
+    for (size_t batch = 0; batch < 2000; batch++) {
+        double x[MANY] = {0, -0.0, 1e15, 999999999999999.9, 1e17, 1e23, 5e-324, DBL_MIN, DBL_MAX};
+        numeral numerals[MANY];
+        for (size_t i = 9; i < MANY; i++)
+            x[i] = awkward_number(i, rng);
+        format_numbers(MANY, x, numerals);
+        for (size_t i = 0; i < MANY; i++) {
+            char text[EMD_NUMBER_SIZE], expected[320];
+            int digits = 15;
+            do
+                snprintf(expected, sizeof expected, "%.*g", digits++, x[i]);
+            while (strtod(expected, NULL) != x[i]);
+            const size_t length = strlen(expected);
+            if (emd_number_format(x[i], text) != length || strcmp(text, expected) != 0 ||
+                numerals[i].length != length || memcmp(numerals[i].text, text, length) != 0)
+                cr_assert_fail("%a is not written %s", x[i], expected);
+        }
     }
+}
+
+static int write_awkwardly(size_t i, size_t style, int digits, const gsl_rng *rng, char *text)
+{
+    const double x = awkward_number(i, rng);
+    /* Halfway between two doubles is the hardest place to round. */
+    const long double near_x = i % 5 ? x : ((long double)x + nextafter(x, INFINITY)) / 2;
+    return sprintf(text,
+                   style % 7 < 3   ? "%.*Le"
+                   : style % 7 < 6 ? "%.*Lg"
+                                   : "%.*Lf",
+                   digits, near_x);
+}
+
+static bool is_same(double x, double y)
+{
+    return x == y && signbit(x) == signbit(y);
 }
 
 Test(number, is_read_as_the_c_library_would)
@@ -49,21 +77,52 @@ Test(number, is_read_as_the_c_library_would)
     emd_stream stream;
     const gsl_rng *rng = emd_stream_start(&stream, 2, "test", "", 0);
     for (size_t i = 0; i < 300000; i++) {
-        const double x = awkward_number(i, rng);
-        /* Halfway between two doubles is the hardest place to round. */
-        const long double near_x = i % 5 ? x : ((long double)x + nextafter(x, INFINITY)) / 2;
-        char text[512] = "", mark;
-        const int length = snprintf(text, sizeof text - 8,
-                                    i % 7 < 3   ? "%.*Le"
-                                    : i % 7 < 6 ? "%.*Lg"
-                                                : "%.*Lf",
-                                    (int)gsl_rng_uniform_int(rng, 24), near_x);
-        double plain, padded;
-        if (emd_number_scan(text, &plain) != text + length ||
-            decimal_scan(text, '.', true, &padded, &mark) != text + length ||
-            plain != strtod(text, NULL) || padded != plain)
+        char text[512];
+        const int length = write_awkwardly(i, i, (int)gsl_rng_uniform_int(rng, 24), rng, text);
+        double x;
+        if (emd_number_scan(text, &x) != text + length || !is_same(x, strtod(text, NULL)))
             cr_assert_fail("%s is misread", text);
     }
+}
+
+/* A stretch chooses its method by the longest and the largest of its numbers, so each line has one
+ * style. Every third line has wrong characters in it. */
+Test(number, many_at_once_are_read_as_the_c_library_would_or_left_alone)
+{
+    enum { MANY = 300 };
+    static char padded[STRETCH_PADDING + MANY * 400];
+    static stretch words;
+    char *const line = padded + STRETCH_PADDING;
+    emd_stream stream;
+    const gsl_rng *rng = emd_stream_start(&stream, 3, "test", "", 0);
+    size_t short_numbers = 0, taken = 0;
+    for (size_t style = 0; style < 1200; style++) {
+        char *end = line;
+        for (size_t i = 0; i < MANY; i++) {
+            const size_t length =
+                (size_t)write_awkwardly(style % 2 ? i : 2, style, (int)(style % 23), rng, end);
+            if (style % 3 == 0)
+                end[gsl_rng_uniform_int(rng, length)] = ".-+e/:,E0\xb0"[i % 10];
+            end = stpcpy(end + length, i + 1 < MANY ? ";" : "\n");
+        }
+        stretch_reset(&words, line, end, ';', '.');
+        for (const char *p = line; p < end; p += strcspn(p, ";\n") + 1) {
+            char *expected_end;
+            const double expected = strtod(p, &expected_end);
+            const char *after = p;
+            double x;
+            const bool is_short =
+                style % 3 != 0 && expected_end - p < 17 && fabs(log10(fabs(expected))) < 15;
+            short_numbers += is_short;
+            if (!stretch_take(&words, &after, 1, &x))
+                continue;
+            taken += is_short;
+            if (after != expected_end || !strchr(";\n", *after) || !is_same(x, expected))
+                cr_assert_fail("%.*s is misread", (int)strcspn(p, ";\n"), p);
+        }
+    }
+    cr_assert_gt(short_numbers, 50000);
+    cr_assert_eq(taken, short_numbers);
 }
 
 Test(number, settings_may_be_powers)
