@@ -78,6 +78,10 @@ typedef struct {
 int emd_candidates_add_losses(emd_candidates *candidates, const emd_loss_table *table,
                               const char *file, emd_error *err) EMD_MUST_USE;
 
+/* The same in half the memory, by using up the table's observed and synthetic losses. */
+int emd_candidates_take_losses(emd_candidates *candidates, emd_loss_table *table, const char *file,
+                               emd_error *err) EMD_MUST_USE;
+
 /* Add those in the rest of a table with the columns `model source phi q`. */
 int emd_candidates_read(emd_candidates *candidates, emd_reader *reader, emd_error *err)
     EMD_MUST_USE;

@@ -143,8 +143,8 @@ int cli_read_candidates(cli *app, const cli_words *names, emd_candidates *candid
     if (status == 0) {
         list_names(&losses, candidates, list);
         drop_unused(app, names, &losses);
-        status = -(emd_candidates_add_losses(candidates, &losses,
-                                             cli_input_name(cli_operand(app, 0)), &app->err) ||
+        status = -(emd_candidates_take_losses(candidates, &losses,
+                                              cli_input_name(cli_operand(app, 0)), &app->err) ||
                    keep_named(names, list, candidates, &app->err));
     }
     emd_loss_table_free(&losses);

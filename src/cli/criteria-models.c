@@ -168,7 +168,7 @@ int report_from_models(cli *app, const criteria_settings *set, report *r)
                         (set->test && (!(reader = cli_read_table(app, set->test)) ||
                                        models_read(app, &r->models, reader, false, &test))) ||
                         assess_all(app, set, &rows, &test, r);
-    model_rows_free(&r->models, &rows);
-    model_rows_free(&r->models, &test);
+    model_rows_free(&rows);
+    model_rows_free(&test);
     return failed ? -1 : 0;
 }

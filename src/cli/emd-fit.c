@@ -103,11 +103,10 @@ static void write_records(emd_writer *writer, const job *work)
 static void lay_out(emd_writer *writer, const job *work, emd_series *series)
 {
     const model_set *set = &work->set;
-    const emd_rows *table = emd_reader_rows(work->reader);
     size_t width = 0;
     emd_writer_columns(writer, set->column_count, (const char *const *)set->names);
     for (; width < set->column_count; width++)
-        series[width] = (emd_series){NULL, table->cells + width, table->width,
+        series[width] = (emd_series){NULL, work->rows.columns[width], 1,
                                      set->used[width] ? NULL : emd_reader_texts(work->reader)};
     for (size_t m = 0; m < set->count; m++) {
         emd_writer_column(writer, set->models[m]->name);
@@ -210,7 +209,7 @@ int main(int argc, char **argv)
         free(work.results[m].scale_name);
     }
     free(work.results);
-    model_rows_free(&work.set, &work.rows);
+    model_rows_free(&work.rows);
     models_free(&work.set);
     return cli_finish(&app, status);
 }

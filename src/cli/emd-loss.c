@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "core/memory.h"
+#include "table/whole.h"
 
 #include <emd/loss_table.h>
 #include <emd/number.h>
@@ -23,8 +24,7 @@ typedef struct {
 typedef struct {
     emd_reader *reader;
     size_t *slots; /* per column of the file: its slot plus 1, or 0 */
-    size_t rows;
-    double *values; /* slots x rows */
+    whole_table table;
 } columns;
 
 typedef struct {
@@ -163,15 +163,11 @@ static int check_one_fit(const emd_reader *reader, emd_error *err)
 
 static int take_columns(columns *input, emd_error *err)
 {
-    const emd_rows *rows = emd_reader_rest(input->reader, err);
-    if (!rows || !(input->values = allocate(rows->count * rows->width, sizeof(double), err)))
+    if (whole_table_read(&input->table, input->reader, err))
         return -1;
-    input->rows = rows->count;
-    if (rows->count < 2)
+    if (input->table.count < 2)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: at least two observations are needed",
-                        emd_reader_file(input->reader), rows->lines[0]);
-    for (size_t slot = 0; slot < rows->width; slot++)
-        emd_rows_column(rows, slot, input->values + slot * rows->count);
+                        emd_reader_file(input->reader), whole_table_line(&input->table, 0));
     return 0;
 }
 
@@ -210,17 +206,17 @@ static int fail_in_model(const job *work, const char *path, size_t index, emd_er
 
 static int compute_observed(cli *app, job *work)
 {
-    const size_t n = work->input.rows;
-    const double *values = work->input.values;
+    const size_t n = work->input.table.count;
+    double *const *values = work->input.table.columns;
     for (size_t i = 0; i < work->losses.count; i++) {
         model *m = &work->models[i];
         m->prediction.count = n;
-        m->prediction.values = values + m->slot * n;
-        m->prediction.scales = m->has_scales ? values + m->scale_slot * n : NULL;
+        m->prediction.values = values[m->slot];
+        m->prediction.scales = m->has_scales ? values[m->scale_slot] : NULL;
         double *losses =
             emd_losses_extend(&work->losses.models[i].sets[EMD_OBSERVED], n, &app->err);
-        if (!losses || emd_prediction_losses(&m->prediction, values + work->observed_slot * n,
-                                             losses, &app->err))
+        if (!losses ||
+            emd_prediction_losses(&m->prediction, values[work->observed_slot], losses, &app->err))
             return fail_in_model(work, cli_operand(app, 0), i, &app->err);
     }
     return 0;
@@ -254,7 +250,7 @@ static int compute_from_noise(cli *app, const settings *set, job *work)
 static int compute_from_file(cli *app, const settings *set, job *work)
 {
     emd_error *err = &app->err;
-    const size_t n = work->input.rows, dropped = emd_reader_dropped(work->input.reader);
+    const size_t n = work->input.table.count, dropped = emd_reader_dropped(work->input.reader);
     emd_reader *reader = cli_read_table(app, set->synthetic_path);
     if (!reader || emd_loss_table_read_columns(&work->losses, reader, EMD_SYNTHETIC, err))
         return -1;
@@ -351,6 +347,6 @@ int main(int argc, char **argv)
     emd_loss_table_free(&work.losses);
     free(work.models);
     free(work.input.slots);
-    free(work.input.values);
+    whole_table_free(&work.input.table);
     return cli_finish(&app, status);
 }

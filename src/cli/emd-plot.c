@@ -36,7 +36,7 @@ static int write_quantiles(cli *app, emd_reader *reader, FILE *out)
     int status = !writer || emd_loss_table_read(&losses, reader, app->read.drop_missing, err);
     emd_loss_table_drop_missing(&losses);
     status = status ||
-             emd_candidates_add_losses(&candidates, &losses, emd_reader_file(reader), err) ||
+             emd_candidates_take_losses(&candidates, &losses, emd_reader_file(reader), err) ||
              emd_candidates_write(&candidates, writer, err) || emd_writer_finish(writer, err);
     emd_writer_free(writer);
     emd_candidates_free(&candidates);

@@ -243,25 +243,15 @@ int models_read(cli *app, const model_set *models, emd_reader *reader, bool pass
                     : models->used[c] &&
                           emd_reader_select_named(reader, models->names[c], EMD_FINITE, err))
             return -1;
-    const emd_rows *table = emd_reader_rest(reader, err);
     const char *file = emd_reader_file(reader);
-    if (!table || !(rows->file = copy_text(file, strlen(file), err)) ||
-        !(rows->lines = allocate(table->count, sizeof *rows->lines, err)) ||
+    if (whole_table_read(&rows->table, reader, err) ||
+        !(rows->file = copy_text(file, strlen(file), err)) ||
         !(rows->columns = allocate(models->column_count, sizeof *rows->columns, err)))
         return -1;
-    for (size_t c = 0; c < models->column_count; c++)
-        if (models->used[c] && !(rows->columns[c] = allocate(table->count, sizeof(double), err)))
-            return -1;
-#pragma omp parallel for if (table->count > 100000)
-    for (size_t i = 0; i < table->count; i++) {
-        const double *cell = table->cells + i * table->width;
-        for (size_t c = 0; c < models->column_count; cell += pass_on || models->used[c], c++)
-            if (models->used[c])
-                rows->columns[c][i] = *cell;
-        rows->lines[i] = table->lines[i];
-    }
-    rows->data = (emd_data){table->count, rows->columns[models->observed],
-                            (const double *const *)rows->columns};
+    for (size_t c = 0, slot = 0; c < models->column_count; c++)
+        if (pass_on || models->used[c])
+            rows->columns[c] = rows->table.columns[slot++];
+    rows->data = (emd_data){rows->table.count, rows->columns[models->observed], rows->columns};
     return 0;
 }
 
@@ -273,18 +263,16 @@ int models_predict(cli *app, const emd_model *model, const double *parameters,
     for (size_t i = 0; i < rows->data.count; i++)
         if (!isfinite(predictions[i]) || (scales && !(scales[i] > 0 && isfinite(scales[i]))))
             return EMD_FAIL(&app->err, EMD_BAD_DATA, "%s:%zu: model \"%.100s\" has no %s here",
-                            rows->file, rows->lines[i], model->name,
+                            rows->file, whole_table_line(&rows->table, i), model->name,
                             isfinite(predictions[i]) ? "positive noise scale"
                                                      : "finite prediction");
     return 0;
 }
 
-void model_rows_free(const model_set *models, model_rows *rows)
+void model_rows_free(model_rows *rows)
 {
-    for (size_t c = 0; rows->columns && c < models->column_count; c++)
-        free(rows->columns[c]);
+    whole_table_free(&rows->table);
     free(rows->columns);
-    free(rows->lines);
     free(rows->file);
 }
 

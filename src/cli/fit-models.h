@@ -3,6 +3,7 @@
 #define CLI_FIT_MODELS_H
 
 #include "cli/cli.h"
+#include "table/whole.h"
 
 #include <emd/model.h>
 
@@ -22,8 +23,8 @@ void model_options(model_settings *set, cli_option *options);
 typedef struct {
     emd_data data;
     char *file;
-    size_t *lines;    /* of each row */
-    double **columns; /* one for each column of the first table */
+    whole_table table;
+    const double **columns; /* one for each column of the first table */
 } model_rows;
 
 typedef struct {
@@ -47,7 +48,7 @@ int models_read(cli *app, const model_set *models, emd_reader *reader, bool pass
 int models_predict(cli *app, const emd_model *model, const double *parameters,
                    const model_rows *rows, double *predictions, double *scales) EMD_MUST_USE;
 
-void model_rows_free(const model_set *models, model_rows *rows);
+void model_rows_free(model_rows *rows);
 void models_free(model_set *models);
 
 #endif

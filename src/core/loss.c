@@ -1,5 +1,6 @@
 #include <emd/loss.h>
 
+#include "core/parallel.h"
 #include "core/statistics.h"
 #include "core/vector.h"
 
@@ -98,24 +99,22 @@ void emd_loss_values_scaled(const emd_loss *loss, const double *scales, size_t n
     add_logarithms(n, scales, losses);
 }
 
-typedef struct {
-    double absolute, squared;
-} moments;
-
-VECTORISED static moments moments_of(size_t n, const double *e, double inverse_unit)
+/* The sums of |z| and z^2, at z = (e - centre) / unit. */
+VECTORISED static totals sum_moments(size_t n, const double *e, double centre, double unit)
 {
+    const double inverse = 1 / unit;
     double absolute = 0, squared = 0;
 #pragma omp simd reduction(+ : absolute, squared)
     for (size_t i = 0; i < n; i++) {
-        const double z = e[i] * inverse_unit;
+        const double z = (e[i] - centre) * inverse;
         absolute += fabs(z);
         squared += z * z;
     }
-    return (moments){absolute / (double)n, squared / (double)n};
+    return (totals){absolute, squared};
 }
 
-/* The mean of w = z^2 / (df + z^2) at z = e / s, and in `slope` minus its derivative by ln s. */
-VECTORISED static double mean_weight(size_t n, const double *e, double df, double s, double *slope)
+/* The sum of w = z^2 / (df + z^2) at z = e / s, and minus its derivative by ln s. */
+VECTORISED static totals sum_weights(size_t n, const double *e, double df, double s)
 {
     const double inverse = 1 / s;
     double sum = 0, change = 0;
@@ -126,8 +125,7 @@ VECTORISED static double mean_weight(size_t n, const double *e, double df, doubl
         sum += w;
         change += 2 * w * (1 - w);
     }
-    *slope = change / (double)n;
-    return sum / (double)n;
+    return (totals){sum, change};
 }
 
 /* The likelihood is greatest where the mean weight is 1 / (df + 1). It falls as s grows, so
@@ -135,15 +133,15 @@ VECTORISED static double mean_weight(size_t n, const double *e, double df, doubl
 static double student_scale(size_t n, const double *e, double df, double largest, double guess)
 {
     size_t inexact = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n && (double)inexact * (df + 1) <= (double)n; i++)
         inexact += e[i] != 0;
     if ((double)inexact * (df + 1) <= (double)n)
         return 0;
     double low = log(DBL_MIN), high = log(largest) + 1, x = log(guess);
     for (int i = 0; i < 200; i++) {
-        double slope;
-        const double excess = mean_weight(n, e, df, exp(x), &slope) - 1 / (df + 1);
-        const double step = excess / slope;
+        const totals weights = run_slices(SUMS, sum_weights, n, e, df, exp(x));
+        const double excess = weights.first / (double)n - 1 / (df + 1);
+        const double step = excess / (weights.second / (double)n);
         if (fabs(step) < 1e-9)
             return exp(x + step);
         *(excess > 0 ? &low : &high) = x;
@@ -160,10 +158,11 @@ int emd_loss_fit_scale(const emd_loss *loss, size_t n, const double *residuals, 
     if (largest < DBL_MIN)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "the prediction is exact, so the noise scale would be 0");
-    const moments m = moments_of(n, residuals, 1 / largest);
-    if (!isfinite(m.squared))
+    const totals moments = run_slices(SUMS, sum_moments, n, residuals, 0, largest);
+    if (!isfinite(moments.second))
         return EMD_FAIL(err, EMD_BAD_DATA, "a residual is not finite");
-    *scale = largest * (noise.kind == EMD_GAUSSIAN ? sqrt(m.squared) : m.absolute);
+    *scale = largest * (noise.kind == EMD_GAUSSIAN ? sqrt(moments.second / (double)n)
+                                                   : moments.first / (double)n);
     if (noise.kind == EMD_STUDENT)
         *scale = student_scale(n, residuals, noise.df, largest, *scale);
     if (*scale < DBL_MIN)

@@ -18,6 +18,16 @@ int run_tasks(size_t count, bool threaded, task_function *task, void *context, e
 typedef int block_function(void *context, size_t first, size_t count, emd_error *err);
 int run_blocks(size_t n, block_function *block, void *context, emd_error *err) EMD_MUST_USE;
 
+/* Two sums over an array, or two maxima, given two constants. A long array is cut into slices that
+ * do not depend on the threads, and their results are combined in order. */
+typedef struct {
+    double first, second;
+} totals;
+typedef totals slice_function(size_t n, const double *x, double a, double b);
+typedef enum { SUMS, MAXIMA } combination;
+totals run_slices(combination how, slice_function *slice, size_t n, const double *x, double a,
+                  double b);
+
 enum { BLOCK_ITEMS = 1 << 13, THREADED_ITEMS = 1 << 16 };
 
 #endif

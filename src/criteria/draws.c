@@ -130,8 +130,10 @@ static int take_rows(reading *r, const emd_rows *rows, size_t first, size_t stop
     return 0;
 }
 
-static int take_batch(reading *r, const emd_rows *rows, emd_error *err)
+static int take_batch(void *context, const emd_reader *reader, emd_error *err)
 {
+    reading *r = context;
+    const emd_rows *rows = emd_reader_rows(reader);
     size_t first = 0;
     for (size_t i = 0; i < rows->comment_count; i++) {
         const size_t stop = rows->comments[i].row - r->rows_seen;
@@ -192,9 +194,8 @@ int emd_draws_read(emd_draws *draws, emd_reader *reader, const emd_draws_options
 {
     const size_t rows_before = draws->rows, chains_before = draws->chains;
     reading r = {.draws = draws, .reader = reader, .chain_start = rows_before, .thinning = 1};
-    int status = choose_columns(&r, reader, options, err);
-    while (status == 0 && (status = emd_reader_next(reader, err)) == 1)
-        status = take_batch(&r, emd_reader_rows(reader), err);
+    const int status =
+        choose_columns(&r, reader, options, err) || emd_reader_each(reader, take_batch, &r, err);
     free(r.order);
     if (status || end_chain(&r, err))
         return -1;

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE_BYTES = 4096, RUN_VALUES = 1 << 14, SLAB_BYTES = 1 << 24, THREADED_VALUES = 1 << 17 };
+enum { PAGE_BYTES = 4096, SLAB_BYTES = 1 << 24 };
 
 static double *row_of(const emd_draws *draws, size_t row)
 {
@@ -52,15 +52,12 @@ static void copy_rows(double *rows, size_t count, size_t width, const double *ce
 int matrix_append(emd_draws *draws, size_t count, const double *cells, size_t stride,
                   const size_t *order, emd_error *err)
 {
-    const size_t width = draws->width, run = RUN_VALUES / width + 1;
+    const size_t width = draws->width;
     while (count > 0) {
         if (draws->rows == draws->slab_count * draws->slab_rows && add_slab(draws, err))
             return -1;
         const size_t taken = smaller(count, draws->slab_rows - draws->rows % draws->slab_rows);
-#pragma omp parallel for if (taken * width > THREADED_VALUES)
-        for (size_t i = 0; i < taken; i += run)
-            copy_rows(row_of(draws, draws->rows + i), smaller(run, taken - i), width,
-                      cells + i * stride, stride, order);
+        copy_rows(row_of(draws, draws->rows), taken, width, cells, stride, order);
         draws->rows += taken;
         cells += taken * stride;
         count -= taken;

@@ -171,6 +171,33 @@ static int check_rows(const emd_reader *reader, double *experiment, emd_error *e
     return 0;
 }
 
+typedef struct {
+    emd_loss_table *table;
+    emd_source source; /* of a table with a column per model */
+    size_t rows_seen;
+    double experiment;
+} intake;
+
+static int take_long_batch(void *context, const emd_reader *reader, emd_error *err)
+{
+    intake *in = context;
+    if (check_rows(reader, &in->experiment, err) ||
+        add_batch(in->table, reader, in->rows_seen, err))
+        return -1;
+    in->rows_seen += emd_reader_rows(reader)->count;
+    return 0;
+}
+
+static int take_wide_batch(void *context, const emd_reader *reader, emd_error *err)
+{
+    const intake *in = context;
+    const emd_rows *rows = emd_reader_rows(reader);
+    for (size_t i = 0; i < in->table->count; i++)
+        if (add_cells(&in->table->models[i].sets[in->source], rows, 0, rows->count, i, err))
+            return -1;
+    return 0;
+}
+
 int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_missing,
                         emd_error *err)
 {
@@ -182,14 +209,10 @@ int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_mis
         return -1;
     for (size_t i = 0; i < table->count; i++)
         table->models[i].cell = -1;
-    double experiment = NAN;
-    int more;
-    for (size_t before = 0; (more = emd_reader_next(reader, err)) > 0;
-         before += emd_reader_rows(reader)->count)
-        if (check_rows(reader, &experiment, err) || add_batch(table, reader, before, err))
-            return -1;
+    const int status =
+        emd_reader_each(reader, take_long_batch, &(intake){table, .experiment = NAN}, err);
     close_sets(table);
-    return more;
+    return status;
 }
 
 static int add_numeric_columns(emd_loss_table *table, const emd_reader *reader, emd_error *err)
@@ -211,13 +234,7 @@ int emd_loss_table_read_columns(emd_loss_table *table, emd_reader *reader, emd_s
         if (emd_reader_select_named(reader, table->models[i].name, EMD_FINITE, err))
             return -1;
     }
-    const emd_rows *rows = emd_reader_rows(reader);
-    int more;
-    while ((more = emd_reader_next(reader, err)) > 0)
-        for (size_t i = 0; i < table->count; i++)
-            if (add_cells(&table->models[i].sets[source], rows, 0, rows->count, i, err))
-                return -1;
-    return more;
+    return emd_reader_each(reader, take_wide_batch, &(intake){table, .source = source}, err);
 }
 
 static size_t remove_nans(emd_losses *losses)

@@ -1,8 +1,10 @@
 #include <emd/ppf.h>
 
 #include "core/memory.h"
+#include "core/parallel.h"
 #include "core/sort.h"
 #include "core/statistics.h"
+#include "emd/adopt.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,32 +27,67 @@ static void summarise(emd_ppf *ppf, const double *sorted)
     ppf->top_share = ppf->mean > sorted[0] ? top / (double)n / (ppf->mean - sorted[0]) : 0;
 }
 
-int emd_ppf_from_losses(emd_ppf *ppf, size_t n, const double *losses, emd_error *err)
+static int check_block(void *losses, size_t first, size_t count, emd_error *err)
 {
-    *ppf = (emd_ppf){.knots = n + 2, .count = n};
+    const double *x = losses;
+    for (size_t i = first; i < first + count; i++)
+        if (!(fabs(x[i]) <= EMD_MAX_LOSS))
+            return EMD_FAIL(err, EMD_BAD_DATA, "loss %zu is %g; the limit is %g either way", i + 1,
+                            x[i], EMD_MAX_LOSS);
+    return 0;
+}
+
+static int make_knots(emd_ppf *ppf, emd_losses *set, bool has_ends, emd_losses *scratch,
+                      emd_error *err)
+{
+    const size_t n = ppf->count;
     if (n < 2)
         return EMD_FAIL(err, EMD_BAD_DATA, "at least two losses are needed, not %zu", n);
-    for (size_t i = 0; i < n; i++)
-        if (!(fabs(losses[i]) <= EMD_MAX_LOSS))
-            return EMD_FAIL(err, EMD_BAD_DATA, "loss %zu is %g; the limit is %g either way", i + 1,
-                            losses[i], EMD_MAX_LOSS);
-
-    double *q = allocate(n + 2, sizeof *q, err), *scratch = allocate(n, sizeof *scratch, err);
-    if (q && scratch) {
-        sort_values(n, memcpy(q + 1, losses, n * sizeof *q), scratch);
-        q[0] = q[1] - (q[2] - q[1]);
-        q[n + 1] = q[n] + (q[n] - q[n - 1]);
-        summarise(ppf, q + 1);
-        ppf->q = q;
-    } else {
-        free(q);
-    }
-    free(scratch);
-    if (ppf->q && !isfinite(ppf->sd + ppf->top_share)) {
-        emd_ppf_free(ppf);
+    scratch->count = 0;
+    if (run_blocks(n, check_block, set->values + has_ends, err) ||
+        !emd_losses_extend(set, n + 2 - set->count, err) || !emd_losses_extend(scratch, n, err))
+        return -1;
+    double *q = set->values;
+    if (!has_ends)
+        q[n] = q[0];
+    sort_values(n, q + 1, scratch->values);
+    q[0] = q[1] - (q[2] - q[1]);
+    q[n + 1] = q[n] + (q[n] - q[n - 1]);
+    summarise(ppf, q + 1);
+    if (!isfinite(ppf->sd + ppf->top_share))
         return EMD_FAIL(err, EMD_BAD_DATA, "the losses are too large to add up");
+    return 0;
+}
+
+int ppf_adopt(emd_ppf *ppf, emd_losses *set, bool has_ends, emd_losses *scratch, emd_error *err)
+{
+    const size_t n = set->count - (has_ends ? 2 : 0);
+    *ppf = (emd_ppf){.knots = n + 2, .count = n};
+    if (make_knots(ppf, set, has_ends, scratch, err) == 0) {
+        ppf->q = set->values;
+        set->values = NULL;
     }
+    emd_losses_free(set);
     return ppf->q ? 0 : -1;
+}
+
+/* Into an empty set, between room for the two end knots. */
+static int copy_losses(emd_losses *set, size_t n, const double *losses, emd_error *err)
+{
+    double *knots = emd_losses_extend(set, n + 2, err);
+    if (knots && n > 0)
+        memcpy(knots + 1, losses, n * sizeof *losses);
+    return knots ? 0 : -1;
+}
+
+int emd_ppf_from_losses(emd_ppf *ppf, size_t n, const double *losses, emd_error *err)
+{
+    *ppf = (emd_ppf){0};
+    emd_losses set = {0}, scratch = {0};
+    const int status =
+        copy_losses(&set, n, losses, err) ? -1 : ppf_adopt(ppf, &set, true, &scratch, err);
+    emd_losses_free(&scratch);
+    return status;
 }
 
 int emd_check_resolution(size_t resolution, emd_error *err)
@@ -114,21 +151,34 @@ void emd_ppf_free(emd_ppf *ppf)
     ppf->q = NULL;
 }
 
-int emd_candidate_from_losses(emd_candidate *candidate, const char *name, size_t observed_count,
-                              const double *observed, size_t synthetic_count,
-                              const double *synthetic, emd_error *err)
+int candidate_adopt(emd_candidate *candidate, const char *name, emd_losses sets[2], bool has_ends,
+                    emd_losses *scratch, emd_error *err)
 {
     *candidate = (emd_candidate){.name = copy_text(name, strlen(name), err)};
     if (!candidate->name)
         return -1;
-    const char *failed =
-        emd_ppf_from_losses(&candidate->observed, observed_count, observed, err)      ? "observed"
-        : emd_ppf_from_losses(&candidate->synthetic, synthetic_count, synthetic, err) ? "synthetic"
-                                                                                      : NULL;
-    if (!failed)
-        return 0;
-    emd_candidate_free(candidate);
-    return EMD_FAIL_IN(err, "model \"%.100s\", %s", name, failed);
+    emd_ppf *const ppfs[] = {&candidate->observed, &candidate->synthetic};
+    for (size_t source = 0; source < COUNT_OF(ppfs); source++)
+        if (ppf_adopt(ppfs[source], &sets[source], has_ends, scratch, err)) {
+            emd_candidate_free(candidate);
+            return EMD_FAIL_IN(err, "model \"%.100s\", %s", name, emd_source_names[source]);
+        }
+    return 0;
+}
+
+int emd_candidate_from_losses(emd_candidate *candidate, const char *name, size_t observed_count,
+                              const double *observed, size_t synthetic_count,
+                              const double *synthetic, emd_error *err)
+{
+    *candidate = (emd_candidate){0};
+    emd_losses sets[2] = {0}, scratch = {0};
+    const int status = copy_losses(&sets[EMD_OBSERVED], observed_count, observed, err) ||
+                       copy_losses(&sets[EMD_SYNTHETIC], synthetic_count, synthetic, err) ||
+                       candidate_adopt(candidate, name, sets, true, &scratch, err);
+    emd_losses_free(&sets[EMD_OBSERVED]);
+    emd_losses_free(&sets[EMD_SYNTHETIC]);
+    emd_losses_free(&scratch);
+    return -status;
 }
 
 void emd_candidate_free(emd_candidate *candidate)

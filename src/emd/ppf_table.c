@@ -3,19 +3,24 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "emd/adopt.h"
 
 #include <emd/number.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_large(const emd_loss_table *table)
+/* Threads take a model each, unless the sets are too small to repay them, or so large that each
+ * is sorted by all. */
+static bool has_thread_per_model(const emd_loss_table *table)
 {
-    size_t losses = 0;
+    size_t losses = 0, most = 0;
     for (size_t i = 0; i < table->count; i++)
-        losses +=
-            table->models[i].sets[EMD_OBSERVED].count + table->models[i].sets[EMD_SYNTHETIC].count;
-    return losses >= THREADED_ITEMS;
+        for (size_t source = EMD_OBSERVED; source <= EMD_SYNTHETIC; source++) {
+            losses += table->models[i].sets[source].count;
+            most = larger(most, table->models[i].sets[source].count);
+        }
+    return losses >= THREADED_ITEMS && most < (size_t)4 * THREADED_ITEMS;
 }
 
 /* Add zeroed candidates for the table's models. Returns the first, or NULL. */
@@ -48,28 +53,59 @@ static int check_sets(const emd_model_losses *model, emd_error *err)
 
 typedef struct {
     const emd_loss_table *table;
-    emd_candidate *candidates;
     const char *file;
+    bool takes; /* the losses are used up */
+    emd_candidate *candidates;
+    emd_losses *shared_scratch; /* if the models are sorted in turn */
 } sorting_job;
+
+static int sort_sets(const sorting_job *job, size_t index, emd_error *err)
+{
+    emd_model_losses *model = &job->table->models[index];
+    emd_losses *sets = model->sets, own = {0};
+    const int status =
+        job->takes
+            ? candidate_adopt(&job->candidates[index], model->name, sets, false,
+                              job->shared_scratch ? job->shared_scratch : &own, err)
+            : emd_candidate_from_losses(&job->candidates[index], model->name,
+                                        sets[EMD_OBSERVED].count, sets[EMD_OBSERVED].values,
+                                        sets[EMD_SYNTHETIC].count, sets[EMD_SYNTHETIC].values, err);
+    emd_losses_free(&own);
+    return status;
+}
 
 static int sort_model(void *context, size_t index, emd_error *err)
 {
     const sorting_job *job = context;
     const emd_model_losses *model = &job->table->models[index];
-    const emd_losses *observed = &model->sets[EMD_OBSERVED],
-                     *synthetic = &model->sets[EMD_SYNTHETIC];
-    if (check_sets(model, err) == 0 &&
-        emd_candidate_from_losses(&job->candidates[index], model->name, observed->count,
-                                  observed->values, synthetic->count, synthetic->values, err) == 0)
+    if (check_sets(model, err) == 0 && sort_sets(job, index, err) == 0)
         return 0;
     return job->file ? EMD_FAIL_IN(err, "%s:%zu", job->file, model->line) : -1;
+}
+
+static int sort_models(emd_candidates *candidates, const emd_loss_table *table, const char *file,
+                       bool takes, emd_error *err)
+{
+    const bool threaded = has_thread_per_model(table);
+    emd_losses scratch = {0};
+    sorting_job job = {table, file, takes, make_room(candidates, table, err),
+                       threaded ? NULL : &scratch};
+    const int status =
+        job.candidates ? run_tasks(table->count, threaded, sort_model, &job, err) : -1;
+    emd_losses_free(&scratch);
+    return status;
 }
 
 int emd_candidates_add_losses(emd_candidates *candidates, const emd_loss_table *table,
                               const char *file, emd_error *err)
 {
-    sorting_job job = {table, make_room(candidates, table, err), file};
-    return job.candidates ? run_tasks(table->count, is_large(table), sort_model, &job, err) : -1;
+    return sort_models(candidates, table, file, false, err);
+}
+
+int emd_candidates_take_losses(emd_candidates *candidates, emd_loss_table *table, const char *file,
+                               emd_error *err)
+{
+    return sort_models(candidates, table, file, true, err);
 }
 
 /* What the `set` records say, gathered like losses: each set holds these values in order. */
@@ -99,11 +135,13 @@ static int read_set_records(emd_loss_table *facts, const emd_reader *reader, emd
     return 0;
 }
 
-static int check_knots(const emd_losses *phi, const emd_losses *q, emd_error *err)
+/* Of a block of the knots in two sets, phi and q. */
+static int check_knots(void *sets, size_t first, size_t count, emd_error *err)
 {
-    const double cells = (double)q->count - 1;
-    for (size_t i = 0; i < q->count; i++) {
-        if (!(fabs(phi->values[i] - (double)i / cells) <= fmin(0.25 / cells, 1e-4)))
+    const emd_losses *phi = sets, *q = phi + 1;
+    const double cells = (double)q->count - 1, slack = fmin(0.25 / cells, 1e-4);
+    for (size_t i = first; i < first + count; i++) {
+        if (!(fabs(phi->values[i] - (double)i / cells) <= slack))
             return EMD_FAIL(err, EMD_BAD_DATA, "phi does not rise evenly from 0 to 1");
         if (i > 0 && q->values[i] < q->values[i - 1])
             return EMD_FAIL(err, EMD_BAD_DATA, "q falls at phi = %g", phi->values[i]);
@@ -123,15 +161,15 @@ static bool has_every_knot(const emd_losses *knots)
            fabs(q[last] - 2 * q[last - 1] + q[last - 2]) <= slack;
 }
 
-/* Takes over the knots. A full set of them gives the losses back; a grid relies on its record. */
-static int make_ppf(emd_ppf *ppf, const emd_losses *phi, emd_losses *q, const emd_losses *record,
+/* Uses up phi and q. A full set of them gives the losses back; a grid relies on its record. */
+static int make_ppf(emd_ppf *ppf, emd_losses *phi, emd_losses *q, const emd_losses *record,
                     emd_error *err)
 {
     const double *facts = record->count ? record->values : NULL;
-    if (check_knots(phi, q, err))
+    if (run_blocks(q->count, check_knots, (emd_losses[]){*phi, *q}, err))
         return -1;
     if (has_every_knot(q) && (!facts || facts[COUNT] + 2 == (double)q->count))
-        return emd_ppf_from_losses(ppf, q->count - 2, q->values + 1, err);
+        return ppf_adopt(ppf, q, true, phi, err);
     if (!facts || facts[COUNT] < 2 || facts[COUNT] > 0x1p53 || facts[SD] < 0)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "a grid of quantiles needs the \"# set\" record that emd-ppf wrote for it");
@@ -170,31 +208,32 @@ static int make_candidate(void *context, size_t index, emd_error *err)
     return 0;
 }
 
-static int read_knots(emd_reader *reader, emd_loss_table *phi, emd_loss_table *q,
-                      emd_loss_table *facts, emd_error *err)
+static int take_knots(void *context, const emd_reader *reader, emd_error *err)
+{
+    knot_tables *tables = context;
+    const size_t count = emd_reader_rows(reader)->count;
+    return -(read_set_records(&tables->facts, reader, err) ||
+             emd_loss_table_add_rows(&tables->phi, reader, 0, count, 2, err) ||
+             emd_loss_table_add_rows(&tables->q, reader, 0, count, 3, err));
+}
+
+static int read_knots(emd_reader *reader, knot_tables *tables, emd_error *err)
 {
     if (emd_reader_select_named(reader, "model", EMD_NAME, err) ||
         emd_reader_select_named(reader, "source", EMD_NAME, err) ||
         emd_reader_select_named(reader, "phi", EMD_FINITE, err) ||
         emd_reader_select_named(reader, "q", EMD_FINITE, err))
         return -1;
-    int more;
-    while ((more = emd_reader_next(reader, err)) > 0) {
-        const size_t count = emd_reader_rows(reader)->count;
-        if (read_set_records(facts, reader, err) ||
-            emd_loss_table_add_rows(phi, reader, 0, count, 2, err) ||
-            emd_loss_table_add_rows(q, reader, 0, count, 3, err))
-            return -1;
-    }
-    return more;
+    return emd_reader_each(reader, take_knots, tables, err);
 }
 
 int emd_candidates_read(emd_candidates *candidates, emd_reader *reader, emd_error *err)
 {
     knot_tables tables = {.file = emd_reader_file(reader)};
-    const int status = read_knots(reader, &tables.phi, &tables.q, &tables.facts, err) ||
-                       !(tables.candidates = make_room(candidates, &tables.q, err)) ||
-                       run_tasks(tables.q.count, is_large(&tables.q), make_candidate, &tables, err);
+    const int status =
+        read_knots(reader, &tables, err) ||
+        !(tables.candidates = make_room(candidates, &tables.q, err)) ||
+        run_tasks(tables.q.count, has_thread_per_model(&tables.q), make_candidate, &tables, err);
     emd_loss_table_free(&tables.phi);
     emd_loss_table_free(&tables.q);
     emd_loss_table_free(&tables.facts);
@@ -219,20 +258,24 @@ int emd_candidates_write(const emd_candidates *candidates, emd_writer *writer, e
             emd_writer_quantity(writer, fact_names[fact], facts[fact]);
         most_knots = larger(most_knots, ppf->knots);
     }
-    double *phi = allocate(most_knots, sizeof *phi, err);
+    const size_t room = smaller(most_knots, (size_t)16 * THREADED_ITEMS);
+    double *phi = allocate(room, sizeof *phi, err);
     if (!phi)
         return -1;
     emd_writer_columns(writer, 4, (const char *const[]){"model", "source", "phi", "q"});
     for (size_t set = 0; set < 2 * candidates->count; set++) {
         const emd_ppf *ppf = ppf_of(candidates, set);
-#pragma omp parallel for if (ppf->knots >= THREADED_ITEMS)
-        for (size_t i = 0; i < ppf->knots; i++)
-            phi[i] = (double)i / (double)(ppf->knots - 1);
-        emd_writer_rows(writer, ppf->knots,
-                        (const emd_series[]){{.text = candidates->items[set / 2].name},
-                                             {.text = emd_source_names[set % 2]},
-                                             {.values = phi, .stride = 1},
-                                             {.values = ppf->q, .stride = 1}});
+        for (size_t first = 0; first < ppf->knots; first += room) {
+            const size_t count = smaller(room, ppf->knots - first);
+#pragma omp parallel for if (count >= THREADED_ITEMS)
+            for (size_t i = 0; i < count; i++)
+                phi[i] = (double)(first + i) / (double)(ppf->knots - 1);
+            emd_writer_rows(writer, count,
+                            (const emd_series[]){{.text = candidates->items[set / 2].name},
+                                                 {.text = emd_source_names[set % 2]},
+                                                 {.values = phi, .stride = 1},
+                                                 {.values = ppf->q + first, .stride = 1}});
+        }
     }
     free(phi);
     return emd_writer_check(writer, err);

@@ -147,9 +147,10 @@ static void store_block(const emd_likelihood *e, const workspace *space, size_t 
 static int store_columns(emd_likelihood *e, size_t count, emd_error *err)
 {
     const size_t stride = (e->data.count / LINE_VALUES + 1) * LINE_VALUES;
-    if (!(e->stored = allocate_aligned(count * stride, sizeof(double), err)))
+    /* allocate_aligned() would touch every page on one thread. */
+    if (!(e->stored = allocate(count * stride + LINE_VALUES, sizeof(double), err)))
         return -1;
-    const double *next = e->stored;
+    const double *next = e->stored + -(uintptr_t)e->stored / sizeof(double) % LINE_VALUES;
     for (instruction *s = e->steps; s < e->steps + e->step_count; s++) {
         if (s->op == OP_COLUMN) {
             s->column = e->data.columns[s->a];
@@ -158,7 +159,8 @@ static int store_columns(emd_likelihood *e, size_t count, emd_error *err)
             next += stride;
         }
     }
-#pragma omp parallel for num_threads((int)smaller(e->threads, threads_for_rows(e->data.count)))
+    const int threads = (int)smaller(e->threads, threads_for_rows(e->data.count));
+#pragma omp parallel for schedule(dynamic, CHUNK_ROWS / BLOCK_ROWS) num_threads(threads)
     for (size_t first = 0; first < e->data.count; first += BLOCK_ROWS)
         store_block(e, &e->spaces[omp_get_thread_num()], first);
     return 0;

@@ -24,7 +24,7 @@ int emd_model_predict(const emd_model *model, const double *parameters, const em
     {
         workspace *space =
             evaluate_begin(e, (size_t)omp_get_thread_num(), parameters, false, data->count);
-#pragma omp for
+#pragma omp for schedule(dynamic, CHUNK_ROWS / BLOCK_ROWS)
         for (size_t first = 0; first < data->count; first += BLOCK_ROWS) {
             const size_t count = smaller(BLOCK_ROWS, data->count - first);
             evaluate_block(e, space, first, count);

@@ -103,7 +103,7 @@ void objective_evaluate(objective *f, fit_point *point)
         if (f->model->parameters[j].positive && !(point->parameters[j] > 0))
             return;
     const size_t chunks = chunk_count(f);
-#pragma omp parallel for num_threads((int)f->evaluator->threads)
+#pragma omp parallel for schedule(dynamic) num_threads((int)f->evaluator->threads)
     for (size_t c = 0; c < chunks; c++)
         find_residuals(f, point->parameters, (size_t)omp_get_thread_num(), c * CHUNK_ROWS);
 
@@ -114,7 +114,7 @@ void objective_evaluate(objective *f, fit_point *point)
             scale = 0;
         point->scale = scale = fmax(scale, f->least_scale);
     }
-#pragma omp parallel for num_threads((int)f->evaluator->threads)
+#pragma omp parallel for schedule(dynamic) num_threads((int)f->evaluator->threads)
     for (size_t c = 0; c < chunks; c++)
         sum_losses(f, scale, c);
     for (size_t c = 0; c < chunks; c++)
@@ -227,7 +227,7 @@ void objective_linearise(objective *f, const fit_point *point, bool expected)
 {
     const size_t chunks = chunk_count(f), k = f->free_count, size = (k + 1) * (k + 1);
     memset(f->chunks, 0, chunks * size * sizeof(double));
-#pragma omp parallel for num_threads((int)f->evaluator->threads)
+#pragma omp parallel for schedule(dynamic) num_threads((int)f->evaluator->threads)
     for (size_t c = 0; c < chunks; c++)
         linearise_chunk(f, point, expected, (size_t)omp_get_thread_num(), c * CHUNK_ROWS,
                         f->chunks + c * size);

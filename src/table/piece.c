@@ -5,6 +5,8 @@
 #include "table/shape.h"
 #include "table/stretch.h"
 
+#include <stdlib.h>
+
 enum { LONGEST_QUOTED = 60, LABEL_FIELDS = 2 };
 
 int cell_fail(const row_plan *plan, const sighting *cell, const char *complaint, emd_error *err)
@@ -289,5 +291,22 @@ void piece_parse(piece *part, const row_plan *plan)
     part->rows = part->totals = part->dropped = part->comments.count = part->texts.count = 0;
     part->point.line = part->comma.line = part->empty = part->empty_at_end = 0;
     part->point_is_decimal = part->comma_is_decimal = false;
-    part->status = parse_lines(part, plan);
+    if (part->status)
+        return;
+    const size_t rows =
+        smaller(part->end_line - part->line, (size_t)(part->end - part->text) / plan->fields + 1);
+    part->status =
+        reserve(&part->cells, &part->cell_capacity, rows * plan->width, sizeof *part->cells,
+                &part->err) ||
+        reserve(&part->lines, &part->line_capacity, rows, sizeof *part->lines, &part->err) ||
+        parse_lines(part, plan);
+}
+
+void piece_free(piece *part)
+{
+    free(part->buffer.bytes);
+    free(part->cells);
+    free(part->lines);
+    free(part->comments.items);
+    free(part->texts.items);
 }

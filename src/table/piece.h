@@ -3,6 +3,7 @@
 #define TABLE_PIECE_H
 
 #include "table/field.h"
+#include "table/source.h"
 
 #include <emd/reader.h>
 #include <stdint.h>
@@ -46,10 +47,15 @@ typedef struct {
 } sightings;
 
 typedef struct {
+    text_buffer buffer;
     const char *text, *end;
-    size_t line; /* of `text`, and then of the line being parsed */
+    size_t line;     /* of `text`, and then of the line being parsed */
+    size_t end_line; /* of `end` */
+    bool is_last;
+
     double *cells;
     size_t *lines;
+    size_t cell_capacity, line_capacity;
     size_t rows, dropped;
     sightings comments;
     sightings texts;                         /* a text cell holds its index here */
@@ -61,8 +67,10 @@ typedef struct {
     emd_error err;
 } piece;
 
-/* Fill in everything after `lines`. The sightings keep their memory from call to call. */
+/* Fill in everything after `is_last`, unless `status` says that the text could not be read.
+ * A piece keeps its memory from call to call. */
 void piece_parse(piece *part, const row_plan *plan);
+void piece_free(piece *part);
 
 /* Fail with: file:line: column "name": "text" complaint. */
 int cell_fail(const row_plan *plan, const sighting *cell, const char *complaint, emd_error *err);

@@ -76,11 +76,11 @@ static int split_comment(const field *line, emd_comment *comment, emd_error *err
 int reader_add_comment(emd_reader *reader, const field *text, size_t line, size_t row,
                        emd_error *err)
 {
-    if (reserve(&reader->comments, &reader->comment_capacity, reader->rows.comment_count + 1,
+    if (reserve(&reader->comments, &reader->comment_capacity, reader->comment_count + 1,
                 sizeof *reader->comments, err))
         return -1;
-    reader->rows.comments = reader->comments;
-    emd_comment *comment = &reader->comments[reader->rows.comment_count++];
+    emd_comment *comment = &reader->comments[reader->comment_count++];
+    reader->rows.comments = comment - reader->rows.comment_count++;
     *comment = (emd_comment){.row = row, .line = line};
     if (!text->text)
         return 0;
@@ -90,9 +90,9 @@ int reader_add_comment(emd_reader *reader, const field *text, size_t line, size_
 
 void reader_clear_comments(emd_reader *reader)
 {
-    for (size_t i = 0; i < reader->rows.comment_count; i++)
+    for (size_t i = 0; i < reader->comment_count; i++)
         free(reader->comments[i].fields);
-    reader->rows.comment_count = 0;
+    reader->rows.comment_count = reader->comment_count = 0;
 }
 
 /* Consume the lines before `stop`, keeping the comments. Gives the last of them. */
@@ -194,19 +194,16 @@ void emd_reader_close(emd_reader *reader)
 {
     if (!reader)
         return;
-    for (size_t i = 0; i < reader->piece_count; i++) {
-        free(reader->pieces[i].comments.items);
-        free(reader->pieces[i].texts.items);
-    }
+    for (size_t i = 0; i < reader->piece_count; i++)
+        piece_free(&reader->pieces[i]);
     for (size_t i = 0; reader->plan.names && i < reader->columns; i++)
         free(reader->plan.names[i]);
     reader_clear_comments(reader);
     texts_free(&reader->cell_texts);
-    void *const owned[] = {reader->pieces,      reader->plan.names,    reader->plan.uses,
-                           reader->plan.header, reader->numeric,       reader->remark,
-                           reader->rows.cells,  reader->lines,         reader->comments,
-                           reader->scratch,     reader->in.buffers[0], reader->in.buffers[1],
-                           reader->in.name};
+    void *const owned[] = {reader->pieces,      reader->plan.names,      reader->plan.uses,
+                           reader->plan.header, reader->numeric,         reader->remark,
+                           reader->rows.cells,  reader->lines,           reader->comments,
+                           reader->scratch,     reader->in.buffer.bytes, reader->in.name};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     free(reader);
@@ -235,7 +232,7 @@ bool emd_comment_is(const emd_comment *comment, const char *key)
 const emd_comment *emd_reader_record(const emd_reader *reader, const char *key, const char *name)
 {
     for (size_t i = 0; reader->kind[0] && i < reader->rows.comment_count; i++) {
-        const emd_comment *record = &reader->comments[i];
+        const emd_comment *record = &reader->rows.comments[i];
         if (emd_comment_is(record, key) && record->field_count > 1 &&
             (!name || strcmp(emd_reader_renamed(reader, record->fields[1]), name) == 0))
             return record;

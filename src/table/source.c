@@ -54,20 +54,40 @@ static int inspect_start(source *in, emd_error *err)
     return 0;
 }
 
+/* Move the window to the start of a buffer, which may be its own, with room for `size` bytes. */
+static int move_window(source *in, text_buffer *to, size_t size, emd_error *err)
+{
+    const size_t held = in->text ? (size_t)(in->end - in->text) : 0;
+    const size_t offset = in->text ? (size_t)(in->text - in->buffer.bytes) : 0;
+    if (reserve(&to->bytes, &to->capacity, size + 2 * (size_t)STRETCH_PADDING, 1, err))
+        return -1;
+    in->text = memmove(to->bytes + STRETCH_PADDING, in->buffer.bytes + offset, held);
+    in->end = in->text + held;
+    memset(to->bytes, 0, STRETCH_PADDING);
+    memset(in->end, 0, STRETCH_PADDING);
+    return 0;
+}
+
+int source_hand_over(source *in, text_buffer *other, emd_error *err)
+{
+    if (move_window(in, other, (size_t)(in->end - in->text), err))
+        return -1;
+    const text_buffer consumed = in->buffer;
+    in->buffer = *other;
+    *other = consumed;
+    return 0;
+}
+
 int source_fill(source *in, size_t size, emd_error *err)
 {
-    const bool first = in->fills == 0;
-    const size_t held = first ? 0 : (size_t)(in->end - in->text), turn = in->fills % 2;
+    const bool first = !in->text;
+    const size_t held = first ? 0 : (size_t)(in->end - in->text);
     if (in->at_end || held >= size)
         return 0;
-    if (reserve(&in->buffers[turn], &in->capacities[turn], size + 2 * (size_t)STRETCH_PADDING, 1,
-                err))
+    if (move_window(in, &in->buffer, size, err))
         return -1;
-    in->fills++;
-    char *start = (char *)memset(in->buffers[turn], 0, STRETCH_PADDING) + STRETCH_PADDING;
-    char *fresh = first ? start : mempcpy(start, in->text, held);
+    char *fresh = in->end;
     const size_t count = fread(fresh, 1, size - held, in->in);
-    in->text = start;
     in->end = fresh + count;
     in->at_end = held + count < size;
     memset(in->end, 0, STRETCH_PADDING);

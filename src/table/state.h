@@ -1,5 +1,5 @@
 /* A reader's insides, shared by the files that make it up: reader.c (opening, comments and the
- * table's frame), columns.c (names) and rows.c (batches). */
+ * table's frame), columns.c (names), rows.c (batches) and gather.c (joining pieces). */
 #ifndef TABLE_STATE_H
 #define TABLE_STATE_H
 
@@ -21,8 +21,8 @@ struct emd_reader {
 
     emd_rows rows;
     size_t *lines;
-    emd_comment *comments;
-    size_t cell_capacity, line_capacity, comment_capacity;
+    emd_comment *comments; /* those of `rows` are the last */
+    size_t comment_count, cell_capacity, line_capacity, comment_capacity;
     size_t rows_read, dropped, empty, empty_at_end;
     size_t totals, last_line; /* the last rows that are labelled as totals, and where they end */
     bool started, finished;
@@ -45,6 +45,9 @@ void reader_clear_comments(emd_reader *reader);
 int reader_remark(emd_reader *reader, emd_error *err, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 int reader_fail_cut_short(const emd_reader *reader, size_t line, emd_error *err);
+
+/* Add a parsed piece to the rows in hand, and after the last, check the table as a whole. */
+int reader_gather(emd_reader *reader, piece *part, emd_error *err) EMD_MUST_USE;
 
 /* Name the columns from the header, or else from a comment just above the rows, or by number. */
 int reader_name_columns(emd_reader *reader, const shape *found, const char *comment, emd_error *err)

@@ -1,11 +1,11 @@
 #include <emd/writer.h>
 
 #include "core/memory.h"
+#include "core/relay.h"
 #include "table/layout.h"
 #include "table/series.h"
 
 #include <emd/number.h>
-#include <omp.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -224,28 +224,62 @@ void emd_writer_text(emd_writer *writer, const char *text)
     end_cell(writer);
 }
 
-static void write_tsv_rows(emd_writer *writer, size_t count, const emd_series *series)
+/* Rows on their way out. Each slot has room for a piece of them. */
+typedef struct {
+    emd_writer *writer;
+    const emd_series *series;
+    size_t count, next, piece_rows, piece_bytes;
+    char *texts;
+    span *spans;
+    struct {
+        size_t first, length;
+    } * pieces;
+} outflow;
+
+static bool choose_rows(void *context, size_t slot)
 {
+    outflow *flow = context;
+    flow->pieces[slot].first = flow->next;
+    flow->next += flow->piece_rows;
+    return flow->pieces[slot].first < flow->count;
+}
+
+static void format_rows(void *context, size_t slot)
+{
+    const outflow *flow = context;
+    const size_t columns = flow->writer->columns, first = flow->pieces[slot].first;
+    char *text = flow->texts + slot * flow->piece_bytes;
+    const char *end =
+        put_rows(text, columns, flow->series, first, smaller(first + flow->piece_rows, flow->count),
+                 flow->spans + slot * columns);
+    flow->pieces[slot].length = (size_t)(end - text);
+}
+
+static int send_rows(void *context, size_t slot, emd_error *err)
+{
+    const outflow *flow = context;
+    send(flow->writer, flow->texts + slot * flow->piece_bytes, flow->pieces[slot].length);
+    return emd_writer_check(flow->writer, err);
+}
+
+static int write_tsv_rows(emd_writer *writer, size_t count, const emd_series *series,
+                          emd_error *err)
+{
+    static const relay_stages stages = {choose_rows, format_rows, send_rows};
     const size_t columns = writer->columns, row_bytes = room_for_row(columns, series, count);
-    const int threads = count * columns < THREADED_CELLS ? 1 : omp_get_max_threads();
-    const size_t piece_rows =
-        smaller(count, (size_t)(threads > 1 ? 4 : 1) * PIECE_BYTES / row_bytes + 1);
-    char *texts = allocate((size_t)threads, piece_rows * row_bytes, &writer->failure);
-    span *spans = allocate((size_t)threads, columns * sizeof *spans, &writer->failure);
-    if (texts && spans) {
-#pragma omp parallel for ordered schedule(dynamic) num_threads(threads)
-        for (size_t first = 0; first < count; first += piece_rows) {
-            const size_t thread = (size_t)omp_get_thread_num();
-            char *text = texts + thread * piece_rows * row_bytes;
-            const char *end =
-                put_rows(text, columns, series, first, smaller(first + piece_rows, count),
-                         spans + thread * columns);
-#pragma omp ordered
-            send(writer, text, (size_t)(end - text));
-        }
-    }
-    free(texts);
-    free(spans);
+    const size_t slots = relay_slots(count * columns >= THREADED_CELLS);
+    const size_t piece_rows = smaller(count, 2 * PIECE_BYTES / row_bytes + 1);
+    outflow flow = {writer, series, count, .piece_rows = piece_rows,
+                    .piece_bytes = piece_rows * row_bytes};
+    const int status = (flow.texts = allocate(slots, flow.piece_bytes, err)) &&
+                               (flow.spans = allocate(slots, columns * sizeof *flow.spans, err)) &&
+                               (flow.pieces = allocate(slots, sizeof *flow.pieces, err))
+                           ? run_relay(&stages, &flow, slots, err)
+                           : -1;
+    free(flow.texts);
+    free(flow.spans);
+    free(flow.pieces);
+    return status;
 }
 
 void emd_writer_rows(emd_writer *writer, size_t count, const emd_series *series)
@@ -256,7 +290,9 @@ void emd_writer_rows(emd_writer *writer, size_t count, const emd_series *series)
         return;
     if (writer->format == EMD_TSV && count > FEW_ROWS) {
         send_buffer(writer);
-        write_tsv_rows(writer, count, series);
+        emd_error err;
+        if (write_tsv_rows(writer, count, series, &err))
+            writer->failure = err;
         return;
     }
     for (size_t row = 0; row < count; row++)
