@@ -32,6 +32,9 @@ int emd_draws_read(emd_draws *draws, emd_reader *reader, const emd_draws_options
                    emd_error *err) EMD_MUST_USE;
 void emd_draws_free(emd_draws *draws);
 
+/* Empty it for another model, which saves asking the system for the memory again. */
+void emd_draws_clear(emd_draws *draws);
+
 /* A view that lasts as long as `draws`. Its r_eff is to be estimated if they are from a sampler. */
 emd_log_likelihoods emd_draws_matrix(const emd_draws *draws);
 

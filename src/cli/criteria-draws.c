@@ -148,7 +148,7 @@ static int finish_model(intake *s)
         return -1;
     emd_score_points(&found->scores, &found->points);
     remark_on_shape(s, model->name, &matrix);
-    emd_draws_free(&s->draws);
+    emd_draws_clear(&s->draws);
     return 0;
 }
 

@@ -204,8 +204,8 @@ int main(int argc, char **argv)
               argc, argv);
     const int status = run(&app, &work);
     for (size_t m = 0; work.results && m < work.set.count; m++) {
-        free(work.results[m].predictions);
-        free(work.results[m].scales);
+        deallocate(work.results[m].predictions);
+        deallocate(work.results[m].scales);
         free(work.results[m].scale_name);
     }
     free(work.results);

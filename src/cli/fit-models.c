@@ -1,6 +1,7 @@
 #include "cli/fit-models.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
 
 #include <emd/laws.h>
 #include <emd/number.h>
@@ -255,18 +256,30 @@ int models_read(cli *app, const model_set *models, emd_reader *reader, bool pass
     return 0;
 }
 
+typedef struct {
+    const emd_model *model;
+    const model_rows *rows;
+    const double *values, *scales;
+} predicted;
+
+static int check_predictions(void *context, size_t first, size_t count, emd_error *err)
+{
+    const predicted *p = context;
+    for (size_t i = first; i < first + count; i++)
+        if (!isfinite(p->values[i]) || (p->scales && !(p->scales[i] > 0 && isfinite(p->scales[i]))))
+            return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: model \"%.100s\" has no %s here",
+                            p->rows->file, whole_table_line(&p->rows->table, i), p->model->name,
+                            isfinite(p->values[i]) ? "positive noise scale" : "finite prediction");
+    return 0;
+}
+
 int models_predict(cli *app, const emd_model *model, const double *parameters,
                    const model_rows *rows, double *predictions, double *scales)
 {
     if (emd_model_predict(model, parameters, &rows->data, predictions, scales, &app->err))
         return -1;
-    for (size_t i = 0; i < rows->data.count; i++)
-        if (!isfinite(predictions[i]) || (scales && !(scales[i] > 0 && isfinite(scales[i]))))
-            return EMD_FAIL(&app->err, EMD_BAD_DATA, "%s:%zu: model \"%.100s\" has no %s here",
-                            rows->file, whole_table_line(&rows->table, i), model->name,
-                            isfinite(predictions[i]) ? "positive noise scale"
-                                                     : "finite prediction");
-    return 0;
+    return run_blocks(rows->data.count, check_predictions,
+                      &(predicted){model, rows, predictions, scales}, &app->err);
 }
 
 void model_rows_free(model_rows *rows)

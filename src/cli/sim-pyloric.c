@@ -94,7 +94,7 @@ static int run(cli *app, const settings *set)
     names[OBSERVED] = "observed";
     if (status == 0)
         status = write_traces(app, set, names, columns);
-    free(columns);
+    deallocate(columns);
     return status;
 }
 

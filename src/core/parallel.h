@@ -6,6 +6,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Starting threads takes a millisecond or two, which a small job never repays. Has the process run
+ * for so long that this no longer matters? No result may depend on the answer. */
+bool is_long_job(void);
+
 typedef int task_function(void *context, size_t index, emd_error *err);
 
 /* Run tasks 0 to count - 1, on all threads if the job is worth them. After a failure later tasks

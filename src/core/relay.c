@@ -90,8 +90,12 @@ int run_relay(const relay_stages *stages, void *context, size_t slots, emd_error
 {
     relay r = {.stages = stages, .context = context, .slots = slots, .err = err};
     for_each_lock(&r, omp_init_lock);
-#pragma omp parallel num_threads((int)larger(slots / SLOTS_PER_THREAD, 1))
-    take_part(&r);
+    if (slots > 1) {
+#pragma omp parallel num_threads((int)(slots / SLOTS_PER_THREAD))
+        take_part(&r);
+    } else {
+        take_part(&r); /* outside any region, so that the stages may use threads */
+    }
     deliver(&r, true);
     for_each_lock(&r, omp_destroy_lock);
     return r.failed ? -1 : 0;

@@ -167,8 +167,13 @@ static int choose_columns(reading *r, emd_reader *reader, const emd_draws_option
 {
     emd_draws table = {.transposed = options->transposed};
     if (!r->draws->labels) {
-        *r->draws = table;
-        return select_observations(reader, options, r->draws, err);
+        const size_t width = r->draws->width; /* of any slabs that are left */
+        r->draws->width = 0;
+        r->draws->transposed = options->transposed;
+        const int status = select_observations(reader, options, r->draws, err);
+        if (r->draws->width != width)
+            matrix_free(r->draws);
+        return status;
     }
     const int status =
         select_observations(reader, options, &table, err) ? -1 : match_columns(r, &table, err);

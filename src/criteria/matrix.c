@@ -65,6 +65,12 @@ int matrix_append(emd_draws *draws, size_t count, const double *cells, size_t st
     return 0;
 }
 
+void matrix_free(emd_draws *draws)
+{
+    while (draws->slab_count > 0)
+        deallocate(draws->slabs[--draws->slab_count]);
+}
+
 static void fill(const emd_log_likelihoods *matrix, size_t thread, size_t first, size_t count,
                  double *values)
 {
@@ -100,19 +106,28 @@ void emd_draws_totals(const emd_draws *draws, double *totals)
         }
         return;
     }
-#pragma omp parallel for if (draws->slab_count > 1)
+#pragma omp parallel for if (draws->rows > draws->slab_rows)
     for (size_t row = 0; row < draws->rows; row++)
         totals[row] = (double)draws->width * mean_of(draws->width, row_of(draws, row));
 }
 
-void emd_draws_free(emd_draws *draws)
+void emd_draws_clear(emd_draws *draws)
 {
-    for (size_t i = 0; i < draws->slab_count; i++)
-        free(draws->slabs[i]);
     for (size_t c = 0; draws->labels && c < draws->width; c++)
         free(draws->labels[c]);
-    free(draws->slabs);
     free(draws->labels);
     free(draws->chain_lengths);
+    *draws = (emd_draws){.width = draws->width,
+                         .slab_rows = draws->slab_rows,
+                         .slab_count = draws->slab_count,
+                         .slab_capacity = draws->slab_capacity,
+                         .slabs = draws->slabs};
+}
+
+void emd_draws_free(emd_draws *draws)
+{
+    emd_draws_clear(draws);
+    matrix_free(draws);
+    free(draws->slabs);
     *draws = (emd_draws){0};
 }

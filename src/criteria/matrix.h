@@ -8,4 +8,7 @@
 int matrix_append(emd_draws *draws, size_t count, const double *cells, size_t stride,
                   const size_t *order, emd_error *err) EMD_MUST_USE;
 
+/* Free the slabs. */
+void matrix_free(emd_draws *draws);
+
 #endif

@@ -1,6 +1,7 @@
 #include <emd/pointwise.h>
 
 #include "core/memory.h"
+#include "core/parallel.h"
 #include "core/statistics.h"
 #include "criteria/chains.h"
 #include "criteria/gather.h"
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 
 /* A thread takes a tile of whole columns that fits its second-level cache. */
-enum { TILE_VALUES = 1 << 16, WIDEST_TILE = 256, LINE_VALUES = 8, THREADED_VALUES = 1 << 19 };
+enum { TILE_VALUES = 1 << 16, WIDEST_TILE = 32, LINE_VALUES = 8, THREADED_VALUES = 1 << 19 };
 
 const char *const emd_point_names[EMD_POINT_QUANTITIES] = {"lppd",     "elpd_waic",     "p_waic",
                                                            "elpd_loo", "p_loo",         "pareto_k",
@@ -93,7 +94,7 @@ int emd_pointwise_compute(const emd_log_likelihoods *matrix, bool loo, emd_point
     const size_t width = fitting >= LINE_VALUES ? fitting - fitting % LINE_VALUES
                                                 : larger(smaller(n / 64, LINE_VALUES), 1);
     const size_t room = width * draws + (matrix->r_eff > 0 ? 2 * draws : efficiency_room(draws));
-    const size_t threads = draws * n < THREADED_VALUES
+    const size_t threads = draws * n < (is_long_job() ? THREADED_VALUES / 32 : THREADED_VALUES)
                                ? 1
                                : smaller((size_t)omp_get_max_threads(), (n + width - 1) / width);
     double *tiles = allocate(threads, room * sizeof *tiles, err);
@@ -109,7 +110,7 @@ int emd_pointwise_compute(const emd_log_likelihoods *matrix, bool loo, emd_point
                            first + c);
         emd_progress_add(progress, share * (double)count / (double)n);
     }
-    free(tiles);
+    deallocate(tiles);
     return 0;
 }
 

@@ -108,7 +108,7 @@ int emd_ppf_resample(emd_ppf *ppf, size_t resolution, emd_error *err)
         return -1;
     for (size_t i = 0; i <= cells; i++)
         q[i] = emd_ppf_at(ppf, (double)i / (double)cells);
-    free(ppf->q);
+    deallocate(ppf->q);
     ppf->q = q;
     ppf->knots = cells + 1;
     return 0;
@@ -147,7 +147,7 @@ double emd_ppf_error(const emd_ppf *ppf)
 
 void emd_ppf_free(emd_ppf *ppf)
 {
-    free(ppf->q);
+    deallocate(ppf->q);
     ppf->q = NULL;
 }
 

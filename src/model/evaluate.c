@@ -4,6 +4,7 @@
 #include "core/vector.h"
 
 #include <omp.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -202,7 +203,7 @@ void emd_likelihood_free(emd_likelihood *likelihood)
         free(likelihood->spaces[i].values);
     }
     free(likelihood->spaces);
-    free(likelihood->stored);
+    deallocate(likelihood->stored);
     free(likelihood->steps);
     free(likelihood->in_blocks);
     free(likelihood);

@@ -39,7 +39,7 @@ void objective_close(objective *f)
     double *const owned[] = {f->triangle, f->scratch,   f->chunks,
                              f->blocks,   f->residuals, f->scales};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
-        free(owned[i]);
+        deallocate(owned[i]);
 }
 
 void objective_free_parameters(objective *f, parameter_set parameters)

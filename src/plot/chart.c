@@ -1,7 +1,9 @@
 #include "plot/chart.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
 #include "core/sort.h"
+#include "core/vector.h"
 
 #include <emd/number.h>
 #include <math.h>
@@ -10,7 +12,7 @@
 
 void chart_free(chart *ch)
 {
-    free(ch->x);
+    deallocate(ch->x);
     free(ch->starts);
     free(ch->order);
 }
@@ -111,6 +113,7 @@ int chart_load(chart *ch, size_t a, bool a_is_text, size_t b, bool b_is_text)
 size_t chart_gather(const chart *ch, size_t i, size_t j, size_t slot, double *values)
 {
     const size_t *start = ch->starts + i * ch->b.count + j, n = start[1] - start[0];
+#pragma omp parallel for if (n >= THREADED_ITEMS)
     for (size_t k = 0; k < n; k++)
         values[k] = slot == NO_SLOT
                         ? (double)k + 1
@@ -187,13 +190,21 @@ double chart_hue(const chart *ch, const char *name, size_t index)
     return (double)(ch->options->palette_count + index + 1);
 }
 
+VECTORISED static range finite_range(size_t n, const double *values)
+{
+    double low = INFINITY, high = -INFINITY;
+#pragma omp simd reduction(min : low) reduction(max : high)
+    for (size_t i = 0; i < n; i++) {
+        const double x = values[i] + 0 * values[i]; /* NaN unless it is finite */
+        low = x < low ? x : low;
+        high = x > high ? x : high;
+    }
+    return (range){low, high};
+}
+
 range range_with(range r, size_t n, const double *values)
 {
-    for (size_t i = 0; i < n; i++)
-        if (isfinite(values[i]))
-            r = (range){values[i] < r.low ? values[i] : r.low,
-                        values[i] > r.high ? values[i] : r.high};
-    return r;
+    return range_union(r, finite_range(n, values));
 }
 
 range robust_range(const chart *ch, size_t n, const double *values, double tail)

@@ -1,11 +1,14 @@
 #include <emd/pyloric.h>
 
 #include "core/memory.h"
+#include "core/parallel.h"
 
 #include <emd/random.h>
+#include <omp.h>
 #include <stdlib.h>
 
 enum { DRIVER, DRIVEN, PAIR };
+enum { THREADED_STEPS = 1 << 18 };
 
 struct emd_pyloric {
     emd_pyloric_timing timing;
@@ -95,11 +98,22 @@ static void read_voltages(const emd_simulation *simulation, size_t count,
     }
 }
 
-/* `share` is the batch's part of the whole work. */
-static int record_batch(const emd_pyloric *study, size_t count, const emd_recording *recordings,
-                        size_t length, emd_progress *progress, double share, emd_error *err)
+typedef struct {
+    const emd_pyloric *study;
+    size_t count, batch;
+    const emd_recording *recordings;
+    size_t length;
+    emd_progress *progress;
+} recording_job;
+
+static int record_batch(void *context, size_t index, emd_error *err)
 {
     enum { REPORTED = 1024 };
+    const recording_job *job = context;
+    const emd_pyloric *study = job->study;
+    const emd_recording *recordings = job->recordings + index * job->batch;
+    const size_t count = smaller(job->batch, job->count - index * job->batch), length = job->length;
+    const double share = (double)count / (double)job->count;
     pair_parts parts[EMD_PYLORIC_BATCH];
     emd_circuit circuits[EMD_PYLORIC_BATCH];
     for (size_t k = 0; k < count; k++)
@@ -111,7 +125,7 @@ static int record_batch(const emd_pyloric *study, size_t count, const emd_record
         emd_simulation_advance(simulation, i == 0 ? study->burn_in : study->interval);
         read_voltages(simulation, count, recordings, i);
         if (i % REPORTED == REPORTED - 1)
-            emd_progress_add(progress, share * REPORTED / (double)length);
+            emd_progress_add(job->progress, share * REPORTED / (double)length);
     }
     int status = 0;
     for (size_t k = 0; k < count && status == 0; k++) {
@@ -130,13 +144,14 @@ int emd_pyloric_record(const emd_pyloric *study, size_t count, const emd_recordi
     if (study->timing.burn_in + (double)length * study->timing.interval > EMD_MAX_DURATION)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "a recording may last at most %g ms",
                         EMD_MAX_DURATION);
-    for (size_t done = 0; done < count; done += EMD_PYLORIC_BATCH) {
-        const size_t batch = smaller(count - done, EMD_PYLORIC_BATCH);
-        if (record_batch(study, batch, recordings + done, length, progress,
-                         (double)batch / (double)count, err))
-            return -1;
-    }
-    return 0;
+    /* Few recordings are better spread over the threads than over the lanes of one. */
+    const bool threaded =
+        !omp_in_parallel() && study->burn_in + length * study->interval >= THREADED_STEPS;
+    const size_t threads = threaded ? (size_t)omp_get_max_threads() : 1;
+    recording_job work = {
+        study,      count,  smaller(larger((count + threads - 1) / threads, 1), EMD_PYLORIC_BATCH),
+        recordings, length, progress};
+    return run_tasks((count + work.batch - 1) / work.batch, threaded, record_batch, &work, err);
 }
 
 int emd_pyloric_predict(const emd_pyloric *study, size_t length, double *traces, emd_error *err)

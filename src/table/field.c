@@ -115,8 +115,7 @@ const char *field_scan(const char *p, char separator, field *f, bool *last)
         p = close + 1;
     } else {
         *f = (field){.text = p};
-        while (*p != '\n' && !is_separator(*p, separator))
-            p++;
+        p += strcspn(p, (const char[]){'\n', separator, separator == ' ' ? '\t' : 0, 0});
         f->length = (size_t)(p - f->text);
         while (f->length > 0 && is_blank(f->text[f->length - 1], separator))
             f->length--;

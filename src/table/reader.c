@@ -205,7 +205,7 @@ void emd_reader_close(emd_reader *reader)
                            reader->rows.cells,  reader->lines,           reader->comments,
                            reader->scratch,     reader->in.buffer.bytes, reader->in.name};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
-        free(owned[i]);
+        deallocate(owned[i]);
     free(reader);
 }
 

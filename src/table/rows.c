@@ -2,6 +2,7 @@
 #include "table/state.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
 #include "core/relay.h"
 
 #include <string.h>
@@ -99,7 +100,8 @@ static int read_pieces(passage *pass, size_t count, emd_error *err)
 {
     static const relay_stages stages = {fetch_piece, parse_piece, deliver_piece};
     const emd_reader *reader = pass->reader;
-    const bool is_large = reader->pieces_read >= SMALL_PIECES;
+    const bool is_large =
+        reader->pieces_read >= SMALL_PIECES || (!reader->in.at_end && is_long_job());
     pass->stop = reader->pieces_read + (is_large ? count : 1);
     return run_relay(&stages, pass, is_large ? reader->piece_count : 1, err);
 }

@@ -46,6 +46,9 @@ static bool step(walk *w)
 
 size_t count_fields(const char *line, char separator)
 {
+    const char *stop = line + strcspn(line, "\"\n");
+    if (*stop == '\n' && separator != ' ')
+        return count_bytes(line, stop, separator) + 1;
     size_t count = 0;
     field f;
     for (bool last = false; !last; count++)
@@ -56,9 +59,13 @@ size_t count_fields(const char *line, char separator)
 /* The number of fields up to the last that is not empty. */
 static size_t count_filled(const char *line, char separator)
 {
-    size_t count = 0;
-    for (walk w = walk_along(line, separator); step(&w);)
-        count = w.f.length > 0 || w.f.quoted ? w.taken : count;
+    size_t count = 0, taken = 0;
+    field f;
+    for (bool last = false; !last;) {
+        line = field_scan(line, separator, &f, &last);
+        taken++;
+        count = f.length > 0 || f.quoted ? taken : count;
+    }
     return count;
 }
 
@@ -184,15 +191,16 @@ static bool is_amount(const walk *w)
 /* A column is numeric if the lines from `first` on show a number in it, or no text at all. */
 static void find_numeric_columns(const sample *s, size_t first, shape *found)
 {
+    bool *has_amount = found->numeric + found->fields;
     memset(found->numeric, true, found->fields * sizeof *found->numeric);
-    for (int pass = 0; pass < 2; pass++)
-        for (size_t i = first; i < s->count; i++)
-            for (walk w = walk_along(s->lines[i], found->separator);
-                 step(&w) && w.index < found->fields;) {
-                if (pass == 0 ? w.holds == CELL_TEXT : is_amount(&w))
-                    found->numeric[w.index] = pass == 1;
-                found->has_decimal_commas |= pass == 1 && w.mark == ',';
-            }
+    for (size_t i = first; i < s->count; i++)
+        for (walk w = walk_along(s->lines[i], found->separator);
+             step(&w) && w.index < found->fields;) {
+            has_amount[w.index] |= is_amount(&w);
+            found->numeric[w.index] =
+                has_amount[w.index] || (found->numeric[w.index] && w.holds != CELL_TEXT);
+            found->has_decimal_commas |= w.mark == ',';
+        }
 }
 
 /* Are there numbers, even damaged ones, where the last lines have them, and no words? Beside
@@ -354,7 +362,7 @@ static bool starts_with_row_names(const sample *s, size_t data, char separator)
 static void match_header(const sample *s, size_t data, shape *found)
 {
     size_t filled = 0;
-    for (size_t i = data; i < s->count; i++)
+    for (size_t i = data; i < s->count && filled < found->fields; i++)
         filled =
             larger(filled, smaller(found->fields, count_filled(s->lines[i], found->separator)));
     if (!found->header) {
@@ -378,7 +386,7 @@ static int make_room(const sample *s, shape *found, emd_error *err)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: %zu columns are more than the limit of %zu",
                         s->in->name, line_number(s, 0), found->fields, EMD_MAX_COLUMNS);
     free(found->numeric);
-    found->numeric = allocate(found->fields, sizeof *found->numeric, err);
+    found->numeric = allocate(2 * found->fields, sizeof *found->numeric, err); /* and scratch */
     return found->numeric ? 0 : -1;
 }
 

@@ -36,9 +36,14 @@ VECTORISED static size_t count_byte(size_t n, const char *text, char byte)
     return count;
 }
 
+size_t count_bytes(const char *text, const char *end, char byte)
+{
+    return count_byte((size_t)(end - text), text, byte);
+}
+
 size_t count_newlines(const char *text, const char *end)
 {
-    return count_byte((size_t)(end - text), text, '\n');
+    return count_bytes(text, end, '\n');
 }
 
 static int inspect_start(source *in, emd_error *err)

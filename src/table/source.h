@@ -30,6 +30,7 @@ int source_hand_over(source *in, text_buffer *other, emd_error *err) EMD_MUST_US
 /* Double a window that is too small for a line, up to the limit on their length. */
 int source_widen(source *in, emd_error *err) EMD_MUST_USE;
 
+size_t count_bytes(const char *text, const char *end, char byte);
 size_t count_newlines(const char *text, const char *end);
 
 #endif

@@ -55,7 +55,7 @@ size_t whole_table_line(const whole_table *table, size_t row)
 void whole_table_free(whole_table *table)
 {
     for (size_t slot = 0; slot < table->width; slot++)
-        free(table->columns[slot]);
+        deallocate(table->columns[slot]);
     free(table->columns);
     free(table->marks);
 }
