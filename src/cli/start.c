@@ -6,6 +6,7 @@
 
 #include <getopt.h>
 #include <gsl/gsl_errno.h>
+#include <malloc.h>
 #include <omp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -202,6 +203,9 @@ void cli_start(cli *app, const cli_command *command, int argc, char **argv)
                  .decimal = {decimals, -1},
                  .header = {headers, -1}};
     spin_less_in_a_pipeline(argv);
+    /* Buffers then pass from one file or batch to the next, not back to the kernel. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 21);
+    mallopt(M_TRIM_THRESHOLD, 1 << 24);
     gsl_set_error_handler_off();
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is a failed write, with a message */
     list_options(app);

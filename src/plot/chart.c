@@ -3,7 +3,6 @@
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "core/sort.h"
-#include "core/vector.h"
 
 #include <emd/number.h>
 #include <math.h>
@@ -190,21 +189,11 @@ double chart_hue(const chart *ch, const char *name, size_t index)
     return (double)(ch->options->palette_count + index + 1);
 }
 
-VECTORISED static range finite_range(size_t n, const double *values)
-{
-    double low = INFINITY, high = -INFINITY;
-#pragma omp simd reduction(min : low) reduction(max : high)
-    for (size_t i = 0; i < n; i++) {
-        const double x = values[i] + 0 * values[i]; /* NaN unless it is finite */
-        low = x < low ? x : low;
-        high = x > high ? x : high;
-    }
-    return (range){low, high};
-}
-
 range range_with(range r, size_t n, const double *values)
 {
-    return range_union(r, finite_range(n, values));
+    for (size_t i = 0; i < n; i++)
+        r = range_including(r, values[i]);
+    return r;
 }
 
 range robust_range(const chart *ch, size_t n, const double *values, double tail)

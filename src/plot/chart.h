@@ -4,6 +4,7 @@
 
 #include "plot/options.h"
 
+#include <math.h>
 #include <stdint.h>
 
 enum { LABEL_BYTES = 512, MOST_LEVELS = 1024 };
@@ -82,6 +83,12 @@ typedef struct {
 } range;
 
 #define EMPTY_RANGE ((range){INFINITY, -INFINITY})
+
+/* Widened to hold x, if that is finite. */
+static inline range range_including(range r, double x)
+{
+    return isfinite(x) ? (range){x < r.low ? x : r.low, x > r.high ? x : r.high} : r;
+}
 
 /* Widen a range to take in the finite values. */
 range range_with(range r, size_t n, const double *values);

@@ -2,8 +2,8 @@
 #include <emd/figure.h>
 
 #include "core/memory.h"
+#include "table/format.h"
 
-#include <emd/number.h>
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
@@ -13,7 +13,7 @@
 
 const char *const emd_figure_type_names[] = {"terminal", "pdf", "svg", "png", NULL};
 
-enum { LONGEST_TEXT = 400 };
+enum { LONGEST_TEXT = 400, MOST_WAITING = 128 };
 enum { VARIABLES, KEYS, SETS, DATA, PARTS };
 
 struct emd_figure {
@@ -26,6 +26,9 @@ struct emd_figure {
     } parts[PARTS];
     size_t keys, sets;
     bool set_is_empty, set_has_points;
+    size_t waiting; /* numbers of DATA, which are quicker to write together */
+    double values[MOST_WAITING];
+    char endings[MOST_WAITING];
 };
 
 emd_figure *emd_figure_new(emd_error *err)
@@ -117,11 +120,28 @@ static void write_string(FILE *out, const char *text)
 }
 
 /* gnuplot has no infinity, and reads a long run of digits as an integer that may overflow. */
-static void write_number(FILE *out, double x)
+static void write_numbers(FILE *out, size_t count, double *values, const char *endings)
 {
-    char text[EMD_NUMBER_SIZE];
-    emd_number_format(isinf(x) ? NAN : x, text);
-    fprintf(out, "%s%s", text, fabs(x) > INT_MAX && !strpbrk(text, ".eN") ? ".0" : "");
+    numeral numerals[MOST_WAITING];
+    char text[MOST_WAITING * (LONGEST_NUMBER + 1)], *end = text;
+    for (size_t i = 0; i < count; i++)
+        values[i] = isinf(values[i]) ? NAN : values[i];
+    format_numbers(count, values, numerals);
+    for (size_t i = 0; i < count; i++) {
+        char *start = end;
+        end = mempcpy(start, numerals[i].text, numerals[i].length);
+        *end = 0;
+        if (fabs(values[i]) > INT_MAX && !strpbrk(start, ".e"))
+            end = stpcpy(end, ".0");
+        *end++ = endings[i];
+    }
+    fwrite(text, 1, (size_t)(end - text), out);
+}
+
+static void write_waiting(emd_figure *figure)
+{
+    write_numbers(figure->parts[DATA].stream, figure->waiting, figure->values, figure->endings);
+    figure->waiting = 0;
 }
 
 static FILE *begin_assignment(FILE *out, const char *name, size_t index)
@@ -132,8 +152,7 @@ static FILE *begin_assignment(FILE *out, const char *name, size_t index)
 
 static void assign_number(FILE *out, const char *name, size_t index, double x)
 {
-    write_number(begin_assignment(out, name, index), x);
-    fputc('\n', out);
+    write_numbers(begin_assignment(out, name, index), 1, &x, "\n");
 }
 
 static void assign_text(FILE *out, const char *name, size_t index, const char *text)
@@ -171,6 +190,7 @@ static void end_set(emd_figure *figure)
 {
     if (figure->set_is_empty)
         EMD_FIGURE_ROW(figure, NAN, NAN, NAN, NAN, NAN, NAN);
+    write_waiting(figure);
     if (figure->sets)
         assign_number(figure->parts[SETS].stream, "has_points", figure->sets,
                       figure->set_has_points);
@@ -188,13 +208,16 @@ void emd_figure_set(emd_figure *figure, const char *description)
 
 void emd_figure_row(emd_figure *figure, size_t count, const double *values)
 {
-    FILE *out = figure->parts[DATA].stream;
     for (size_t i = 0; i < count; i++) {
-        fputs(i ? " " : "", out);
-        write_number(out, values[i]);
+        figure->values[figure->waiting] = values[i];
+        figure->endings[figure->waiting] = i + 1 < count ? ' ' : '\n';
+        if (++figure->waiting == MOST_WAITING)
+            write_waiting(figure);
     }
-    if (count || !figure->set_is_empty)
-        fputc('\n', out);
+    if (count == 0 && !figure->set_is_empty) {
+        write_waiting(figure);
+        fputc('\n', figure->parts[DATA].stream);
+    }
     figure->set_is_empty &= count == 0;
     figure->set_has_points |= count > 1 && isfinite(values[0]) && isfinite(values[1]);
 }

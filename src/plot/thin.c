@@ -6,11 +6,11 @@ enum { ACROSS = 2000, UP = 1000 }; /* more than a figure has pixels */
 enum { FEW = 3 * ACROSS };         /* a series this short is drawn whole */
 
 /* Which of `count` equal parts of an axis holds the value. */
-static size_t part_of(double value, range axis, bool logarithmic, size_t count)
+static inline size_t part_of(double value, range axis, bool logarithmic, size_t count)
 {
     const double share = logarithmic ? log(value / axis.low) / log(axis.high / axis.low)
                                      : (value - axis.low) / (axis.high - axis.low);
-    return share > 0 ? (size_t)fmin(share * (double)count, (double)count - 1) : 0;
+    return share >= 1 ? count - 1 : share > 0 ? (size_t)(int)(share * (double)count) : 0;
 }
 
 void thin_line(const chart *ch, size_t n, const double *x, const double *y)

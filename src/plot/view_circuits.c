@@ -4,6 +4,7 @@
 #include "plot/views.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,7 +36,7 @@ static range range_within(const chart *ch, size_t time, size_t slot, range times
     for (const double *row = ch->rows->cells;
          row < ch->rows->cells + ch->rows->count * ch->rows->width; row += ch->rows->width)
         if (row[time] >= times.low && row[time] <= times.high)
-            r = range_with(r, 1, row + slot);
+            r = range_including(r, row[slot]);
     return r;
 }
 
@@ -73,6 +74,7 @@ int view_traces(chart *ch)
     emd_figure_text(ch->figure, "time_unit", 0, chart_unit(ch, x_name));
     const range times = time_range(ch, time);
     range own[MOST_LEVELS];
+#pragma omp parallel for if (ch->rows->count >= THREADED_ITEMS)
     for (size_t s = 0; s < count; s++)
         own[s] = range_within(ch, time, time + 1 + s, times);
 

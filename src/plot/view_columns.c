@@ -208,7 +208,7 @@ static range range_of_data(chart *ch, size_t x, size_t observed, size_t first, s
     range r = robust_range(ch, n, ch->y, tail);
     for (size_t i = 0; i < n; i++)
         if (ch->y[i] >= reached.low && ch->y[i] <= reached.high && (!ch->log_y || ch->y[i] > 0))
-            r = range_with(r, 1, ch->y + i);
+            r = range_including(r, ch->y[i]);
     return r;
 }
 

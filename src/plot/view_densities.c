@@ -87,7 +87,7 @@ static void draw_samples(chart *ch, size_t c, size_t risk)
         const char *name = chart_level(ch, &ch->b, m, "", NULL);
         const double mean = chart_fact(ch, "risk", name, "mean");
         curves_upright(ch, mean, top, chart_hue(ch, name, m));
-        xs = range_with(xs, 1, &mean);
+        xs = range_including(xs, mean);
         curves_series(ch, "line", chart_hue(ch, name, m));
         for (int end = 0; end < 2 && !isnan(only_value[m]); end++)
             EMD_FIGURE_ROW(ch->figure, only_value[m], end * top);

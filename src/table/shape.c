@@ -193,14 +193,17 @@ static void find_numeric_columns(const sample *s, size_t first, shape *found)
 {
     bool *has_amount = found->numeric + found->fields;
     memset(found->numeric, true, found->fields * sizeof *found->numeric);
-    for (size_t i = first; i < s->count; i++)
+    for (size_t i = first; i < s->count; i++) {
+        if (found->separator != ';' && !memchr(has_amount, false, found->fields))
+            return;
         for (walk w = walk_along(s->lines[i], found->separator);
              step(&w) && w.index < found->fields;) {
             has_amount[w.index] |= is_amount(&w);
             found->numeric[w.index] =
                 has_amount[w.index] || (found->numeric[w.index] && w.holds != CELL_TEXT);
-            found->has_decimal_commas |= w.mark == ',';
+            found->has_decimal_commas |= w.mark == ',' && found->separator == ';';
         }
+    }
 }
 
 /* Are there numbers, even damaged ones, where the last lines have them, and no words? Beside
