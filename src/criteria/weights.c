@@ -63,6 +63,22 @@ static void differentiate(const stacking *s, const double *w)
     }
 }
 
+/* Cholesky's factor, in place of the lower triangle. With many models GSL's, which fills no
+ * vectors, would take longer than all the rest. Returns false unless it is positive definite. */
+VECTORISED static bool factorise(size_t n, double *a)
+{
+    for (size_t j = 0; j < n; j++) {
+        double *above = a + j * n;
+        const double pivot = above[j] - dot_product(j, above, above);
+        if (!(pivot > 0))
+            return false;
+        above[j] = sqrt(pivot);
+        for (double *row = above + n; row < a + n * n; row += n)
+            row[j] = (row[j] - dot_product(j, row, above)) / above[j];
+    }
+    return true;
+}
+
 /* One Newton step towards gradient = slack and w slack = barrier. Returns false at the end. */
 static bool improve(const stacking *s, double *w)
 {
@@ -79,7 +95,7 @@ static bool improve(const stacking *s, double *w)
     }
     gsl_matrix_view hessian = gsl_matrix_view_array(s->hessian, count, count);
     gsl_vector_view step = gsl_vector_view_array(s->step, count);
-    if (gap < 1e-15 || gsl_linalg_cholesky_decomp1(&hessian.matrix) ||
+    if (gap < 1e-15 || !factorise(count, s->hessian) ||
         gsl_linalg_cholesky_svx(&hessian.matrix, &step.vector))
         return false;
 

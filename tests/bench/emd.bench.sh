@@ -36,7 +36,10 @@ for power in 5 6 7; do
     process '  behind emd-ppf' "emd-ppf $both | emd-bemd 2>/dev/null"
 done
 process 'emd-ppf, 2 models, 10^7 losses in each set' "emd-ppf $both"
-process 'emd-loss, 10^7 rows' 'emd-loss -y m1 observed.tsv'
-process 'emd-loss, 10^7 rows, Student' 'emd-loss -y m1 --loss student observed.tsv'
+losses 1e7 4 heavy
+process 'emd-loss, 3 models, 10^7 rows' 'emd-loss -y m1 observed.tsv'
+process 'emd-loss, the same, Student' 'emd-loss -y m1 --loss student observed.tsv'
+emd-loss -y m1 observed.tsv >losses.tsv
+process 'emd-bemd, their losses' 'emd-bemd losses.tsv 2>/dev/null'
 
 "$programs/emd-calls" | figures

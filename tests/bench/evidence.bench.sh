@@ -2,11 +2,11 @@
 # emd-fit, and emd-criteria on data and models, beside dynesty.
 emd-sim blackbody -L 100 >small.tsv
 emd-sim blackbody >spectrum.tsv
-emd-sim blackbody -L 4000000 >large.tsv
+emd-sim blackbody -L 10000000 >large.tsv
 laws='--model planck --model rayleigh-jeans'
 process 'emd-fit, two laws, 4096 rows' "emd-fit $laws spectrum.tsv"
-process 'emd-fit, two laws, 4 x 10^6 rows' "emd-fit $laws large.tsv"
-process 'emd-fit, Student noise, 4 x 10^6 rows, parameters' "emd-fit $laws --loss student --print parameters large.tsv"
+process 'emd-fit, two laws, 10^7 rows' "emd-fit $laws large.tsv"
+process 'emd-fit, Student noise, 10^7 rows, parameters' "emd-fit $laws --loss student --print parameters large.tsv"
 process 'emd-fit, a decay with no start, 100 rows' "emd-fit --model 'm = a*exp(-lambda_um/b)' small.tsv"
 
 evidence='emd-criteria --only log_evidence spectrum.tsv'
@@ -18,7 +18,7 @@ ours=$wall
 figure '  its standard error' "$($evidence --model planck | awk '$1 == "log_evidence" { print $3 }')" nats
 if python_has dynesty; then
     for method in rwalk unif; do
-        measure 1 "$EMD_BENCH_PYTHON $bench/criteria-dynesty.py spectrum.tsv $method >dynesty.out"
+        measure "$EMD_BENCH_PYTHON $bench/criteria-dynesty.py spectrum.tsv $method >dynesty.out"
         figure "  dynesty, $method: $wall s, error $(awk '{ printf "%.3f", $2 }' dynesty.out)" \
             "$(calc "$wall / $ours")" 'times as long'
     done

@@ -4,22 +4,18 @@ set -u -o pipefail
 export bench=$EMD_SOURCE/tests/bench programs=$PWD/tests/bench examples=$EMD_SOURCE/share/examples
 export LC_ALL=C wall cpu peak
 
-# measure THREADS COMMAND: the fastest of several runs of a shell command, whose output is
-# dropped. Sets wall and cpu (seconds) and peak (MB, of the largest process).
+# measure [--gain] COMMAND: see measure.c. Sets wall and cpu (seconds, on one thread) and peak (MB,
+# of the largest process), and with --gain also wall2, gain and ceiling.
 measure() {
     local figures
-    figures=$(OMP_NUM_THREADS=$1 OPENBLAS_NUM_THREADS=$1 "$programs/measure" "$2") || exit
-    read -r wall cpu peak <<<"$figures"
+    figures=$("$programs/measure" "$@") || exit
+    read -r wall cpu peak wall2 gain ceiling <<<"$figures"
 }
 
-# process LABEL COMMAND: a row of times on one and two threads. Leaves the one-thread figures in
-# wall, cpu and peak.
+# process LABEL COMMAND: a row of times on one and two threads.
 process() {
-    measure 2 "$2"
-    local wall2=$wall peak2=$peak
-    measure 1 "$2"
-    printf '%-58s %9.4f s %9.4f s %5.2fx %6.0f MB\n' "$1" "$wall" "$wall2" \
-        "$(calc "$wall / $wall2")" "$(calc "($peak > $peak2 ? $peak : $peak2)")"
+    measure --gain "$2"
+    printf '%-58s %9.4f s %9.4f s %6s %8s %6.0f MB\n' "$1" "$wall" "$wall2" "$gain" "${ceiling#0.00}" "$peak"
 }
 
 # figure LABEL VALUE UNIT: a row with one number.
@@ -42,7 +38,7 @@ r_has() { Rscript -e "library($1)" &>/dev/null || skipped "$1" "not installed in
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 for name; do
-    printf '\n%-58s %11s %11s %6s %9s\n' "== $name" '1 thread' '2 threads' gain memory
+    printf '\n%-58s %11s %11s %6s %8s %9s\n' "== $name" '1 thread' '2 threads' gain '2 copies' memory
     mkdir "$scratch/$name"
     # shellcheck source=/dev/null
     (cd "$scratch/$name" && source "$bench/$name.bench.sh") || exit

@@ -15,10 +15,11 @@ awk 'BEGIN { for (i = 0; i < 256; i++) print "cell C" i, (i % 4 ? "LP2 Na=" 100 
     for (i = 0; i < 252; i += 4) print "gap C" i, "C" i + 4, 10 }' >ring.circuit
 
 process 'emd-sim pyloric' 'emd-sim pyloric'
+process 'emd-sim pyloric -L 1e6' 'emd-sim pyloric -L 1e6'
 process 'emd-sim blackbody' 'emd-sim blackbody'
-process 'emd-sim blackbody -L 5e6' 'emd-sim blackbody -L 5000000'
+process 'emd-sim blackbody -L 2e7' 'emd-sim blackbody -L 2e7'
 process 'emd-sim noise, 1e4 rows' 'emd-sim noise'
-process 'emd-sim noise, 2e7 rows' 'emd-sim noise --tau 5 --duration 2e7'
+process 'emd-sim noise, 4e7 rows' 'emd-sim noise --tau 5 --duration 4e7'
 
 # 10 s of thermalising and 1 s more make the peer's default of 11 s.
 triphasic='emd-sim circuit triphasic.circuit'
