@@ -79,7 +79,8 @@ const char *emd_reader_renamed(const emd_reader *reader, const char *name);
 bool emd_reader_is_numeric(const emd_reader *reader, size_t column);
 
 /* The same, and false also for one whose name says that it only counts or dates the rows, such as
- * id, date, .draw or Stan's lp__. Where every other column is taken for a model, this decides. */
+ * id, date, .draw, Stan's lp__ or R's X above row numbers. Where every other column is taken for a
+ * model, this decides. */
 bool emd_reader_is_series(const emd_reader *reader, size_t column);
 
 /* Is there such a column? An exact match wins over one in another letter case. */

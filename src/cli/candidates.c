@@ -37,10 +37,21 @@ static int read_two_tables(cli *app, emd_reader *reader, const cli_words *names,
     return names->count ? 0 : check_same_models(losses, reader, err);
 }
 
-static bool is_wanted(const cli_words *names, const char *model)
+static bool has_model(const emd_loss_table *losses, const char *name)
 {
+    for (size_t i = 0; i < losses->count; i++)
+        if (strcmp(losses->models[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Letter case counts only where a model has the name exactly. */
+static bool is_wanted(const cli_words *names, const emd_loss_table *losses, size_t model)
+{
+    const char *name = losses->models[model].name;
     for (size_t i = 0; i < names->count; i++)
-        if (strcasecmp(names->words[i], model) == 0)
+        if (strcasecmp(names->words[i], name) == 0 &&
+            (strcmp(names->words[i], name) == 0 || !has_model(losses, names->words[i])))
             return true;
     return names->count == 0;
 }
@@ -50,7 +61,7 @@ static int check_complete(cli *app, const cli_words *names, const emd_loss_table
                           const emd_reader *reader)
 {
     for (size_t i = 0; !app->read.drop_missing && i < losses->count; i++)
-        if (losses->models[i].missing_line && is_wanted(names, losses->models[i].name))
+        if (losses->models[i].missing_line && is_wanted(names, losses, i))
             return EMD_FAIL(&app->err, EMD_BAD_DATA,
                             "%s:%zu: column \"loss\": the value is missing (--drop-missing leaves "
                             "such rows out)",
@@ -89,7 +100,7 @@ static int read_operands(cli *app, const cli_words *names, emd_loss_table *losse
 static void drop_unused(cli *app, const cli_words *names, emd_loss_table *losses)
 {
     for (size_t i = losses->count; i-- > 0;)
-        if (!is_wanted(names, losses->models[i].name))
+        if (!is_wanted(names, losses, i))
             emd_loss_table_remove(losses, i);
     const size_t dropped = app->read.drop_missing ? emd_loss_table_drop_missing(losses) : 0;
     if (dropped)

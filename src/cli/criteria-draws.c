@@ -105,8 +105,8 @@ static void remark_on_shape(intake *s, const char *name, const emd_log_likelihoo
     if (draws->rows_dropped)
         snprintf(dropped, sizeof dropped, "; %zu warm-up rows dropped", draws->rows_dropped);
     if (draws->columns_skipped)
-        snprintf(skipped, sizeof skipped, "; %zu columns of text or draw numbers skipped",
-                 draws->columns_skipped);
+        snprintf(skipped, sizeof skipped, "; %zu column%s of text or draw numbers skipped",
+                 draws->columns_skipped, draws->columns_skipped > 1 ? "s" : "");
     report_remark(s->report, true, "%s: %zu draws, %zu observations%s%s%s", name, matrix->draws,
                   matrix->observations, chains, dropped, skipped);
 }

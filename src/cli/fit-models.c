@@ -112,6 +112,9 @@ static int find_wavelength(const model_settings *set, const emd_reader *reader,
             }
         if (others == 1)
             return 0;
+        if (others == 0 &&
+            emd_reader_has(reader, "X")) /* whole numbers, which look like R's rows */
+            return emd_reader_find(reader, "X", column, err);
     }
     return emd_reader_find(reader, set->wavelength ? set->wavelength : "lambda_um", column, err);
 }

@@ -43,6 +43,13 @@ static char separator_of_comment(const char *text, const shape *found)
     return 0;
 }
 
+/* What read.csv() and readr call a column that had no name: X, X.1, ...1 and so on. */
+static bool is_name_from_r(const char *name)
+{
+    const size_t prefix = strncmp(name, "X.", 2) == 0 ? 2 : strncmp(name, "...", 3) == 0 ? 3 : 0;
+    return prefix ? !name[prefix + strspn(name + prefix, "0123456789")] : strcmp(name, "X") == 0;
+}
+
 int reader_name_columns(emd_reader *reader, const shape *found, const char *comment, emd_error *err)
 {
     const char *p = found->header;
@@ -70,6 +77,9 @@ int reader_name_columns(emd_reader *reader, const shape *found, const char *comm
         if (!name)
             return -1;
         name = emd_reader_renamed(reader, name);
+        reader->row_counters += reader->row_counters == reader->columns &&
+                                reader->columns < smaller(found->rising, columns - 1) &&
+                                is_name_from_r(name);
         if (!(reader->plan.names[reader->columns] = copy_text(name, strlen(name), err)))
             return -1;
     }
@@ -110,7 +120,8 @@ bool emd_reader_is_series(const emd_reader *reader, size_t column)
         if (strcasecmp(name + (*name == '.'), counters[i]) == 0)
             return false;
     const size_t length = strlen(name);
-    return (length <= 2 || strcmp(name + length - 2, "__") != 0) &&
+    return column >= reader->row_counters &&
+           (length <= 2 || strcmp(name + length - 2, "__") != 0) &&
            emd_reader_is_numeric(reader, column);
 }
 

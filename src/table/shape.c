@@ -8,13 +8,14 @@
 #include <string.h>
 
 /* Wide tables are judged by fewer lines. */
-enum { SAMPLE_BYTES = 1 << 16, FEWEST_LINES = 4 };
+enum { SAMPLE_BYTES = 1 << 16, FEWEST_LINES = 4, FEWEST_RISING = 8, MOST_RISING = 4 };
 
 typedef struct {
     const source *in;
     size_t count;
     const char *lines[SAMPLE_LINES]; /* neither blank nor comments */
     bool after_blank[SAMPLE_LINES];
+    bool is_cut; /* at the limit of lines or bytes */
 } sample;
 
 /* A cursor: for (walk w = {line, separator}; step(&w);) visits w.f, the field numbered w.index. */
@@ -79,8 +80,9 @@ static bool take_sample(sample *s)
         if (class == LINE_ROW) {
             s->after_blank[s->count] = blank;
             s->lines[s->count++] = p;
-            if (s->count == SAMPLE_LINES ||
-                (s->count >= FEWEST_LINES && end - s->lines[0] > SAMPLE_BYTES))
+            s->is_cut = s->count == SAMPLE_LINES ||
+                        (s->count >= FEWEST_LINES && end - s->lines[0] > SAMPLE_BYTES);
+            if (s->is_cut)
                 return true;
         }
         blank = class == LINE_BLANK;
@@ -383,6 +385,21 @@ static void match_header(const sample *s, size_t data, shape *found)
     found->fields = names + short_by_one;
 }
 
+/* Does the field hold whole numbers that rise, over too many rows for chance? */
+static bool rises(const sample *s, size_t first, size_t index, char separator)
+{
+    double before = -1;
+    for (size_t i = first; i < s->count; i++) {
+        walk w = walk_along(s->lines[i], separator);
+        while (step(&w) && w.index < index)
+            continue;
+        if (w.index != index || w.mark || !(w.x > before))
+            return false;
+        before = w.x;
+    }
+    return s->count - first >= FEWEST_RISING || s->is_cut;
+}
+
 static int make_room(const sample *s, shape *found, emd_error *err)
 {
     if (found->fields > EMD_MAX_COLUMNS)
@@ -425,5 +442,8 @@ int shape_detect(source *in, const emd_read_options *options, shape *found, emd_
     if (make_room(&s, found, err))
         return -1;
     find_numeric_columns(&s, data, found);
+    while (found->rising < MOST_RISING &&
+           rises(&s, data, found->row_labels + found->rising, found->separator))
+        found->rising++;
     return 0;
 }

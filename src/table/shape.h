@@ -10,9 +10,10 @@ enum { SAMPLE_LINES = 200 };
 
 typedef struct {
     char separator;
-    size_t fields;        /* in a row */
-    size_t row_labels;    /* 1 if the first field only labels the row, else 0 */
-    bool *numeric;        /* [fields], for free() */
+    size_t fields;     /* in a row */
+    size_t row_labels; /* 1 if the first field only labels the row, else 0 */
+    size_t rising; /* how many fields after that hold whole numbers that rise, as row numbers do */
+    bool *numeric; /* [fields], for free() */
     const char *data;     /* where the rows begin, in the window */
     const char *header;   /* the header's line in the window, or NULL */
     bool header_labels;   /* the header has a field above the row labels */

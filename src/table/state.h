@@ -12,6 +12,7 @@ struct emd_reader {
     emd_read_options options;
     row_plan plan;
     size_t columns, header_line;
+    size_t row_counters; /* the first columns, where R has saved row numbers as data */
     bool has_header;
     bool *numeric; /* [plan.fields] */
     char *remark;

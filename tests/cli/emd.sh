@@ -56,6 +56,11 @@ near 'a path integrates to its risk' \
     "$(emd-bemd --res 1 --print samples --models line losses.tsv | cell R | sed -n 7p)" 1e-10
 check 'another seed gives other draws' test "$(emd-bemd --seed 2 losses.tsv | rows)" != "$(rows co2.tsv)"
 same_on_any_threads emd-loss emd-loss --draw --synthetic-count 100000 "$examples/co2.csv"
+awk 'BEGIN { srand(1); print "m"; for (i = 0; i < 300000; i++) printf "%.12g\n", 3 - log(1 - rand()) * (i % 50 ? 0.01 : -9) }' >many.txt
+equal 'many losses come out as sort(1) orders them' \
+    "$(emd-ppf -j 3 many.txt many.txt | awk '$2 == "observed" { print $4 }' | sed '1d; $d' | cksum)" \
+    "$(sed 1d many.txt | LC_ALL=C sort -g | cksum)"
+same_on_any_threads 'many losses' emd-ppf --res 6 many.txt many.txt
 same_on_any_threads emd-bemd emd-bemd -c 0.1,1 losses.tsv
 same_on_any_threads 'emd-bemd --print samples' emd-bemd --print samples losses.tsv
 check 'a change of verdict is pointed out' grep -q 'Model line changes from rejected at c = 0.001 to kept at c = 0.25' \

@@ -112,6 +112,14 @@ equal 'two files are matched by name' "$(emd-bemd observed.csv synthetic.csv | c
 equal 'a column of serial dates is no model' "$(emd-bemd <(paste -d , <(printf 'Date\n45300\n45301\n') observed.csv) synthetic.csv | cell model | xargs)" 'A B'
 equal 'an index that was saved twice is no model' \
     "$(emd-bemd <(paste -d , <(printf ',Unnamed: 0\n0,0\n1,1\n') observed.csv) synthetic.csv | cell model | xargs)" 'A B'
+counted=$(echo '"X.1","X",A,B' && for i in {1..9}; do echo "$i,$((3 * i)),0.$i,$i"; done)
+equal "R's row numbers, saved again, are no model" \
+    "$(emd-bemd <(echo "$counted") <(echo "$counted") | cell model | xargs)" 'A B'
+equal 'a model may be called X' \
+    "$(emd-bemd <(printf '%s\n' X {9..1}) <(printf '%s\n' X {9..1}) | cell model)" X
+equal 'a gap in a model whose name differs only in case does not count' \
+    "$(printf '%s\n' model,source,loss a,observed,{1,2,6} A,observed,{1,NA,3} {a,A},synthetic,{1,2} |
+        emd-bemd --models a --drop-missing | cell risk)" 3
 refuses 'a model that one file lacks' 1 'no column is named "B"' emd-ppf observed.csv <(printf 'A\n1\n2\n')
 refuses 'a model that the other lacks' 1 'model "b" has no observed' emd-ppf <(printf 'A\n1\n2\n') synthetic.csv
 equal 'sources in another letter case' \

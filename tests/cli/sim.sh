@@ -10,7 +10,7 @@ equal 'the study has its columns' "$(rows study.tsv | head -1)" $'t\tobserved\tL
 equal 'and its times' "$(cell t <study.tsv | sed -n '1p;$p' | xargs) $(count study.tsv)" '3000 6999 4000'
 equal 'its readings are whole' "$(cell observed <study.tsv | grep -cE '^(0|-?[1-9][0-9]*)$')" 4000
 check 'its units are recorded' grep -qx $'# unit\tLP2\tmV' study.tsv
-same_on_any_threads pyloric emd-sim pyloric -L 300
+same_on_any_threads pyloric emd-sim pyloric -L 12000
 
 emd-sim pyloric --seed 2 --candidates 'LP 3' --driver >other.tsv
 equal 'AB stands left of the readings' "$(rows other.tsv | head -1)" $'t\tAB\tobserved\tLP3'

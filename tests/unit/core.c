@@ -1,5 +1,6 @@
 #include "check.h"
 #include "core/memory.h"
+#include "core/relay.h"
 #include "core/sort.h"
 #include "core/statistics.h"
 
@@ -7,6 +8,9 @@
 #include <emd/random.h>
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_sort.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 /* Random123's published answer for Philox4x64-10 with a zero key and counter. */
 Test(random, is_philox)
@@ -56,11 +60,12 @@ static double awkward_value(int kind, const gsl_rng *rng)
 
 Test(sort, agrees_with_gsl)
 {
-    enum { MOST = 20000 };
+    enum { MOST = 200000 };
     static double x[MOST], expected[MOST], scratch[MOST];
-    const size_t sizes[] = {0, 1, 2, 24, 25, 300, MOST};
+    const size_t sizes[] = {0, 1, 2, 7, 16, 17, 300, 20000, MOST};
     emd_stream stream;
     const gsl_rng *rng = emd_stream_start(&stream, 1, "test", "", 0);
+    omp_set_num_threads(3);
     for (int kind = 0; kind < 4; kind++)
         for (size_t s = 0; s < COUNT_OF(sizes); s++) {
             for (size_t i = 0; i < sizes[s]; i++)
@@ -79,6 +84,68 @@ Test(statistics, hold_at_any_magnitude)
         const double x[] = {units[u], 3 * units[u], 5 * units[u]};
         assert_near(mean_of(3, x) / units[u], 3, 1e-15);
         assert_near(sd_about(3, x, x[1]) / units[u], 2, 1e-15);
+    }
+}
+
+/* For 1, 2, ..., n the mean is (n + 1) / 2 and the variance n (n + 1) / 12. */
+Test(statistics, of_many_values_do_not_depend_on_the_threads)
+{
+    enum { N = 300001 };
+    static double x[N];
+    for (size_t i = 0; i < N; i++)
+        x[i] = (double)(i * 7919 % N + 1) / 10;
+    omp_set_num_threads(1);
+    const double mean = mean_of(N, x), sd = sd_about(N, x, mean);
+    assert_near(mean, (N + 1) / 20.0, 1e-9);
+    assert_near(sd, sqrt(N * (N + 1.0) / 12) / 10, 1e-9);
+    omp_set_num_threads(3);
+    assert_near(mean_of(N, x), mean, 0);
+    assert_near(sd_about(N, x, mean), sd, 0);
+    assert_near(largest_deviation(N, x, 0), N / 10.0, 0);
+}
+
+typedef struct {
+    size_t count, failing, fetched, delivered;
+    size_t slots[12];
+} squares;
+
+static bool fetch_number(void *context, size_t slot)
+{
+    squares *job = context;
+    job->slots[slot] = job->fetched;
+    return job->fetched++ < job->count;
+}
+
+static void square_number(void *context, size_t slot)
+{
+    size_t *number = &((squares *)context)->slots[slot];
+    if (*number % 100 == 1) /* so that the other threads run out of slots */
+        usleep(1000);
+    *number *= *number;
+}
+
+static int check_square(void *context, size_t slot, emd_error *err)
+{
+    squares *job = context;
+    if (job->slots[slot] != job->delivered * job->delivered)
+        return EMD_FAIL(err, EMD_BAD_DATA, "out of order");
+    return job->delivered++ == job->failing ? EMD_FAIL(err, EMD_BAD_DATA, "as planned") : 0;
+}
+
+Test(relay, delivers_every_piece_in_order_until_one_fails)
+{
+    const relay_stages stages = {fetch_number, square_number, check_square};
+    emd_error err;
+    for (int threads = 1; threads <= 4; threads++) {
+        omp_set_num_threads(threads);
+        for (size_t count = 0; count < 2000; count = 3 * count + 1) {
+            squares job = {.count = count, .failing = count};
+            assert_ok(run_relay(&stages, &job, relay_slots(true), &err));
+            cr_assert_eq(job.delivered, count);
+            job = (squares){.count = SIZE_MAX, .failing = count};
+            assert_fails(run_relay(&stages, &job, relay_slots(true), &err), "as planned");
+            cr_assert_eq(job.delivered, count + 1);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 #include "check.h"
 #include "core/memory.h"
+#include "table/whole.h"
 
 #include <emd/random.h>
 #include <emd/reader.h>
@@ -41,45 +42,83 @@ static FILE *write_long_table(size_t rows_per_name)
     return file;
 }
 
-static void check_round_trip(size_t rows_per_name)
+typedef struct {
+    size_t rows_per_name, row, parts;
+} progress;
+
+static emd_reader *open_long_table(FILE *file)
 {
     emd_error err;
-    FILE *file = write_long_table(rows_per_name);
+    rewind(file);
     emd_reader *reader = emd_reader_open(file, "t", NULL, &err);
     cr_assert(reader, "%s", err.message);
     cr_assert_str_eq(emd_reader_kind(reader), "things");
     assert_ok(emd_reader_select_named(reader, "x", EMD_FINITE, &err));
     assert_ok(emd_reader_select_named(reader, "NAME", EMD_NAME, &err));
-    size_t row = 0, parts = 0;
-    int more;
-    while ((more = emd_reader_next(reader, &err)) > 0) {
-        const emd_rows *rows = emd_reader_rows(reader);
-        for (size_t i = 0; i < rows->count; i++, row++) {
-            const size_t n = row / rows_per_name;
-            if (rows->cells[2 * i] != cell_value(row) || rows->lines[i] != row + n + 4 ||
-                strcmp(emd_reader_text(reader, rows->cells[2 * i + 1]), awkward_names[n]) != 0)
-                cr_assert_fail("row %zu differs", row);
-        }
-        for (size_t i = 0; i < rows->comment_count; i++)
-            if (emd_comment_is(&rows->comments[i], "part")) {
-                cr_assert_eq(strtoul(emd_comment_value(&rows->comments[i], "number"), NULL, 10),
-                             parts);
-                cr_assert_eq(rows->comments[i].row, parts++ * rows_per_name);
-            }
+    return reader;
+}
+
+static int check_batch(void *context, const emd_reader *reader, emd_error *err)
+{
+    progress *seen = context;
+    const emd_rows *rows = emd_reader_rows(reader);
+    for (size_t i = 0; i < rows->count; i++, seen->row++) {
+        const size_t n = seen->row / seen->rows_per_name;
+        if (rows->cells[2 * i] != cell_value(seen->row) || rows->lines[i] != seen->row + n + 4 ||
+            strcmp(emd_reader_text(reader, rows->cells[2 * i + 1]), awkward_names[n]) != 0)
+            return EMD_FAIL(err, EMD_BAD_DATA, "row %zu differs", seen->row);
     }
+    for (const emd_comment *c = rows->comments; c < rows->comments + rows->comment_count; c++)
+        if (emd_comment_is(c, "part") &&
+            (strtoul(emd_comment_value(c, "number"), NULL, 10) != seen->parts ||
+             c->row != seen->parts++ * seen->rows_per_name))
+            return EMD_FAIL(err, EMD_BAD_DATA, "the comment on line %zu differs", c->line);
+    return 0;
+}
+
+static void check_batches(FILE *file, size_t rows_per_name, bool by_visitor)
+{
+    emd_error err;
+    emd_reader *reader = open_long_table(file);
+    progress seen = {.rows_per_name = rows_per_name};
+    if (by_visitor)
+        assert_ok(emd_reader_each(reader, check_batch, &seen, &err));
+    int more;
+    while ((more = emd_reader_next(reader, &err)) > 0)
+        assert_ok(check_batch(&seen, reader, &err));
     assert_ok(more);
-    cr_assert_eq(row, rows_per_name * COUNT_OF(awkward_names));
-    cr_assert_eq(parts, COUNT_OF(awkward_names));
+    cr_assert_eq(seen.row, rows_per_name * COUNT_OF(awkward_names));
+    cr_assert_eq(seen.parts, COUNT_OF(awkward_names));
     emd_reader_close(reader);
-    fclose(file);
+}
+
+static void check_columns(FILE *file, size_t rows_per_name)
+{
+    emd_error err;
+    emd_reader *reader = open_long_table(file);
+    whole_table table = {0};
+    assert_ok(whole_table_read(&table, reader, &err));
+    cr_assert_eq(table.count, rows_per_name * COUNT_OF(awkward_names));
+    for (size_t row = 0; row < table.count; row++)
+        if (table.columns[0][row] != cell_value(row) ||
+            whole_table_line(&table, row) != row + row / rows_per_name + 4)
+            cr_assert_fail("row %zu differs", row);
+    cr_assert_eq(emd_reader_rows(reader)->comment_count, COUNT_OF(awkward_names) + 2);
+    whole_table_free(&table);
+    emd_reader_close(reader);
 }
 
 Test(table, writing_then_reading_is_the_identity)
 {
-    check_round_trip(1);
-    check_round_trip(40);
+    const size_t sizes[] = {1, 40, 40000};
     omp_set_num_threads(3);
-    check_round_trip(20000);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        FILE *file = write_long_table(sizes[i]);
+        check_batches(file, sizes[i], false);
+        check_batches(file, sizes[i], true);
+        check_columns(file, sizes[i]);
+        fclose(file);
+    }
 }
 
 Test(table, a_header_of_awkward_names_reads_back)
