@@ -29,10 +29,11 @@ typedef struct {
 const char *emd_renamed(const emd_read_options *options, const char *name);
 
 typedef enum {
-    EMD_FINITE, /* a finite number */
-    EMD_REAL,   /* any number; a missing one reads as NaN */
-    EMD_NAME,   /* a name fit to be written; its cell holds an index for emd_reader_text() */
-    EMD_TEXT    /* anything, to be passed on; held likewise */
+    EMD_FINITE,  /* a finite number */
+    EMD_REAL,    /* any number; a missing one reads as NaN */
+    EMD_NAME,    /* a name fit to be written; its cell holds an index for emd_reader_text() */
+    EMD_TEXT,    /* anything; held likewise */
+    EMD_VERBATIM /* the same, but quicker, for a column that is only to be passed on */
 } emd_cell_type;
 
 /* A comment line, without its "# " and split at tabs. A record is a comment whose first field is
@@ -115,7 +116,8 @@ int emd_reader_each(emd_reader *reader, emd_batch_visitor *visit, void *context,
 /* Take all the rows that are left, or return NULL. */
 const emd_rows *emd_reader_rest(emd_reader *reader, emd_error *err) EMD_MUST_USE;
 
-/* The text of an EMD_NAME or EMD_TEXT cell. Equal texts have equal cells; the reader owns them. */
+/* The text of a cell that holds one, which the reader owns. Unless they are EMD_VERBATIM, equal
+ * texts have equal cells. */
 const char *emd_reader_text(const emd_reader *reader, double cell);
 
 /* All of those texts so far, indexed by their cells. The array lasts until the next read. */

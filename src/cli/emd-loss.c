@@ -242,7 +242,7 @@ static int compute_from_noise(cli *app, const settings *set, job *work)
         if (!losses || emd_prediction_synthetic_losses(prediction, n, noise, losses, &app->err))
             status = fail_in_model(work, cli_operand(app, 0), i, &app->err);
     }
-    free(noise);
+    deallocate(noise);
     return status;
 }
 

@@ -243,7 +243,7 @@ int models_read(cli *app, const model_set *models, emd_reader *reader, bool pass
 {
     emd_error *err = &app->err;
     for (size_t c = 0; c < models->column_count; c++)
-        if (pass_on ? emd_reader_select(reader, c, models->used[c] ? EMD_FINITE : EMD_TEXT, err)
+        if (pass_on ? emd_reader_select(reader, c, models->used[c] ? EMD_FINITE : EMD_VERBATIM, err)
                     : models->used[c] &&
                           emd_reader_select_named(reader, models->names[c], EMD_FINITE, err))
             return -1;

@@ -1,5 +1,6 @@
 #include <emd/loss.h>
 
+#include "core/memory.h"
 #include "core/parallel.h"
 #include "core/statistics.h"
 #include "core/vector.h"
@@ -188,22 +189,33 @@ static double next_student_quantile(double df, double normaliser, double t, doub
     return t;
 }
 
+static void fill_quantiles(const emd_loss *noise, size_t n, size_t first, size_t stop,
+                           double *residuals)
+{
+    const double step = 1 / (double)(n + 1), normaliser = log_normaliser(noise);
+    for (size_t i = first; i < stop; i++) {
+        const double tail = (double)(n - i) * step;
+        if (noise->kind == EMD_GAUSSIAN)
+            residuals[i] = gsl_cdf_ugaussian_Qinv(tail / 2);
+        else if (noise->kind == EMD_LAPLACE)
+            residuals[i] = -log(tail);
+        else if (noise->df == 1)
+            residuals[i] = 1 / tan(M_PI_2 * tail);
+        else if (i == first)
+            residuals[i] =
+                next_student_quantile(noise->df, normaliser, 0, (double)(i + 1) * step, tail);
+        else
+            residuals[i] =
+                next_student_quantile(noise->df, normaliser, residuals[i - 1], step, tail);
+    }
+}
+
 void emd_loss_noise_quantiles(const emd_loss *loss, size_t n, double *residuals)
 {
     const emd_loss noise = emd_loss_noise(loss);
-    const double step = 1 / (double)(n + 1), normaliser = log_normaliser(&noise);
-    for (size_t i = 0; i < n; i++) {
-        const double tail = (double)(n - i) * step;
-        if (noise.kind == EMD_GAUSSIAN)
-            residuals[i] = gsl_cdf_ugaussian_Qinv(tail / 2);
-        else if (noise.kind == EMD_LAPLACE)
-            residuals[i] = -log(tail);
-        else if (noise.df == 1)
-            residuals[i] = 1 / tan(M_PI_2 * tail);
-        else
-            residuals[i] =
-                next_student_quantile(noise.df, normaliser, i ? residuals[i - 1] : 0, step, tail);
-    }
+#pragma omp parallel for schedule(dynamic) if (n > THREADED_ITEMS)
+    for (size_t first = 0; first < n; first += THREADED_ITEMS)
+        fill_quantiles(&noise, n, first, smaller(first + THREADED_ITEMS, n), residuals);
 }
 
 void emd_loss_noise_draws(const emd_loss *loss, const gsl_rng *rng, size_t n, double *residuals)

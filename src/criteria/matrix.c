@@ -20,7 +20,7 @@ static double *row_of(const emd_draws *draws, size_t row)
 
 static int add_slab(emd_draws *draws, emd_error *err)
 {
-    const size_t row_bytes = draws->width * sizeof(double);
+    const size_t row_bytes = larger(draws->width, 1) * sizeof(double);
     draws->slab_rows = (SLAB_BYTES + row_bytes - 1) / row_bytes;
     const size_t bytes = draws->slab_rows * row_bytes;
     void *slab;

@@ -66,21 +66,21 @@ static int losses_at_varying_scale(const emd_prediction *prediction, size_t n, c
         losses[i] = noise[i] * scales[i];
     }
     emd_loss_values_scaled(&prediction->loss, scales, n, losses, losses);
-    free(sorted);
-    return 0;
+    deallocate(sorted);
+    return check_losses(0, n, losses, err) ? EMD_FAIL_IN(err, "synthetic") : 0;
 }
 
 int emd_prediction_synthetic_losses(const emd_prediction *prediction, size_t n, const double *noise,
                                     double *losses, emd_error *err)
 {
-    if (!prediction->scales) {
-        for (size_t i = 0; i < n; i++)
-            losses[i] = noise[i] * prediction->scale;
-        emd_loss_values(&prediction->loss, prediction->scale, n, losses, losses);
-    } else if (losses_at_varying_scale(prediction, n, noise, losses, err)) {
-        return -1;
-    }
-    return check_losses(0, n, losses, err) ? EMD_FAIL_IN(err, "synthetic") : 0;
+    if (prediction->scales)
+        return losses_at_varying_scale(prediction, n, noise, losses, err);
+#pragma omp parallel for simd if (parallel : n >= THREADED_ITEMS)
+    for (size_t i = 0; i < n; i++)
+        losses[i] = noise[i] * prediction->scale;
+    return run_blocks(n, score_block, &(scoring){prediction, losses}, err)
+               ? EMD_FAIL_IN(err, "synthetic")
+               : 0;
 }
 
 int emd_candidate_from_prediction(emd_candidate *candidate, const char *name,

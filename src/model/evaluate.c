@@ -160,8 +160,8 @@ static int store_columns(emd_likelihood *e, size_t count, emd_error *err)
             next += stride;
         }
     }
-    const int threads = (int)smaller(e->threads, threads_for_rows(e->data.count));
-#pragma omp parallel for schedule(dynamic, CHUNK_ROWS / BLOCK_ROWS) num_threads(threads)
+#pragma omp parallel for schedule(dynamic, CHUNK_ROWS / BLOCK_ROWS)                                \
+    num_threads((int)smaller(e->threads, threads_for_rows(e->data.count)))
     for (size_t first = 0; first < e->data.count; first += BLOCK_ROWS)
         store_block(e, &e->spaces[omp_get_thread_num()], first);
     return 0;

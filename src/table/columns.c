@@ -23,7 +23,8 @@ const char *emd_reader_renamed(const emd_reader *reader, const char *name)
     return emd_renamed(&reader->options, name);
 }
 
-char *reader_unquote(emd_reader *reader, const field *f, emd_error *err)
+/* The field's text, valid until the next call, or NULL. */
+static char *reader_unquote(emd_reader *reader, const field *f, emd_error *err)
 {
     if (reserve(&reader->scratch, &reader->scratch_capacity, f->length + 1, 1, err))
         return NULL;

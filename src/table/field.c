@@ -127,11 +127,15 @@ const char *field_scan(const char *p, char separator, field *f, bool *last)
 
 size_t field_unquote(const field *f, char *text)
 {
+    if (!f->quoted) {
+        *(char *)mempcpy(text, f->text, f->length) = 0;
+        return f->length;
+    }
     size_t length = 0;
     for (const char *p = f->text, *end = p + f->length; p < end; p++) {
         const size_t left = (size_t)(end - p);
         const bool doubled_next = left > 2 && p[1] == '"' && p[2] == '"';
-        if (f->quoted && left > 1 && p[1] == '"' && (*p == '"' || (*p == '\\' && !doubled_next)))
+        if (left > 1 && p[1] == '"' && (*p == '"' || (*p == '\\' && !doubled_next)))
             p++;
         text[length++] = *p;
     }
@@ -239,4 +243,13 @@ bool field_may_be_grouped(const field *f)
     return count >= 1 && count <= 3 && *digits != '0' &&
            digits + count + 4 == f->text + f->length &&
            strspn(digits + count + 1, "0123456789") == 3;
+}
+
+void field_replace_comma(const field *f, bool comma_is_decimal, char *text)
+{
+    double x;
+    char mark, *comma = strchr(text, ',');
+    if (comma && field_value(f, &x, &mark) == CELL_NUMBER && mark == ',' &&
+        (comma_is_decimal || !field_may_be_grouped(f)))
+        *comma = '.';
 }

@@ -51,4 +51,8 @@ bool field_is_number_like(const field *f);
 /* Does it read as thousands too, like 1,234? */
 bool field_may_be_grouped(const field *f);
 
+/* In the field's unquoted text, make a number's comma a point. One that may separate thousands is
+ * left unless commas are known to be decimal. */
+void field_replace_comma(const field *f, bool comma_is_decimal, char *text);
+
 #endif

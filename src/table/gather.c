@@ -10,27 +10,26 @@
 static int number_text(emd_reader *reader, sighting *cell, emd_error *err)
 {
     const row_plan *plan = &reader->plan;
-    char *unquoted = reader_unquote(reader, &cell->f, err);
-    const char *text = unquoted;
-    if (!text)
-        return -1;
-    double x;
-    char mark;
-    if (plan->uses[cell->index].type == EMD_NAME) {
-        text = emd_reader_renamed(reader, text);
-        if (emd_name_check(text, err))
-            return EMD_FAIL_IN(err, "%s:%zu: column \"%.100s\"", plan->file, cell->line,
-                               plan->names[cell->index - plan->row_labels]);
-    } else if (field_value(&cell->f, &x, &mark) == CELL_NUMBER && mark == ',' &&
-               (reader->comma_is_decimal || !field_may_be_grouped(&cell->f))) {
-        *strchr(unquoted, ',') = '.';
-    }
-    return texts_add(&reader->cell_texts, text, &cell->index, err);
+    const emd_cell_type type = plan->uses[cell->index].type;
+    const char *text = type == EMD_NAME ? emd_reader_renamed(reader, cell->copy) : cell->copy;
+    if (type == EMD_NAME && emd_name_check(text, err))
+        return EMD_FAIL_IN(err, "%s:%zu: column \"%.100s\"", plan->file, cell->line,
+                           plan->names[cell->index - plan->row_labels]);
+    if (type != EMD_NAME && reader->comma_is_decimal)
+        field_replace_comma(&cell->f, true, cell->copy);
+    return type == EMD_VERBATIM ? texts_append(&reader->cell_texts, cell->copy, &cell->index, err)
+                                : texts_add(&reader->cell_texts, text, &cell->index, err);
 }
 
 static int gather_texts(emd_reader *reader, piece *part, emd_error *err)
 {
     const row_plan *plan = &reader->plan;
+    if (plan->has_verbatim) {
+        char *block = part->copies;
+        part->copies = NULL;
+        if (texts_adopt(&reader->cell_texts, block, err))
+            return -1;
+    }
     for (size_t i = 0; i < part->texts.count; i++)
         if (number_text(reader, &part->texts.items[i], err))
             return -1;

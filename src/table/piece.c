@@ -16,13 +16,14 @@ int cell_fail(const row_plan *plan, const sighting *cell, const char *complaint,
                     (int)smaller(cell->f.length, LONGEST_QUOTED), cell->f.text, complaint);
 }
 
-void plan_runs(row_plan *plan)
+void plan_complete(row_plan *plan)
 {
     for (size_t i = plan->fields; i-- > 0;) {
         field_use *use = &plan->uses[i];
         const bool goes_on = i + 1 < plan->fields && use[1].selected == use->selected &&
                              use[1].type <= EMD_REAL && use[1].slot == use->slot + use->selected;
         use->run = goes_on ? use[1].run + 1 : 1;
+        plan->has_verbatim |= use->type == EMD_VERBATIM;
     }
 }
 
@@ -178,7 +179,7 @@ INLINE const char *parse_row(piece *part, const row_plan *plan, stretch *words, 
     const char separator = plan->separator, *p = line;
     const size_t fields = plan->fields;
     double *row = part->cells + part->rows * plan->width;
-    bool last = false, dropped = false, quoted = false, is_total = false;
+    bool last = false, dropped = false, has_breaks = false, is_total = false;
     size_t index = 0;
     while (!last) {
         p = take_usual_cells(part, plan, words, p, row, &index, &last);
@@ -188,7 +189,7 @@ INLINE const char *parse_row(piece *part, const row_plan *plan, stretch *words, 
         sighting cell = {.line = part->line, .index = index};
         bool ends, lacks = false;
         p = field_scan(p, separator, &cell.f, &ends);
-        quoted |= cell.f.quoted;
+        has_breaks |= cell.f.quoted && memchr(cell.f.text, '\n', cell.f.length);
         if (index++ < LABEL_FIELDS && !(use->selected && use->type == EMD_NAME))
             is_total |= field_names_totals(&cell.f);
         if (use->selected && take_cell(part, plan, &cell, row, &lacks))
@@ -206,7 +207,7 @@ INLINE const char *parse_row(piece *part, const row_plan *plan, stretch *words, 
     part->rows += !dropped;
     part->empty_at_end = 0;
     part->dropped += dropped;
-    if (quoted)
+    if (has_breaks)
         part->line += count_newlines(line, p);
     return p;
 }
@@ -264,7 +265,7 @@ static const char *parse_other_line(piece *part, const row_plan *plan, line_clas
     }
     const field text = {class == LINE_COMMENT ? p : NULL, (size_t)(end - p), false};
     if (class != LINE_BLANK &&
-        remember(part, &part->comments, (sighting){text, part->line, part->rows}))
+        remember(part, &part->comments, (sighting){text, part->line, .index = part->rows}))
         return NULL;
     return end;
 }
@@ -286,6 +287,23 @@ static int parse_lines(piece *part, const row_plan *plan)
     return 0;
 }
 
+static int copy_texts(piece *part, const row_plan *plan)
+{
+    sighting *const cells = part->texts.items;
+    size_t bytes = 0;
+    for (size_t i = 0; i < part->texts.count; i++)
+        bytes += cells[i].f.length + 1;
+    free(part->copies);
+    char *p = part->copies = allocate(bytes, 1, &part->err);
+    for (size_t i = 0; p && i < part->texts.count; i++) {
+        cells[i].copy = p;
+        p += field_unquote(&cells[i].f, p) + 1;
+        if (plan->uses[cells[i].index].type != EMD_NAME)
+            field_replace_comma(&cells[i].f, false, cells[i].copy);
+    }
+    return p ? 0 : -1;
+}
+
 void piece_parse(piece *part, const row_plan *plan)
 {
     part->rows = part->totals = part->dropped = part->comments.count = part->texts.count = 0;
@@ -299,7 +317,7 @@ void piece_parse(piece *part, const row_plan *plan)
         reserve(&part->cells, &part->cell_capacity, rows * plan->width, sizeof *part->cells,
                 &part->err) ||
         reserve(&part->lines, &part->line_capacity, rows, sizeof *part->lines, &part->err) ||
-        parse_lines(part, plan);
+        parse_lines(part, plan) || copy_texts(part, plan);
 }
 
 void piece_free(piece *part)
@@ -307,6 +325,7 @@ void piece_free(piece *part)
     free(part->buffer.bytes);
     free(part->cells);
     free(part->lines);
+    free(part->copies);
     free(part->comments.items);
     free(part->texts.items);
 }

@@ -21,6 +21,7 @@ typedef struct {
     char separator;
     char decimal; /* the only mark allowed, or 0 */
     bool drop_missing;
+    bool has_verbatim;        /* cells */
     bool starts_with_numbers; /* the first field is numeric */
     size_t fields, width;
     size_t row_labels;
@@ -31,14 +32,15 @@ typedef struct {
     bool header_is_guess; /* so that a repeat of it is ambiguous */
 } row_plan;
 
-/* Set each field's `run`, once all are selected. */
-void plan_runs(row_plan *plan);
+/* Set `has_verbatim` and each field's `run`, once all are selected. */
+void plan_complete(row_plan *plan);
 
 /* Something seen in the window: a cell, a comment, or (with no text) a repeated header. */
 typedef struct {
     field f;
     size_t line;  /* 0: never seen */
     size_t index; /* a cell's field, or the number of the piece's rows before a comment */
+    char *copy;   /* of a text cell, unquoted */
 } sighting;
 
 typedef struct {
@@ -58,8 +60,9 @@ typedef struct {
     size_t cell_capacity, line_capacity;
     size_t rows, dropped;
     sightings comments;
-    sightings texts;                         /* a text cell holds its index here */
-    sighting point, comma;                   /* the first number with each decimal mark */
+    sightings texts;       /* a text cell holds its index here */
+    char *copies;          /* one block for those of the texts; whoever takes it leaves NULL */
+    sighting point, comma; /* the first number with each decimal mark */
     bool point_is_decimal, comma_is_decimal; /* some such mark cannot be one of thousands */
     size_t empty, empty_at_end; /* rows of empty cells, and those that no row follows */
     size_t totals;              /* how many of the last rows are labelled as totals */

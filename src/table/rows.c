@@ -91,7 +91,7 @@ static int prepare(emd_reader *reader, emd_error *err)
         return -1;
     reader->piece_count = slots;
     reader->started = true;
-    plan_runs(&reader->plan);
+    plan_complete(&reader->plan);
     return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "table/series.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
 #include "table/format.h"
 
 #include <emd/number.h>
@@ -29,13 +30,14 @@ static bool is_number(const char *text)
 /* Quotes keep R and pandas from taking # for a comment or trimming blanks. */
 char *put_text(char *p, const char *text)
 {
-    const bool quoted =
-        strpbrk(text, "\"#\t\r\n") || (*text && (*text == ' ' || text[strlen(text) - 1] == ' '));
+    const size_t length = strcspn(text, "\"#\t\r\n");
+    const bool quoted = text[length] || (length > 0 && (*text == ' ' || text[length - 1] == ' '));
     if (quoted)
         *p++ = '"';
     if (starts_as_formula(text) && !is_number(text))
         *p++ = '\'';
-    for (; *text; text++) {
+    p = mempcpy(p, text, length);
+    for (text += length; *text; text++) {
         if (*text == '"')
             *p++ = '"';
         *p++ = *text;
@@ -51,15 +53,22 @@ const char *text_in(const emd_series *series, size_t row)
                          : series->text;
 }
 
+static size_t room_for_texts(const emd_series *series, size_t count)
+{
+    size_t most = 0;
+#pragma omp parallel for reduction(max : most) if (count >= THREADED_ITEMS)
+    for (size_t row = 0; row < count; row++)
+        most = larger(most, room_for_text(text_in(series, row)));
+    return most;
+}
+
 size_t room_for_row(size_t columns, const emd_series *series, size_t count)
 {
     size_t room = SHORT_TEXT;
-    for (const emd_series *s = series; s < series + columns; s++) {
-        size_t most = s->text ? room_for_text(s->text) : LONGEST_NUMBER + 1;
-        for (size_t row = 0; s->texts && row < count; row++)
-            most = larger(most, room_for_text(text_in(s, row)));
-        room += most;
-    }
+    for (const emd_series *s = series; s < series + columns; s++)
+        room += s->texts  ? room_for_texts(s, count)
+                : s->text ? room_for_text(s->text)
+                          : LONGEST_NUMBER + 1;
     return room;
 }
 

@@ -29,7 +29,7 @@ struct emd_reader {
     bool started, finished;
 
     texts cell_texts;
-    char *scratch; /* a cell's text, unquoted */
+    char *scratch; /* a column's name, unquoted */
     size_t scratch_capacity;
 
     size_t piece_count, pieces_read;
@@ -53,8 +53,5 @@ int reader_gather(emd_reader *reader, piece *part, emd_error *err) EMD_MUST_USE;
 /* Name the columns from the header, or else from a comment just above the rows, or by number. */
 int reader_name_columns(emd_reader *reader, const shape *found, const char *comment, emd_error *err)
     EMD_MUST_USE;
-
-/* The field's text, valid until the next call, or NULL. */
-char *reader_unquote(emd_reader *reader, const field *f, emd_error *err) EMD_MUST_USE;
 
 #endif

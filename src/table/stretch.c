@@ -88,12 +88,12 @@ INLINE uint64_t value_of(uint64_t x)
 }
 
 /* From the last so many parts. The bytes before the mark move up into its place. */
-INLINE void find_digits(int parts, char mark, numbers *all, size_t i)
+INLINE void find_digits(int64_t parts, char mark, numbers *all, size_t i)
 {
     const int64_t length = all->length[i];
     uint64_t bytes[PARTS], after_mark[PARTS], marked = 0;
 #pragma GCC unroll 3
-    for (int part = PARTS - parts; part < PARTS; part++) {
+    for (int64_t part = PARTS - parts; part < PARTS; part++) {
         const int64_t others = LONGEST - length - 8 * part;
         const int64_t half = 4 * (others < 0 ? 0 : others > 8 ? 8 : others);
         bytes[part] = (all->parts[part][i] ^ '0' * ONES) >> half >> half << half << half;
@@ -103,7 +103,7 @@ INLINE void find_digits(int parts, char mark, numbers *all, size_t i)
     }
     uint64_t digits = 0, decimals = 0, faults = 0, moved_in = 0;
 #pragma GCC unroll 3
-    for (int part = PARTS - parts; part < PARTS; part++) {
+    for (int64_t part = PARTS - parts; part < PARTS; part++) {
         const uint64_t stays = after_mark[part] | ~marked;
         const uint64_t closed = (bytes[part] & stays) | ((bytes[part] << 8 | moved_in) & ~stays);
         moved_in = bytes[part] >> 56;

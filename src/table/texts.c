@@ -20,8 +20,6 @@ static struct text_slot *slot_of(const texts *set, uint32_t hash, const char *te
 static int grow(texts *set, emd_error *err)
 {
     const texts before = *set;
-    if (set->count >= INT32_MAX)
-        return EMD_FAIL(err, EMD_NO_MEMORY, "there are too many different texts to hold");
     struct text_slot *slots = allocate(larger(2 * before.slot_count, 64), sizeof *slots, err);
     if (!slots)
         return -1;
@@ -34,18 +32,41 @@ static int grow(texts *set, emd_error *err)
     return 0;
 }
 
+int texts_append(texts *set, char *text, size_t *number, emd_error *err)
+{
+    if (set->count >= INT32_MAX)
+        return EMD_FAIL(err, EMD_NO_MEMORY, "there are too many texts to hold");
+    if (set->count == set->capacity &&
+        reserve(&set->items, &set->capacity, set->count + 1, sizeof *set->items, err))
+        return -1;
+    *number = set->count++;
+    set->items[*number] = text;
+    return 0;
+}
+
+int texts_adopt(texts *set, char *block, emd_error *err)
+{
+    if (reserve(&set->blocks, &set->block_capacity, set->block_count + 1, sizeof block, err)) {
+        free(block);
+        return -1;
+    }
+    set->blocks[set->block_count++] = block;
+    return 0;
+}
+
 int texts_add(texts *set, const char *text, size_t *number, emd_error *err)
 {
-    if (2 * set->count >= set->slot_count && grow(set, err))
+    if (2 * set->slots_used >= set->slot_count && grow(set, err))
         return -1;
     const uint64_t wide = hash_text(HASH_START, text);
     const uint32_t hash = (uint32_t)(wide ^ wide >> 32);
     struct text_slot *slot = slot_of(set, hash, text);
     if (!slot->number) {
-        if (reserve(&set->items, &set->capacity, set->count + 1, sizeof *set->items, err) ||
-            !(set->items[set->count] = copy_text(text, strlen(text), err)))
+        char *copy = copy_text(text, strlen(text), err);
+        if (!copy || texts_adopt(set, copy, err) || texts_append(set, copy, number, err))
             return -1;
-        *slot = (struct text_slot){hash, (uint32_t)++set->count};
+        *slot = (struct text_slot){hash, (uint32_t)set->count};
+        set->slots_used++;
     }
     *number = slot->number - 1;
     return 0;
@@ -53,8 +74,9 @@ int texts_add(texts *set, const char *text, size_t *number, emd_error *err)
 
 void texts_free(texts *set)
 {
-    for (size_t i = 0; i < set->count; i++)
-        free(set->items[i]);
-    free(set->items);
+    for (size_t i = 0; i < set->block_count; i++)
+        free(set->blocks[i]);
+    free(set->blocks);
+    deallocate(set->items);
     free(set->slots);
 }

@@ -268,7 +268,7 @@ static int write_tsv_rows(emd_writer *writer, size_t count, const emd_series *se
     static const relay_stages stages = {choose_rows, format_rows, send_rows};
     const size_t columns = writer->columns, row_bytes = room_for_row(columns, series, count);
     const size_t slots = relay_slots(count * columns >= THREADED_CELLS);
-    const size_t piece_rows = smaller(count, 2 * PIECE_BYTES / row_bytes + 1);
+    const size_t piece_rows = smaller(count, (size_t)2 * PIECE_BYTES / row_bytes + 1);
     outflow flow = {writer, series, count, .piece_rows = piece_rows,
                     .piece_bytes = piece_rows * row_bytes};
     const int status = (flow.texts = allocate(slots, flow.piece_bytes, err)) &&

@@ -7,6 +7,11 @@ laws='--model planck --model rayleigh-jeans'
 process 'emd-fit, two laws, 4096 rows' "emd-fit $laws spectrum.tsv"
 process 'emd-fit, two laws, 10^7 rows' "emd-fit $laws large.tsv"
 process 'emd-fit, Student noise, 10^7 rows, parameters' "emd-fit $laws --loss student --print parameters large.tsv"
+awk 'BEGIN { srand(1); print "\"\",\"site\",\"x\",\"other\",\"observed\""
+    for (i = 1; i <= 4e6; i++) { x = 10 * rand()
+        printf "\"%d\",\"s%d\",%.15g,%.15g,%.15g\n", i, 9 * rand(), x, rand(), exp(-x / 3) + rand() - 0.5 }
+}' >large.csv
+process "emd-fit, 4 x 10^6 rows from R, passing two columns on" "emd-fit --model 'm = a*exp(-x/b)' large.csv"
 process 'emd-fit, a decay with no start, 100 rows' "emd-fit --model 'm = a*exp(-lambda_um/b)' small.tsv"
 
 evidence='emd-criteria --only log_evidence spectrum.tsv'

@@ -24,6 +24,9 @@ near 'a cubic in raw years' "$(awk 'BEGIN { print "t y"; for (i = -200; i < 200;
 
 emd-fit "${line[@]}" --model 'm = a; scale = sigma*error' --loss student --df 3 small.csv >fitted
 equal 'the columns' "$(rows fitted | head -n 1 | xargs)" 'day x y error line m m.scale'
+equal 'what is passed on is unquoted, and its decimal commas become points' \
+    "$(printf '%s\n' 'x;observed;a;b' '1;2,5;1,250;"p;q"' '2;3,5;1,250;"p;q"' '3;5,0;0,5;1,2,3' |
+        emd-fit --model 'm = k*x' | grep -v '^#' | cut -f 3,4 | xargs)" 'a b 1.250 p;q 1.250 p;q 0.5 1,2,3'
 equal 'text is passed on' "$(cell day <fitted | xargs)" 'Mon Tue Wed Thu'
 equal 'the records' "$(grep -E '^# (observed|regressor|model.m)' fitted | xargs)" \
     '# observed y # regressor x # model m loss=student df=3 scale-column=m.scale'

@@ -13,7 +13,7 @@
 static int as_cells(emd_reader *reader, size_t choice, emd_error *err)
 {
     for (size_t column = 0; column < emd_reader_columns(reader); column++)
-        if (emd_reader_select(reader, column, (emd_cell_type)((choice + column) % 4), err))
+        if (emd_reader_select(reader, column, (emd_cell_type)((choice + column) % 5), err))
             return -1;
     return emd_reader_rest(reader, err) ? 0 : -1;
 }

@@ -64,7 +64,7 @@ Test(loss, an_exact_prediction_has_no_scale)
 
 Test(loss, noise_quantiles_invert_gsls_distribution_functions)
 {
-    enum { N = 12000 };
+    enum { N = 70000 };
     static double e[N];
     for (const emd_loss *loss = densities; loss < densities + COUNT_OF(densities); loss++) {
         emd_loss_noise_quantiles(loss, N, e);
