@@ -17,7 +17,7 @@ awk 'BEGIN { for (i = 0; i < 256; i++) print "cell C" i, (i % 4 ? "LP2 Na=" 100 
 process 'emd-sim pyloric' 'emd-sim pyloric'
 process 'emd-sim pyloric -L 1e6' 'emd-sim pyloric -L 1e6'
 process 'emd-sim blackbody' 'emd-sim blackbody'
-process 'emd-sim blackbody -L 2e7' 'emd-sim blackbody -L 2e7'
+process 'emd-sim blackbody -L 1e7' 'emd-sim blackbody -L 1e7'
 process 'emd-sim noise, 1e4 rows' 'emd-sim noise'
 process 'emd-sim noise, 4e7 rows' 'emd-sim noise --tau 5 --duration 4e7'
 

@@ -93,6 +93,22 @@ static void time_generators(void)
     emd_noise_bank_close(bank);
 }
 
+/* Threads that shared a circuit would have to meet at least once in each step. */
+static void time_barrier(void)
+{
+    enum { MEETINGS = 200000 };
+    double best = INFINITY;
+    for (int run = 0; run < REPEATS; run++) {
+        const double start = omp_get_wtime();
+#pragma omp parallel num_threads(2)
+        for (int i = 0; i < MEETINGS; i++) {
+#pragma omp barrier
+        }
+        best = fmin(best, omp_get_wtime() - start);
+    }
+    printf("a barrier between two threads\t%g\tns\n", best / MEETINGS * 1e9);
+}
+
 int main(void)
 {
     const size_t counts[] = {3, 32, 256};
@@ -107,5 +123,6 @@ int main(void)
     time_experiments("tau 100 ms", 1e-3, 100);
     time_experiments("tau 1.26 ms", 1e-3, 1.26);
     time_generators();
+    time_barrier();
     return 0;
 }
