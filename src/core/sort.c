@@ -19,21 +19,16 @@ enum {
     MOST_THREADS = 64
 };
 
-typedef union {
-    double value;
-    uint64_t bits;
-} number;
-
 /* An integer that orders as x does. */
 INLINE uint64_t key_of(double x)
 {
-    const uint64_t bits = (number){x}.bits;
+    const uint64_t bits = (binary64){x}.bits;
     return bits ^ (-(bits >> 63) | (uint64_t)1 << 63);
 }
 
 INLINE double value_of(uint64_t key)
 {
-    return (number){.bits = key ^ (((key >> 63) - 1) | (uint64_t)1 << 63)}.value;
+    return (binary64){.bits = key ^ (((key >> 63) - 1) | (uint64_t)1 << 63)}.value;
 }
 
 typedef struct {

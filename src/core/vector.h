@@ -10,6 +10,7 @@
 #define CORE_VECTOR_H
 
 #include <math.h>
+#include <stdint.h>
 
 #ifdef CLONE_TARGETS
 #define VECTORISED __attribute__((target_clones(CLONE_TARGETS)))
@@ -18,6 +19,11 @@
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
+
+typedef union {
+    double value;
+    uint64_t bits;
+} binary64;
 
 /* glibc declares its vector functions only under -ffast-math, which would also give up NaN and
  * the order of sums. clang finds them through -fveclib instead. */

@@ -4,6 +4,7 @@
 #include "criteria/propose.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
 #include "criteria/logspace.h"
 
 #include <emd/random.h>
@@ -18,9 +19,6 @@
 #define SHORT_REACH 0.55
 #define AMPLE_REACH 0.7
 #define POOR_REACH 0.35
-/* Threads join in once the run has lasted this many seconds. */
-#define SHORT_RUN 0.003
-
 enum {
     ROUNDS_PER_TURNOVER = 8, /* a round aims to replace this part of the live points */
     ROUNDS_PER_BOUND = 2,
@@ -37,10 +35,9 @@ typedef struct {
     double log_volume, log_evidence;
     double *proposals;
     level *proposed;
-    size_t walks;       /* how many have been made: they start from each live point in turn */
-    size_t poor_rounds; /* in which even the longest walks stayed near their starts */
-    size_t streams;     /* how many have been used */
-    double started;
+    size_t walks;             /* how many have been made: they start from each live point in turn */
+    size_t poor_rounds;       /* in which even the longest walks stayed near their starts */
+    size_t streams;           /* how many have been used */
     emd_posterior *posterior; /* its weights are logarithms until the end */
     size_t capacities[3];
 } sampler;
@@ -62,7 +59,7 @@ static void propose(sampler *s, size_t count, bool slices, double *points, level
 {
     const emd_inference *problem = s->live.problem;
     size_t calls = 0;
-#pragma omp parallel for schedule(dynamic) reduction(+ : calls) if (omp_get_wtime() > s->started + SHORT_RUN)
+#pragma omp parallel for schedule(dynamic) reduction(+ : calls) if (is_long_job())
     for (size_t group = 0; group < GROUPS; group++) {
         emd_stream stream;
         proposer p = {(size_t)omp_get_thread_num(),
@@ -273,7 +270,6 @@ int emd_nested_sample(const emd_inference *problem, size_t live_points, double d
                           .slice_steps = fewest_steps(problem->dimensions)},
                  .best = -INFINITY,
                  .log_evidence = -INFINITY,
-                 .started = omp_get_wtime(),
                  .posterior = posterior};
     const int status =
         start(&s, err) || run(&s, dlogz, progress, share, err) || finish(&s, err) ? -1 : 0;

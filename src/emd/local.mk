@@ -1,8 +1,8 @@
 pkginclude_HEADERS += include/emd/compare.h include/emd/loss_table.h include/emd/ppf.h \
 	include/emd/prediction.h include/emd/process.h
-libparts_la_SOURCES += src/emd/adopt.h src/emd/beta.c src/emd/beta.h src/emd/compare.c src/emd/loss_table.c \
-	src/emd/ppf.c src/emd/ppf_table.c src/emd/prediction.c src/emd/process.c src/emd/shapes.c \
-	src/emd/shapes.h
+libparts_la_SOURCES += src/emd/adopt.h src/emd/beta.c src/emd/beta.h src/emd/compare.c \
+	src/emd/loss_table.c src/emd/ppf.c src/emd/ppf_table.c src/emd/prediction.c \
+	src/emd/process.c src/emd/shapes.c src/emd/shapes.h
 
 bin_PROGRAMS += emd-loss emd-ppf emd-bemd
 emd_loss_SOURCES = src/cli/emd-loss.c

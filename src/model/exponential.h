@@ -5,8 +5,6 @@
 
 #include "core/vector.h"
 
-#include <stdint.h>
-
 #define EXP_RANGE 708.0
 
 /* exp x = power (1 + rest), with a power of 2. */
@@ -19,10 +17,7 @@ typedef struct {
 INLINE exponential split_exponential(double x)
 {
     const double shifter = 0x1.8p52 + 1023;
-    union {
-        double value;
-        uint64_t bits;
-    } power = {x * M_LOG2E + shifter};
+    binary64 power = {x * M_LOG2E + shifter};
     const double k = power.value - shifter;
     power.bits <<= 52;
     const double r = x - k * 0x1.62e42fefa38p-1 - k * 0x1.ef35793c7673p-45, s = r * r;

@@ -8,11 +8,6 @@
 
 __extension__ typedef unsigned __int128 uint128;
 
-typedef union {
-    double value;
-    uint64_t bits;
-} binary64;
-
 enum { LEAST_POWER = -351 };
 
 /* floor(log2(10^k)) and floor(log10(2^k)), for every k that a double needs. */
