@@ -201,12 +201,10 @@ static void fill_quantiles(const emd_loss *noise, size_t n, size_t first, size_t
             residuals[i] = -log(tail);
         else if (noise->df == 1)
             residuals[i] = 1 / tan(M_PI_2 * tail);
-        else if (i == first)
+        else /* on from the last quantile, or else from 0 */
             residuals[i] =
-                next_student_quantile(noise->df, normaliser, 0, (double)(i + 1) * step, tail);
-        else
-            residuals[i] =
-                next_student_quantile(noise->df, normaliser, residuals[i - 1], step, tail);
+                next_student_quantile(noise->df, normaliser, i > first ? residuals[i - 1] : 0,
+                                      i > first ? step : (double)(i + 1) * step, tail);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "table/state.h"
 
 #include "core/memory.h"
+#include "core/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -152,10 +153,10 @@ int emd_reader_find(const emd_reader *reader, const char *name, size_t *column, 
         return 0;
     enum { LIST_BYTES = 400 };
     char list[LIST_BYTES + 100] = "";
-    size_t length = 0, listed = 0;
-    for (; listed < reader->columns && length < LIST_BYTES; listed++)
-        length += (size_t)sprintf(list + length, "%s\"%.80s\"", listed ? ", " : "",
-                                  reader->plan.names[listed]);
+    size_t listed = 0;
+    for (; listed < reader->columns && strlen(list) < LIST_BYTES; listed++)
+        append_text(list, sizeof list, "%s\"%.80s\"", listed ? ", " : "",
+                    reader->plan.names[listed]);
     return EMD_FAIL(err, EMD_BAD_DATA,
                     "%s:%zu: %s column is named \"%.100s\"; the columns are %s%s%s",
                     reader->in.name, reader->header_line, count ? "more than one" : "no", name,

@@ -15,6 +15,7 @@ static int number_text(emd_reader *reader, sighting *cell, emd_error *err)
     if (type == EMD_NAME && emd_name_check(text, err))
         return EMD_FAIL_IN(err, "%s:%zu: column \"%.100s\"", plan->file, cell->line,
                            plan->names[cell->index - plan->row_labels]);
+    /* The piece replaced the commas that are beyond doubt; the rest depend on earlier pieces. */
     if (type != EMD_NAME && reader->comma_is_decimal)
         field_replace_comma(&cell->f, true, cell->copy);
     return type == EMD_VERBATIM ? texts_append(&reader->cell_texts, cell->copy, &cell->index, err)
