@@ -18,27 +18,21 @@ libemd_la_LIBADD = libparts.la
 libemd_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^emd_[a-z0-9_]*$$'
 pkgconfig_DATA = emd.pc
 
-# Each folder's local.mk adds its sources, filters, manual pages, data and tests to these.
+# Each folder's local.mk lists that folder's files.
 libparts_la_SOURCES =
-libcli_la_SOURCES =
-pkginclude_HEADERS =
-bin_PROGRAMS =
-dist_man_MANS =
-shared_files =
-unit_tests =
-cli_tests =
-bench_programs =
 EXTRA_DIST = README.md quickstart docs
 CLEANFILES =
 
-include src/core/local.mk
-include src/table/local.mk
-include src/model/local.mk
-include src/emd/local.mk
-include src/criteria/local.mk
-include src/sim/local.mk
-include src/plot/local.mk
-include src/study/local.mk
+include include/local.mk
 include src/cli/local.mk
+include src/core/local.mk
+include src/criteria/local.mk
+include src/emd/local.mk
+include src/model/local.mk
+include src/plot/local.mk
+include src/sim/local.mk
+include src/study/local.mk
+include src/table/local.mk
+include man/local.mk
 include share/local.mk
 include tests/local.mk

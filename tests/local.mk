@@ -1,3 +1,14 @@
+unit_tests = tests/unit/blackbody.c tests/unit/bursts.c tests/unit/check.h \
+	tests/unit/circuit.c tests/unit/core.c tests/unit/criteria.c tests/unit/emd.c \
+	tests/unit/landscapes.h tests/unit/loss.c tests/unit/model.c tests/unit/noise.c \
+	tests/unit/number.c tests/unit/pyloric.c tests/unit/simulation.c tests/unit/table.c
+cli_tests = tests/cli/calibrate.sh tests/cli/criteria-draws.sh tests/cli/criteria-models.sh \
+	tests/cli/emd.sh tests/cli/faults.sh tests/cli/fit.sh tests/cli/formats.sh tests/cli/manual.sh \
+	tests/cli/plot.sh tests/cli/sim-circuit.sh tests/cli/sim.sh
+bench_programs = tests/bench/criteria-calls tests/bench/criteria-evidence \
+	tests/bench/criteria-input tests/bench/emd-calls tests/bench/losses tests/bench/measure \
+	tests/bench/sim
+
 EXTRA_DIST += $(cli_tests) tests/cli/lib.sh tests/count.sh tests/data
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
@@ -6,7 +17,7 @@ TESTS = $(cli_tests)
 
 if HAVE_CRITERION
 check_PROGRAMS = tests/unit-tests
-tests_unit_tests_SOURCES = $(unit_tests) tests/unit/check.h
+tests_unit_tests_SOURCES = $(unit_tests)
 tests_unit_tests_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) -DTEST_DATA='"$(abs_srcdir)/tests/data/"'
 tests_unit_tests_LDADD = libparts.la $(CRITERION_LIBS)
 TESTS += tests/unit-tests
@@ -16,7 +27,6 @@ check-local:
 endif
 
 # `make bench` runs every tests/bench/*.bench.sh; `make bench ONLY='emd table'` runs those named.
-bench_programs += tests/bench/measure
 EXTRA_PROGRAMS = $(bench_programs)
 EXTRA_DIST += tests/bench
 CLEANFILES += $(bench_programs)

@@ -1,3 +1,22 @@
-libcli_la_SOURCES += src/cli/cli.h src/cli/messages.c src/cli/options.c src/cli/options.h \
-	src/cli/replace.c src/cli/replace.h src/cli/start.c src/cli/streams.c
-cli_tests += tests/cli/manual.sh
+bin_PROGRAMS = emd-bemd emd-calibrate emd-calplot emd-criteria emd-fit emd-loss emd-plot \
+	emd-ppf emd-sim
+emd_bemd_SOURCES = src/cli/emd-bemd.c
+emd_calibrate_SOURCES = src/cli/emd-calibrate.c
+emd_calplot_SOURCES = src/cli/emd-calplot.c
+emd_criteria_SOURCES = src/cli/emd-criteria.c
+emd_fit_SOURCES = src/cli/emd-fit.c
+emd_loss_SOURCES = src/cli/emd-loss.c
+emd_plot_SOURCES = src/cli/emd-plot.c
+emd_ppf_SOURCES = src/cli/emd-ppf.c
+emd_sim_SOURCES = src/cli/emd-sim.c
+
+libcli_la_SOURCES = src/cli/calibrate-blackbody.c src/cli/calibrate-pyloric.c \
+	src/cli/calibrate-run.c src/cli/calibrate-run.h src/cli/candidates.c src/cli/candidates.h \
+	src/cli/cli.h src/cli/criteria-draws.c src/cli/criteria-models.c src/cli/criteria-report.c \
+	src/cli/criteria-report.h src/cli/criteria-tables.c src/cli/drawing.c src/cli/drawing.h \
+	src/cli/fit-models.c src/cli/fit-models.h src/cli/journal.c src/cli/journal.h \
+	src/cli/messages.c src/cli/options.c src/cli/options.h src/cli/replace.c src/cli/replace.h \
+	src/cli/sim-blackbody.c src/cli/sim-circuit.c src/cli/sim-circuit.h src/cli/sim-modes.c \
+	src/cli/sim-modes.h src/cli/sim-noise.c src/cli/sim-pyloric.c src/cli/sim-report.c \
+	src/cli/sim-run.c src/cli/sim-spool.c src/cli/sim-spool.h src/cli/sim-sweep.c src/cli/start.c \
+	src/cli/streams.c src/cli/summary.c src/cli/summary.h

@@ -1,9 +1,5 @@
-pkginclude_HEADERS += include/emd/distribution.h include/emd/error.h include/emd/loss.h \
-	include/emd/progress.h include/emd/random.h
-libparts_la_SOURCES += src/core/child.c src/core/child.h \
-	src/core/distribution.c src/core/error.c src/core/hash.h src/core/loss.c \
-	src/core/memory.c src/core/memory.h src/core/parallel.c src/core/parallel.h \
-	src/core/progress.c src/core/random.c src/core/relay.c src/core/relay.h src/core/sort.c \
-	src/core/sort.h src/core/statistics.c src/core/statistics.h src/core/temporary.c \
-	src/core/temporary.h src/core/text.c src/core/text.h src/core/vector.h
-unit_tests += tests/unit/core.c tests/unit/loss.c
+libparts_la_SOURCES += src/core/child.c src/core/child.h src/core/distribution.c \
+	src/core/error.c src/core/hash.h src/core/loss.c src/core/memory.c src/core/memory.h \
+	src/core/parallel.c src/core/parallel.h src/core/progress.c src/core/random.c src/core/relay.c \
+	src/core/relay.h src/core/sort.c src/core/sort.h src/core/statistics.c src/core/statistics.h \
+	src/core/temporary.c src/core/temporary.h src/core/text.c src/core/text.h src/core/vector.h
