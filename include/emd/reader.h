@@ -99,6 +99,26 @@ int emd_reader_select_named(emd_reader *reader, const char *name, emd_cell_type 
 
 bool emd_reader_is_selected(const emd_reader *reader, size_t column);
 
+/* Choosing the columns that the user has not named. The texts must stay valid. */
+typedef struct {
+    const char *role;     /* what the columns are taken as, such as "models" */
+    const char *remedy;   /* closes a refusal, in parentheses: how to name the columns instead */
+    const char *observed; /* NULL, or a selected column: only those to its right are chosen */
+} emd_choice;
+
+/* List the columns that emd_reader_is_series() accepts and that are not selected yet, for the
+ * caller to select. There may be none. The reader owns the list.
+ *
+ * Reading then fails, at the table's end, if one of them holds whole numbers that vary and lie
+ * wholly outside the range of the observations, or without those, of the other columns chosen. */
+int emd_reader_choose(emd_reader *reader, const emd_choice *choice, size_t *count,
+                      const size_t **columns, emd_error *err) EMD_MUST_USE;
+
+/* Say what a column is taken as, such as "the scale", where emd_reader_choose() has not. Once any
+ * column of a table from elsewhere has a role, emd_reader_remark() lists the columns by role, and
+ * those left out. The text must stay valid. */
+void emd_reader_set_role(emd_reader *reader, size_t column, const char *role);
+
 /* The rows in hand. Straight after opening there are none, only the comments above them. */
 const emd_rows *emd_reader_rows(const emd_reader *reader);
 
@@ -126,7 +146,7 @@ const char *const *emd_reader_texts(const emd_reader *reader);
 /* How many rows drop_missing has left out so far. */
 size_t emd_reader_dropped(const emd_reader *reader);
 
-/* A guess about the header that the user should hear of, or NULL. */
+/* One line on how the table was read, for the user, or NULL. It is whole after the last row. */
 const char *emd_reader_remark(const emd_reader *reader);
 
 /* Copy column `slot` of the selection to `values`, which has room for rows->count. */

@@ -2,6 +2,7 @@
 #include "table/state.h"
 
 #include "core/memory.h"
+#include "core/text.h"
 
 #include <emd/writer.h>
 #include <string.h>
@@ -123,10 +124,12 @@ static int check_ending(emd_reader *reader, emd_error *err)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: the table has no %srows", in->name,
                         in->line - 1, reader->dropped ? "complete " : "");
     const size_t gaps = reader->empty - reader->empty_at_end;
-    return gaps ? reader_remark(reader, err,
-                                "%s: passed over %zu row%s of empty cells among the data", in->name,
-                                gaps, gaps == 1 ? "" : "s")
-                : 0;
+    if (gaps)
+        append_text(reader_remark(reader), sizeof reader->remark,
+                    "passed over %zu row%s of empty cells among the data", gaps,
+                    gaps == 1 ? "" : "s");
+    reader_give_account(reader);
+    return 0;
 }
 
 int reader_gather(emd_reader *reader, piece *part, emd_error *err)

@@ -1,8 +1,8 @@
 #include "table/state.h"
 
 #include "core/memory.h"
+#include "core/text.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,18 +15,13 @@ int reader_fail_cut_short(const emd_reader *reader, size_t line, emd_error *err)
                     line);
 }
 
-int reader_remark(emd_reader *reader, emd_error *err, const char *format, ...)
+char *reader_remark(emd_reader *reader)
 {
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (length < 0)
-        return EMD_FAIL_ERRNO(err, reader->in.name);
-    free(reader->remark);
-    reader->remark = text;
-    return 0;
+    if (reader->remark[0])
+        append_text(reader->remark, sizeof reader->remark, "; ");
+    else
+        append_text(reader->remark, sizeof reader->remark, "%.200s: ", reader->in.name);
+    return reader->remark;
 }
 
 /* A spreadsheet may have padded these lines with separators, which the last one loses here. */
@@ -167,12 +162,13 @@ static int start(emd_reader *reader, emd_error *err)
     reader->comma_is_decimal = found.separator == ';' || reader->options.decimal;
     if (found.separator == ';' && found.has_decimal_commas && !reader->options.decimal)
         reader->comma.cause = EMD_BAD_DATA;
-    if (!found.header_is_0_1_2)
-        return 0;
-    return reader_remark(reader, err,
-                         "%s:%zu: taking this row for the numbers that pandas gives to columns "
-                         "(--header no reads it as data)",
-                         in->name, reader->header_line);
+    if (found.header_is_0_1_2)
+        append_text(reader_remark(reader), sizeof reader->remark,
+                    "taking line %zu for the numbers that pandas gives to columns (--header no "
+                    "reads it as data)",
+                    reader->header_line);
+    reader->roles = allocate(reader->columns, sizeof *reader->roles, err);
+    return reader->roles ? 0 : -1;
 }
 
 emd_reader *emd_reader_open(FILE *in, const char *name, const emd_read_options *options,
@@ -200,10 +196,11 @@ void emd_reader_close(emd_reader *reader)
         free(reader->plan.names[i]);
     reader_clear_comments(reader);
     texts_free(&reader->cell_texts);
-    void *const owned[] = {reader->pieces,      reader->plan.names,      reader->plan.uses,
-                           reader->plan.header, reader->numeric,         reader->remark,
-                           reader->rows.cells,  reader->lines,           reader->comments,
-                           reader->scratch,     reader->in.buffer.bytes, reader->in.name};
+    void *const owned[] = {reader->pieces,      reader->plan.names, reader->plan.uses,
+                           reader->plan.header, reader->numeric,    reader->roles,
+                           reader->chosen,      reader->rows.cells, reader->lines,
+                           reader->comments,    reader->scratch,    reader->in.buffer.bytes,
+                           reader->in.name};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         deallocate(owned[i]);
     free(reader);
@@ -221,7 +218,7 @@ const char *emd_reader_kind(const emd_reader *reader)
 
 const char *emd_reader_remark(const emd_reader *reader)
 {
-    return reader->remark;
+    return reader->remark[0] ? reader->remark : NULL;
 }
 
 bool emd_comment_is(const emd_comment *comment, const char *key)

@@ -15,7 +15,9 @@ struct emd_reader {
     size_t row_counters; /* the first columns, where R has saved row numbers as data */
     bool has_header;
     bool *numeric; /* [plan.fields] */
-    char *remark;
+    char remark[1024];
+    const char **roles; /* [columns], each NULL or what the column is taken as */
+    size_t *chosen;     /* by emd_reader_choose() */
 
     char kind[32];
     bool awaits_end; /* one of our tables has begun and not ended */
@@ -43,8 +45,12 @@ struct emd_reader {
 int reader_add_comment(emd_reader *reader, const field *text, size_t line, size_t row,
                        emd_error *err) EMD_MUST_USE;
 void reader_clear_comments(emd_reader *reader);
-int reader_remark(emd_reader *reader, emd_error *err, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+
+/* Begin a clause of the remark, and return the remark for append_text(). */
+char *reader_remark(emd_reader *reader);
+
+/* Remark on which columns are taken as what, and which are left out. */
+void reader_give_account(emd_reader *reader);
 int reader_fail_cut_short(const emd_reader *reader, size_t line, emd_error *err);
 
 /* Add a parsed piece to the rows in hand, and after the last, check the table as a whole. */
