@@ -19,6 +19,8 @@ typedef struct {
 typedef struct {
     char *name;
     emd_losses sets[EMD_SOURCES];
+    emd_loss_facts facts;
+    emd_losses groups; /* empty, or per observed loss a number that its group shares */
     size_t line;         /* where it first appeared */
     size_t missing_line; /* where a loss of its own is first missing, or 0 */
     double cell;         /* its name's cell in the reader now in use, or -1 */

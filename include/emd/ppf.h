@@ -3,6 +3,7 @@
 #define EMD_PPF_H
 
 #include <emd/error.h>
+#include <emd/facts.h>
 #include <stddef.h>
 
 #define EMD_MAX_RESOLUTION 20
@@ -46,12 +47,20 @@ void emd_ppf_free(emd_ppf *ppf);
 typedef struct {
     char *name; /* keys its random streams */
     emd_ppf observed, synthetic;
+    emd_loss_facts facts;
 } emd_candidate;
 
 /* Copies the name. On success `candidate` needs emd_candidate_free(). */
 int emd_candidate_from_losses(emd_candidate *candidate, const char *name, size_t observed_count,
                               const double *observed, size_t synthetic_count,
                               const double *synthetic, emd_error *err) EMD_MUST_USE;
+
+/* The same with what is known of the observed losses. `groups` is NULL, or has a number for each
+ * that is equal within a group, such as a subject, and differs between groups. */
+int emd_candidate_from_facts(emd_candidate *candidate, const char *name, size_t observed_count,
+                             const double *observed, size_t synthetic_count,
+                             const double *synthetic, const emd_loss_facts *facts,
+                             const double *groups, emd_error *err) EMD_MUST_USE;
 
 /* Leaves all zeros, and accepts them. */
 void emd_candidate_free(emd_candidate *candidate);

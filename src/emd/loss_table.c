@@ -286,6 +286,7 @@ void emd_loss_table_remove(emd_loss_table *table, size_t index)
 {
     emd_model_losses *model = &table->models[index];
     free(model->name);
+    emd_losses_free(&model->groups);
     for (size_t source = 0; source < EMD_SOURCES; source++)
         emd_losses_free(&model->sets[source]);
     memmove(model, model + 1, (--table->count - index) * sizeof *model);

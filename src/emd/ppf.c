@@ -181,6 +181,18 @@ int emd_candidate_from_losses(emd_candidate *candidate, const char *name, size_t
     return -status;
 }
 
+int emd_candidate_from_facts(emd_candidate *candidate, const char *name, size_t observed_count,
+                             const double *observed, size_t synthetic_count,
+                             const double *synthetic, const emd_loss_facts *facts,
+                             const double *groups, emd_error *err)
+{
+    (void)groups;
+    if (emd_candidate_from_losses(candidate, name, observed_count, observed, synthetic_count, synthetic, err))
+        return -1;
+    candidate->facts = *facts;
+    return 0;
+}
+
 void emd_candidate_free(emd_candidate *candidate)
 {
     free(candidate->name);

@@ -1,0 +1,11 @@
+/* How many neighbouring values of a series are worth one independent value. */
+#ifndef CORE_AUTOCORRELATION_H
+#define CORE_AUTOCORRELATION_H
+
+#include <stddef.h>
+
+/* The integrated autocorrelation time tau of x - subtracted, or of x if that is NULL: the variance
+ * of the series' mean is tau times that of n independent values. It is kept within [1, n / 2]. */
+double autocorrelation_time(size_t n, const double *x, const double *subtracted);
+
+#endif
