@@ -28,6 +28,7 @@ include src/cli/local.mk
 include src/core/local.mk
 include src/criteria/local.mk
 include src/emd/local.mk
+include src/law/local.mk
 include src/model/local.mk
 include src/plot/local.mk
 include src/sim/local.mk

@@ -1,13 +1,11 @@
-/* Losses of a prediction, as functions of the residual e = observation - prediction.
+/* The step from predictions to losses. Below, e = observation - prediction, and s is the scale.
  *
- * The first four are negative log densities of a noise with scale s, in nats. The last two ignore
- * s, which then only describes the noise that the model expects: Gaussian and Laplace. */
+ * Most losses are minus the log density of a law, in nats. The squared and the absolute error
+ * ignore s, which then only describes the noise that the model expects: Gaussian and Laplace. */
 #ifndef EMD_LOSS_H
 #define EMD_LOSS_H
 
-#include <emd/error.h>
-#include <gsl/gsl_rng.h>
-#include <stddef.h>
+#include <emd/law.h>
 
 typedef enum {
     EMD_GAUSSIAN, /* ln(sqrt(2 pi) s) + e^2 / (2 s^2) */
@@ -25,6 +23,15 @@ typedef struct {
     emd_loss_kind kind;
     double df; /* degrees of freedom, for EMD_STUDENT */
 } emd_loss;
+
+/* The law that a model under this loss expects its observations to follow. */
+emd_law emd_loss_law(const emd_loss *loss);
+
+/* Whether the loss is minus that law's log density, and so in nats. */
+bool emd_loss_is_nats(const emd_loss *loss);
+
+/* The loss of each row. `losses` may be rows->observed or rows->predicted. */
+void emd_loss_of_rows(const emd_loss *loss, const emd_law_rows *rows, double *losses);
 
 /* The noise behind a loss: Gaussian, Laplace or Student, of which Cauchy's has one degree. */
 emd_loss emd_loss_noise(const emd_loss *loss);

@@ -17,36 +17,41 @@ static int check_losses(size_t first, size_t count, const double *losses, emd_er
 }
 
 typedef struct {
-    const emd_prediction *prediction;
-    double *losses; /* residuals at first */
+    const emd_loss *loss;
+    const emd_law_rows *rows;
+    double *losses;
 } scoring;
 
 static int score_block(void *context, size_t first, size_t count, emd_error *err)
 {
     const scoring *job = context;
-    const emd_prediction *prediction = job->prediction;
-    double *block = job->losses + first;
-    for (size_t i = first; prediction->scales && i < first + count; i++)
-        if (!(prediction->scales[i] > 0))
-            return EMD_FAIL(err, EMD_BAD_DATA, "the noise scale of row %zu is not above 0", i + 1);
-    if (prediction->scales)
-        emd_loss_values_scaled(&prediction->loss, prediction->scales + first, count, block, block);
-    else
-        emd_loss_values(&prediction->loss, prediction->scale, count, block, block);
+    const emd_law_rows block = emd_law_rows_part(job->rows, first, count);
+    for (size_t i = 0; block.scales && i < count; i++)
+        if (!(block.scales[i] > 0))
+            return EMD_FAIL(err, EMD_BAD_DATA, "the noise scale of row %zu is not above 0",
+                            first + i + 1);
+    emd_loss_of_rows(job->loss, &block, job->losses + first);
     return check_losses(first, count, job->losses, err);
+}
+
+static int score_rows(const emd_loss *loss, const emd_law_rows *rows, double *losses,
+                      emd_error *err)
+{
+    return run_blocks(rows->count, score_block, &(scoring){loss, rows, losses}, err);
 }
 
 int emd_prediction_losses(emd_prediction *prediction, const double *observed, double *losses,
                           emd_error *err)
 {
-    const size_t n = prediction->count;
-#pragma omp parallel for simd if (parallel : n >= THREADED_ITEMS)
-    for (size_t i = 0; i < n; i++)
-        losses[i] = observed[i] - prediction->values[i];
-    if (!prediction->scales && isnan(prediction->scale) &&
-        emd_loss_fit_scale(&prediction->loss, n, losses, &prediction->scale, err))
-        return -1;
-    return run_blocks(n, score_block, &(scoring){prediction, losses}, err);
+    emd_law_rows rows = {prediction->count, observed, prediction->values, prediction->scales,
+                         prediction->scale};
+    if (!rows.scales && isnan(rows.scale)) {
+        const emd_law law = emd_loss_law(&prediction->loss);
+        if (law.type->fit_scale(&law, &rows, &prediction->scale, err))
+            return -1;
+        rows.scale = prediction->scale;
+    }
+    return score_rows(&prediction->loss, &rows, losses, err);
 }
 
 /* Residual i gets the scale at quantile i / phi modulo 1, phi being the golden ratio: any run of
@@ -65,7 +70,7 @@ static int losses_at_varying_scale(const emd_prediction *prediction, size_t n, c
         scales[i] = sorted[(size_t)(quantile * (double)count)];
         losses[i] = noise[i] * scales[i];
     }
-    emd_loss_values_scaled(&prediction->loss, scales, n, losses, losses);
+    emd_loss_of_rows(&prediction->loss, &(emd_law_rows){n, losses, .scales = scales}, losses);
     deallocate(sorted);
     return check_losses(0, n, losses, err) ? EMD_FAIL_IN(err, "synthetic") : 0;
 }
@@ -78,25 +83,7 @@ int emd_prediction_synthetic_losses(const emd_prediction *prediction, size_t n, 
 #pragma omp parallel for simd if (parallel : n >= THREADED_ITEMS)
     for (size_t i = 0; i < n; i++)
         losses[i] = noise[i] * prediction->scale;
-    return run_blocks(n, score_block, &(scoring){prediction, losses}, err)
-               ? EMD_FAIL_IN(err, "synthetic")
-               : 0;
-}
-
-int emd_candidate_from_prediction(emd_candidate *candidate, const char *name,
-                                  emd_prediction *prediction, const double *observed, size_t n,
-                                  const double *noise, emd_error *err)
-{
-    const size_t count = prediction->count;
-    *candidate = (emd_candidate){0};
-    double *losses = allocate(count + n, sizeof *losses, err);
-    if (!losses)
-        return -1;
-    const int status =
-        emd_prediction_losses(prediction, observed, losses, err) ||
-                emd_prediction_synthetic_losses(prediction, n, noise, losses + count, err)
-            ? EMD_FAIL_IN(err, "model \"%.100s\"", name)
-            : emd_candidate_from_losses(candidate, name, count, losses, n, losses + count, err);
-    free(losses);
-    return status;
+    const emd_law_rows residuals = {n, losses, .scale = prediction->scale};
+    return score_rows(&prediction->loss, &residuals, losses, err) ? EMD_FAIL_IN(err, "synthetic")
+                                                                  : 0;
 }

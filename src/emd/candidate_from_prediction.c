@@ -1,0 +1,25 @@
+#include <emd/prediction.h>
+
+#include "core/memory.h"
+
+#include <stdlib.h>
+
+int emd_candidate_from_prediction(emd_candidate *candidate, const char *name,
+                                  emd_prediction *prediction, const double *observed, size_t n,
+                                  const double *noise, emd_error *err)
+{
+    const size_t count = prediction->count;
+    *candidate = (emd_candidate){0};
+    double *losses = allocate(count + n, sizeof *losses, err);
+    if (!losses)
+        return -1;
+    int status = emd_prediction_losses(prediction, observed, losses, err);
+    if (status == 0)
+        status = emd_prediction_synthetic_losses(prediction, n, noise, losses + count, err);
+    if (status == 0)
+        status = emd_candidate_from_losses(candidate, name, count, losses, n, losses + count, err);
+    else
+        emd_error_prefix(err, "model \"%.100s\"", name);
+    free(losses);
+    return status;
+}

@@ -1,0 +1,2 @@
+libparts_la_SOURCES += src/law/gaussian.c src/law/laplace.c src/law/loss.c \
+	src/law/prediction.c src/law/student.c src/law/symmetric.c src/law/symmetric.h
