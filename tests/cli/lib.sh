@@ -56,9 +56,31 @@ cell() {
         }' "$@"
 }
 
+# columns TABLE NAME...: those columns, side by side.
+columns() {
+    if (($# == 2)); then cell "$2" <"$1"; else paste <(cell "$2" <"$1") <(columns "$1" "${@:3}"); fi
+}
+
 # same_on_any_threads NAME COMMAND...: the output is the same on 1, 2 and 7 threads.
 same_on_any_threads() {
     "${@:2}" -j 1 >threads.1 && "${@:2}" -j 2 >threads.2 && "${@:2}" -j 7 >threads.7 &&
         test -s threads.1 && cmp threads.1 threads.2 && cmp threads.1 threads.7
     check "$1 gives the same bytes on 1, 2 and 7 threads" test $? = 0
 }
+
+# curves SCRIPT: the points that gnuplot itself draws from a script, as "x y curve".
+curves() {
+    rm -f points
+    sed 's/^set multiplot/set table "points"/; /^unset multiplot/d; s/set format [xy] [^;'"'"']*//; s/^set format .*/set format "%.12g"/' "$1" |
+        gnuplot -d -e 'type = "svg"' /dev/stdin >/dev/null 2>&1
+    awk '/^# Curve [0-9]/ { curve++ } $NF == "i" { print $1, $2, curve }' points
+}
+
+# shows NAME SCRIPT <POINTS: each of these is among the points drawn.
+shows() {
+    equal "$1" "$(awk 'NR == FNR { drawn[sprintf("%.6g %.6g", $1, $2)]; next }
+        { wanted++; missing += !(sprintf("%.6g %.6g", $1, $2) in drawn) } END { print (wanted > 0), missing }' <(curves "$2") -)" '1 0'
+}
+
+# texts SVG: its texts, a line each.
+texts() { sed -n 's/.*<text>\(<tspan[^>]*>\)\?\([^<]*\)<.*/\2/p' "$1"; }

@@ -25,17 +25,6 @@ emd-plot summary.tsv -o figure.pdf && emd-plot summary.tsv --size 400x300px -o f
 equal 'the type follows the extension' "$(head -c 4 figure.pdf) $(head -c 4 figure.png | tail -c 3)" '%PDF PNG'
 equal 'a size is kept' "$(od -An -tu1 -j 18 -N 6 figure.png | xargs)" '1 144 0 0 1 44'
 
-# plotted SCRIPT: the points that gnuplot itself draws from a script, as "x y".
-plotted() {
-    sed 's/^set multiplot/set table "points"/; /^unset multiplot/d; s/set format [xy] [^;'"'"']*//; s/^set format .*/set format "%.12g"/' "$1" |
-        gnuplot -d -e 'type = "svg"' /dev/stdin >/dev/null 2>&1
-    awk '$NF == "i" { print $1, $2 }' points
-}
-# shows NAME SCRIPT <POINTS: each of these is among the points drawn.
-shows() {
-    equal "$1" "$(awk 'NR == FNR { drawn[sprintf("%.6g %.6g", $1, $2)]; next }
-        { missing += !(sprintf("%.6g %.6g", $1, $2) in drawn) } END { print (FNR > 1 && NR > FNR), missing }' <(plotted "$2") -)" '1 0'
-}
 emd-plot --script traces.tsv >script.gp
 shows "the traces are the table's" script.gp < <(rows traces.tsv | awk 'NR > 1 { for (i = 2; i <= NF; i++) print $1, $i }')
 emd-plot --script predictions.tsv >script.gp
@@ -48,7 +37,6 @@ emd-plot --script pointwise.tsv >script.gp
 shows 'and Pareto k' script.gp < <(paste <(cell observation <pointwise.tsv) <(cell pareto_k <pointwise.tsv))
 emd-calplot --script calibration.tsv 2>/dev/null | sed 's/set format [xy] .*//' >script.gp
 shows 'and calibration curves' script.gp < <(paste <(cell bemd <bins.tsv) <(cell bconf <bins.tsv))
-texts() { sed -n 's/.*<text>\(<tspan[^>]*>\)\?\([^<]*\)<.*/\2/p' "$1"; }
 emd-plot pairs.tsv -o figure.svg
 equal 'and the matrix' "$(texts figure.svg | grep '^[01]\.')" "$(cell bemd <pairs.tsv | awk '{ printf "%.2f\n", $1 }')"
 emd-plot --as matrix summary.tsv -o other.svg
@@ -68,7 +56,7 @@ setting() { emd-plot --script "${@:2}" | sed -n "s/^$1\[1\] = //p"; }
 labels() { emd-plot "$@" -o figure.svg && texts figure.svg | grep . | paste -sd ' '; }
 
 table 'x y' 40000 'i, i * 37 % 101' | emd-plot --script >script.gp
-near 'a cloud of points keeps its middle' "$(plotted script.gp | awk '{ n += $2 >= 25 && $2 <= 75 } END { print n / NR }')" 0.505 0.01
+near 'a cloud of points keeps its middle' "$(curves script.gp | awk '{ n += $2 >= 25 && $2 <= 75 } END { print n / NR }')" 0.505 0.01
 check 'and is thinned where points coincide' test "$(table 'x y' 40000 'i, i % 2' | emd-plot --script | wc -l)" -lt 5000
 for view in lines points; do
     table 'x y' 100000 'i + 1, i % 7' | emd-plot --as $view --log x --script >script.gp
