@@ -19,10 +19,11 @@
 #include <emd/writer.h>
 #include <stdint.h>
 
-/* Options beyond -o, -j, --seed, --help and --version that a command may ask for. */
+/* What a command may ask for, beyond -o, -j, --seed, --help and --version. */
 enum {
-    CLI_READS_TABLES = 1, /* --separator, --decimal, --header, --drop-missing, --rename */
-    CLI_SHOWS_RESULTS = 2 /* --format */
+    CLI_READS_TABLES = 1,   /* --separator, --decimal, --header, --drop-missing, --rename */
+    CLI_SHOWS_RESULTS = 2,  /* --format */
+    CLI_WRITES_IN_PLACE = 4 /* it opens the -o file itself, and does not replace it */
 };
 
 typedef struct {
@@ -32,7 +33,7 @@ typedef struct {
     const char *summary; /* a few lines for --help */
     const char *example;
     const cli_option *options; /* ends with {0} */
-    unsigned shared;           /* CLI_READS_TABLES | CLI_SHOWS_RESULTS */
+    unsigned shared;           /* a sum of those flags */
     size_t most_operands;
     const cli_option *more_options; /* those that it shares with other commands, or NULL */
 } cli_command;
@@ -63,7 +64,8 @@ typedef struct {
     double progress_started, progress_shown;
 } cli;
 
-/* Parse the command line. Exits after --help or --version, and with status 2 on bad usage. */
+/* Parse the command line. Exits after --help or --version, with status 2 on bad usage, and with
+ * status 1 if the output could not be written. */
 void cli_start(cli *app, const cli_command *command, int argc, char **argv);
 
 /* Given a status of 0, finish the table and put the output file in place; given -1, report
@@ -87,6 +89,10 @@ FILE *cli_open_file(cli *app, const char *path);
 
 /* The same as a table. Its stage records are kept for the output, and dropped rows reported. */
 emd_reader *cli_read_table(cli *app, const char *path);
+
+/* Is the output standard output, a device, a pipe or a descriptor's name such as /dev/stdout? It
+ * must then be opened by cli_open_output(), and cannot be read back. */
+bool cli_output_is_stream(const cli *app);
 
 /* The output as a stream, which `app` owns. With -o it appears whole or not at all. */
 FILE *cli_open_output(cli *app);

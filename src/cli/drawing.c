@@ -94,7 +94,9 @@ int drawing_write(cli *app, drawing *d, emd_figure *figure)
     style.folders = folders + !d->folder;
 
     FILE *out = cli_open_output(app);
-    return !out ? -1
-                : (d->script ? emd_figure_write_script : emd_figure_draw)(figure, &style, out,
-                                                                          &app->err);
+    if (!out)
+        return -1;
+    if (d->script)
+        return emd_figure_write_script(figure, &style, out, &app->err);
+    return emd_figure_draw(figure, &style, out, &app->err);
 }

@@ -1,21 +1,17 @@
 /* The command line: parsing it, and the help. */
 #include "cli/cli.h"
 
+#include "cli/process.h"
+#include "cli/replace.h"
 #include "core/memory.h"
 #include "core/text.h"
 
 #include <getopt.h>
-#include <gsl/gsl_errno.h>
-#include <malloc.h>
 #include <omp.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { MOST_THREADS = 1024, HELP_INDENT = 28, HELP_WIDTH = 100, LONG_ONLY = 256 };
+enum { HELP_INDENT = 28, HELP_WIDTH = 100, LONG_ONLY = 256 };
 
 static const char *const formats[] = {"tsv", "aligned", "markdown", "latex", NULL};
 static const char *const separators[] = {"tab", "comma", "semicolon", "space", NULL};
@@ -159,8 +155,8 @@ static int apply_shared_options(cli *app)
     if (app->operand_count > app->command.most_operands)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "\"%s\" is one operand too many; see --help",
                         app->operands[app->command.most_operands]);
-    if (app->threads > MOST_THREADS)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "-j: the limit is %d threads", MOST_THREADS);
+    if (app->threads > CLI_MOST_THREADS)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "-j: the limit is %d threads", CLI_MOST_THREADS);
     if (app->threads)
         omp_set_num_threads((int)app->threads);
     if (app->output_path && strcmp(app->output_path, "-") == 0)
@@ -174,24 +170,9 @@ static int apply_shared_options(cli *app)
     app->read.separator = "\0\t,; "[app->separator.index + 1];
     app->read.decimal = "\0.,"[app->decimal.index + 1];
     app->read.header = (emd_header_rule)(app->header.index + 1);
-    return 0;
-}
 
-/* An idle OpenMP thread spins for milliseconds, which in a pipeline takes a core from the other
- * filters and can double the time. libgomp reads its setting only as it is loaded, hence the
- * restart. If that fails, the filter just runs as it is. */
-static void spin_less_in_a_pipeline(char **argv)
-{
-    struct stat in, out;
-    const bool piped = (fstat(STDIN_FILENO, &in) == 0 && S_ISFIFO(in.st_mode)) ||
-                       (fstat(STDOUT_FILENO, &out) == 0 && S_ISFIFO(out.st_mode));
-    if (!piped || omp_get_max_threads() == 1 || getenv("GOMP_SPINCOUNT") ||
-        getenv("OMP_WAIT_POLICY"))
-        return;
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands over the path. */
-    const char *path = (const char *)getauxval(AT_EXECFN);
-    if (path && setenv("GOMP_SPINCOUNT", "1000", 1) == 0 && setenv("KMP_BLOCKTIME", "0", 0) == 0)
-        execv(path, argv);
+    const bool in_place = app->command.shared & CLI_WRITES_IN_PLACE;
+    return app->output_path ? replace_check(app->output_path, in_place, err) : 0;
 }
 
 void cli_start(cli *app, const cli_command *command, int argc, char **argv)
@@ -202,12 +183,7 @@ void cli_start(cli *app, const cli_command *command, int argc, char **argv)
                  .separator = {separators, -1},
                  .decimal = {decimals, -1},
                  .header = {headers, -1}};
-    spin_less_in_a_pipeline(argv);
-    /* Buffers then pass from one file or batch to the next, not back to the kernel. */
-    mallopt(M_MMAP_THRESHOLD, 1 << 21);
-    mallopt(M_TRIM_THRESHOLD, 1 << 24);
-    gsl_set_error_handler_off();
-    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is a failed write, with a message */
+    process_prepare(command->name, argv);
     list_options(app);
     if (command->mode)
         argc--, argv++;

@@ -72,6 +72,11 @@ emd_reader *cli_read_table(cli *app, const char *path)
     return app->reader;
 }
 
+bool cli_output_is_stream(const cli *app)
+{
+    return !app->output_path || replace_is_stream(app->output_path);
+}
+
 FILE *cli_open_output(cli *app)
 {
     if (!app->output)
@@ -150,11 +155,7 @@ int cli_finish(cli *app, int status)
     cli_clear_progress(app);
     if (status == 0 && app->writer)
         status = emd_writer_finish(app->writer, &app->err);
-    FILE *out = app->output ? app->output : stdout;
-    const bool failed_earlier = ferror(out);
-    if ((fclose(out) != 0 || failed_earlier) && status == 0)
-        status = EMD_FAIL_ERRNO(&app->err, output_name(app));
-    if (replace_end(status == 0))
+    if (replace_end(app->output ? app->output : stdout, status == 0))
         status = EMD_FAIL_ERRNO(&app->err, output_name(app));
 
     close_input(app, status == 0);

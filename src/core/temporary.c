@@ -29,3 +29,10 @@ FILE *temporary_open(emd_error *err)
         close(descriptor);
     return file;
 }
+
+int temporary_rewind(FILE *file, emd_error *err)
+{
+    if (fflush(file) != 0 || ferror(file) || fseek(file, 0, SEEK_SET) != 0)
+        return temporary_fail(err);
+    return 0;
+}

@@ -1,13 +1,23 @@
-/* Running gnuplot. Its three streams are temporary files, so neither side can block the other. */
+/* Running gnuplot. It ignores failed writes, so its picture comes back through a pipe, which cannot
+ * run out of room. Its script and messages are temporary files, so neither side can block. */
 #include <emd/figure.h>
 
 #include "core/child.h"
+#include "core/memory.h"
 #include "core/temporary.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { SCRIPT, PICTURE, MESSAGES, STREAMS };
+enum { READ_BYTES = 1 << 16 };
+
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+} picture;
 
 /* gnuplot's last line gives the cause, after the script's name. */
 static void add_complaint(FILE *messages, emd_error *err)
@@ -24,46 +34,68 @@ static void add_complaint(FILE *messages, emd_error *err)
                       cause);
 }
 
-/* The script is named as a file because gnuplot carries on after an error in one that is piped. */
-static int run(FILE *const *streams, FILE *out, emd_error *err)
+static int read_picture(int descriptor, picture *drawn, emd_error *err)
 {
-    if (fflush(streams[SCRIPT]) != 0 || ferror(streams[SCRIPT]))
-        return temporary_fail(err);
-    rewind(streams[SCRIPT]);
-    const int descriptors[] = {fileno(streams[SCRIPT]), fileno(streams[PICTURE]),
-                               fileno(streams[MESSAGES])};
-    const pid_t child = child_start((const char *const[]){"gnuplot", "-d", "/dev/stdin", NULL},
-                                    environ, descriptors, err);
+    for (;;) {
+        if (reserve(&drawn->bytes, &drawn->capacity, drawn->length + READ_BYTES, 1, err))
+            return -1;
+        const ssize_t count = read(descriptor, drawn->bytes + drawn->length, READ_BYTES);
+        if (count == 0)
+            return 0;
+        if (count > 0)
+            drawn->length += (size_t)count;
+        else if (errno != EINTR)
+            return EMD_FAIL_ERRNO(err, "reading from gnuplot");
+    }
+}
+
+/* The script is named as a file because gnuplot carries on after an error in one that is piped. */
+static int run_gnuplot(FILE *script, FILE *messages, picture *drawn, emd_error *err)
+{
+    int ends[2];
+    if (pipe(ends) != 0)
+        return EMD_FAIL_ERRNO(err, "a pipe from gnuplot");
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    const char *const command[] = {"gnuplot", "-d", "/dev/stdin", NULL};
+    const int streams[] = {fileno(script), ends[1], fileno(messages)};
+    const pid_t child = child_start(command, environ, streams, err);
+    close(ends[1]);
+    const int status = child < 0 ? -1 : read_picture(ends[0], drawn, err);
+    close(ends[0]);
     if (child < 0)
         return EMD_FAIL_IN(err, "figures need gnuplot (Debian's package gnuplot-nox)");
-    if (child_wait(child, "gnuplot", err)) {
-        add_complaint(streams[MESSAGES], err);
+
+    emd_error failure;
+    if (child_wait(child, "gnuplot", &failure) && status == 0) {
+        *err = failure;
+        add_complaint(messages, err);
         return -1;
     }
-    char buffer[1 << 14];
-    size_t total = 0;
-    rewind(streams[PICTURE]);
-    for (size_t count; (count = fread(buffer, 1, sizeof buffer, streams[PICTURE])) > 0;
-         total += count)
-        fwrite(buffer, 1, count, out);
-    if (ferror(streams[PICTURE]))
-        return temporary_fail(err);
-    return total ? 0 : EMD_FAIL(err, EMD_SYSTEM, "gnuplot drew nothing");
+    if (status == 0 && drawn->length == 0)
+        return EMD_FAIL(err, EMD_SYSTEM, "gnuplot drew nothing");
+    return status;
 }
 
 int emd_figure_draw(emd_figure *figure, const emd_figure_style *style, FILE *out, emd_error *err)
 {
-    FILE *streams[STREAMS];
-    size_t opened = 0;
-    while (opened < STREAMS && (streams[opened] = temporary_open(err)))
-        opened++;
-    const int status =
-        opened < STREAMS || emd_figure_write_script(figure, style, streams[SCRIPT], err)
-            ? -1
-            : run(streams, out, err);
-    if (status == 0 && style->type == EMD_TERMINAL)
+    int status = -1;
+    picture drawn = {0};
+    FILE *script = temporary_open(err);
+    FILE *messages = script ? temporary_open(err) : NULL;
+    if (!messages || emd_figure_write_script(figure, style, script, err))
+        goto done;
+    if (temporary_rewind(script, err) || run_gnuplot(script, messages, &drawn, err))
+        goto done;
+    fwrite(drawn.bytes, 1, drawn.length, out);
+    if (style->type == EMD_TERMINAL)
         fputc('\n', out);
-    while (opened > 0)
-        fclose(streams[--opened]);
+    status = 0;
+done:
+    free(drawn.bytes);
+    if (messages)
+        fclose(messages);
+    if (script)
+        fclose(script);
     return status;
 }
