@@ -48,16 +48,16 @@ for table in bins experiments; do
     agree "emd-calplot gives the saved $table" "$(columns new-$table.tsv c bin bemd bconf)" "$(columns $table.tsv c bin bemd bconf)"
 done
 
-# plots TABLE [OPTION...] <POINTS: emd-plot draws each of these points.
+# plots TABLE <POINTS: emd-plot draws each of these points.
 plots() {
-    emd-plot --script "$1.tsv" "${@:2}" >script.gp
+    emd-plot --script "$1.tsv" >script.gp
     shows "emd-plot draws the values of $1" script.gp
 }
 # numbered: each line, followed by its number, which is its row in the figure.
 numbered() { awk '{ print $1, NR }'; }
 
-plots spectrum --as traces < <(columns spectrum.tsv lambda_um radiance)
-plots spectrum --from 2.5 < <(columns spectrum.tsv lambda_um radiance | sed 1d)
+# The first reading lies far above the others, and is marked at the edge.
+plots spectrum < <(columns spectrum.tsv lambda_um radiance | sed 1d)
 plots traces < <(for trace in observed LP2 LP3; do columns traces.tsv t $trace; done)
 plots predictions < <(for curve in radiance planck rayleigh-jeans; do columns predictions.tsv lambda_um $curve; done)
 for table in losses quantiles; do plots $table < <(columns quantiles.tsv phi q | awk '$1 < 0.9'); done
