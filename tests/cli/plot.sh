@@ -17,18 +17,82 @@ for table in values ratios pointwise posterior; do emd-criteria --live 64 --prin
 emd-calibrate blackbody -n 64 -c 0.25,1 --test-length 512 >calibration.tsv
 for table in bins verdicts; do emd-calplot --print $table calibration.tsv >$table.tsv; done
 
-draws() {
-    emd-plot "$1" -o figure.svg && grep -q '</svg>' figure.svg && emd-plot "$1" >figure.txt && grep -q '[a-zA-Z]' figure.txt
+# named TABLE TEXT...: the figure holds each of these texts, and in the terminal the first of them.
+named() {
+    local text missing=''
+    emd-plot "$1.tsv" -o "$1.svg" || missing+=' the figure'
+    for text in "${@:2}"; do grep -qF -- "$text" <(texts "$1.svg") || missing+=" $text"; done
+    grep -qF -- "$2" <(emd-plot "$1.tsv") || missing+=" $2 in the terminal"
+    equal "$1 is labelled" "missing:$missing" missing:
 }
-for table in *.tsv; do check "${table%.tsv} is drawn" draws "$table"; done
+fits=(seasonal line parabola cubic)
+named spectrum Wavelength Radiance '(µm)'
+named traces LP5 AB LP2 LP3 LP4 observed '50 ms' '50 mV' 'from 3000 ms'
+named spikes PY AB LP 'Time (ms)'
+named bursts PY AB LP bursting 'Phase (cycles)'
+named wiring PY AB LP glutamate acetylcholine '100 nS'
+named sweep PY AB LP 'Burst period (ms)' 'Row of the sweep'
+for table in losses quantiles; do named $table "${fits[@]}" observed synthetic discrepancy Loss 'Cumulative probability'; done
+named paths "${fits[@]}" observed synthetic 'c = 1/4'
+named summary "${fits[@]}" kept 'rejected by seasonal' 'c = 1/4' Risk
+named samples "${fits[@]}" 'mean loss' Density 'Risk R'
+named pairs "${fits[@]}"
+named several "${fits[@]}" 'Sensitivity c'
+named predictions planck rayleigh-jeans data Wavelength Radiance
+named parameters planck rayleigh-jeans sigma 'estimate ± standard error'
+named posterior planck rayleigh-jeans sigma 'posterior mean ± standard deviation'
+for table in criteria values ratios; do named $table planck rayleigh-jeans aic bic log_evidence elpd_loo; done
+named pointwise planck rayleigh-jeans 'Pareto k'
+named calibration 'black body' 'c = 1/4' 'c = 1' overconfident
+named bins 'black body'
+named verdicts 'black body' 'Sensitivity c'
+
+# counts TABLE: how many points each of its curves has. Leaves the script in script.gp.
+counts() {
+    emd-plot --script "$1.tsv" >script.gp
+    curves script.gp | cut -d ' ' -f 3 | uniq -c | awk '{ print $1 }' | xargs
+}
+equal 'a spectrum is one set of points' "$(counts spectrum)" 200
+shows "at the table's values" script.gp < <(columns spectrum.tsv lambda_um radiance)
+equal 'a raster has a tick for each spike' "$(counts spikes)" "$(cell t <spikes.tsv | grep -c .)"
+shows "at its time, in its cell's row" script.gp < <(columns spikes.tsv t cell | sed 's/AB/0.65/; s/LP/1.65/; s/PY/2.65/')
+equal 'bursts have a bar and a dot for each cell' "$(counts bursts)" '3 3'
+shows 'at its phase' script.gp < <(cell phase <bursts.tsv | awk '{ print $1, NR }')
+emd-plot --script sweep.tsv >script.gp
+shows 'a sweep has the period of each row and cell' script.gp < <(columns sweep.tsv row period)
+equal 'a summary has a bar, whiskers and a dot for each model' "$(counts summary)" '4 4 4'
+shows 'from the 5% of R, from one error below the risk, and at the risk' script.gp < <(columns summary.tsv R_q05 risk se |
+    awk '{ printf "%s %d\n%.12g %d\n%s %d\n", $1, NR, $2 - $3, NR, $2, NR }')
+equal 'parameters have whiskers and a dot for each model' "$(counts parameters)" '2 2 2 2'
+shows 'at their estimates' script.gp < <(for name in T sigma; do cell value parameter=$name <parameters.tsv; done | awk '{ print $1, NR }')
+emd-plot --script paths.tsv >script.gp
+shows 'every path is drawn' script.gp < <(columns paths.tsv phi q | awk '$1 == 0.5')
+
+# A density is drawn twice, filled and outlined. Its area and mean come from the trapezoid rule.
+emd-bemd --paths 2000 --print samples losses.tsv >many.tsv
+emd-plot --script many.tsv >script.gp
+curves script.gp | awk '$3 == curve { step = ($1 - x) * ($2 + y) / 2; area[curve] += step; moment[curve] += step * ($1 + x) / 2 }
+    { x = $1; y = $2; curve = $3 }
+    END { for (c = 1; c <= curve; c++) if (area[c] > 0) print area[c], moment[c] / area[c] }' | uniq >densities
+equal 'each model has a density of area 1' "$(awk '{ printf "%.1f\n", $1 }' densities | xargs)" '1.0 1.0 1.0 1.0'
+near 'centred on its samples' "$(awk 'END { print $2 }' densities)" "$(cell R model=seasonal <many.tsv | awk '{ sum += $1 } END { print sum / NR }')" 0.005
+shows 'beside a line at its risk' script.gp < <(cell risk <summary.tsv | awk '{ print $1, 0 }')
+
+# On the page, y runs downwards. Each mark is given as a share of the way from the first to the last.
+printf 'x y\n0 10\n1 15\n3 11\n4 20\n' | emd-plot -o figure.svg
+equal 'points lie on the page where their values put them' "$(sed -n "s/.*#gpPt.*translate(\([0-9.]*\),\([0-9.]*\)).*/\1 \2/p" figure.svg |
+    awk '{ x[NR] = $1; y[NR] = $2 } END { if (x[NR] > x[1] && y[NR] < y[1])
+        for (i = 1; i <= NR; i++) printf "%.2f %.2f\n", (x[i] - x[1]) / (x[NR] - x[1]), (y[1] - y[i]) / (y[1] - y[NR]) }' | xargs)" \
+    '0.00 0.00 0.25 0.50 0.75 0.10 1.00 1.00'
+
 emd-plot summary.tsv -o figure.pdf && emd-plot summary.tsv --size 400x300px -o figure.png
 equal 'the type follows the extension' "$(head -c 4 figure.pdf) $(head -c 4 figure.png | tail -c 3)" '%PDF PNG'
 equal 'a size is kept' "$(od -An -tu1 -j 18 -N 6 figure.png | xargs)" '1 144 0 0 1 44'
 
-emd-plot --script traces.tsv >script.gp
+equal 'each trace has all its readings' "$(counts traces)" '500 500 500 500 500 500'
 shows "the traces are the table's" script.gp < <(rows traces.tsv | awk 'NR > 1 { for (i = 2; i <= NF; i++) print $1, $i }')
-emd-plot --script predictions.tsv >script.gp
-shows 'so are data and fits' script.gp < <(rows predictions.tsv | awk 'NR > 1 { print $1, $2; print $1, $4 }')
+equal 'so have the data, two fits, and their residuals about a line at 0' "$(counts predictions)" '200 200 200 200 2 200 2'
+shows "which are the table's" script.gp < <(for curve in radiance planck rayleigh-jeans; do columns predictions.tsv lambda_um $curve; done)
 emd-plot --script quantiles.tsv >script.gp
 shows 'and quantiles' script.gp < <(awk '$1 == "line" && $3 < 0.95 { print $3, $4 }' quantiles.tsv)
 emd-plot --script several.tsv >script.gp
