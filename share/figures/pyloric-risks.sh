@@ -1,3 +1,3 @@
 # The distributions of R, and the matrix of B.
-emd-sim pyloric | emd-loss | emd-bemd --print samples --paths 100000 | emd-plot -o "pyloric-risks.$type"
-emd-sim pyloric | emd-loss | emd-bemd --print pairs | emd-plot -o "pyloric-matrix.$type"
+emd-sim pyloric --seed 246 | emd-loss | emd-bemd --print samples --paths 100000 | emd-plot -o "pyloric-risks.$type"
+emd-sim pyloric --seed 246 | emd-loss | emd-bemd --print pairs | emd-plot -o "pyloric-matrix.$type"

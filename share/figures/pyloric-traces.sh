@@ -1,2 +1,2 @@
 # The driving cell AB, the recording of LP, and the four candidates.
-emd-sim pyloric --driver | emd-plot -o "pyloric-traces.$type"
+emd-sim pyloric --seed 246 --driver | emd-plot -o "pyloric-traces.$type"

@@ -106,7 +106,8 @@ int main(int argc, char **argv)
         .name = "emd-plot",
         .usage = "[TABLE]",
         .summary = "Draw a table as the figure that suits it, in the terminal or to a file.",
-        .example = "emd-sim pyloric | emd-loss | emd-bemd --print samples | emd-plot -o risks.pdf",
+        .example =
+            "emd-sim pyloric --seed 246 | emd-loss | emd-bemd --print samples | emd-plot -o R.pdf",
         .options = options,
         .more_options = set.figure.options,
         .shared = CLI_READS_TABLES,

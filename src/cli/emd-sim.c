@@ -27,7 +27,7 @@ int main(int argc, char **argv)
                    "  circuit     any circuit of pyloric neurons, or a sweep of its parameters\n"
                    "  blackbody   a measured spectrum of black-body radiation\n"
                    "  noise       coloured Gaussian noise",
-        .example = "emd-sim pyloric | emd-loss | emd-ppf | emd-bemd"};
+        .example = "emd-sim pyloric --seed 246 | emd-loss | emd-ppf | emd-bemd"};
     /* Options after an unknown mode are not worth a message of their own. */
     cli app;
     cli_start(&app, &command, argc > 1 && argv[1][0] == '-' ? 2 : 1, argv);

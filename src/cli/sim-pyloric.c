@@ -128,7 +128,8 @@ int sim_pyloric(int argc, char **argv)
         .summary =
             "Record an LP neuron that a bursting AB neuron drives, with a noisy input and a\n"
             "noisy electrode, and simulate candidate models of it with neither.",
-        .example = "emd-sim pyloric --candidates LP2,LP3 | emd-loss | emd-ppf | emd-bemd",
+        .example =
+            "emd-sim pyloric --seed 246 --candidates LP2,LP3 | emd-loss | emd-ppf | emd-bemd",
         .options = options};
     cli app;
     cli_start(&app, &command, argc, argv);

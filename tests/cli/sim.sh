@@ -10,6 +10,14 @@ equal 'the study has its columns' "$(rows study.tsv | head -1)" $'t\tobserved\tL
 equal 'and its times' "$(cell t <study.tsv | sed -n '1p;$p' | xargs) $(count study.tsv)" '3000 6999 4000'
 equal 'its readings are whole' "$(cell observed <study.tsv | grep -cE '^(0|-?[1-9][0-9]*)$')" 4000
 check 'its units are recorded' grep -qx $'# unit\tLP2\tmV' study.tsv
+# beat_flat <TRACES: the candidates whose squared error is below that of the readings' mean.
+beat_flat() {
+    rows - | awk 'NR == 1 { split($0, name); next }
+        { n++; sum += $2; squares += $2^2; for (i = 3; i <= NF; i++) error[i] += ($2 - $i)^2 }
+        END { for (i = 3; i in error; i++) if (error[i] < squares - sum^2 / n) print name[i] }' | xargs
+}
+# LP4 and LP5 are chaotic, and differ between types of processor.
+equal "the examples' recording is in phase" "$(emd-sim pyloric --seed 246 --candidates LP2,LP3 | beat_flat)" 'LP2 LP3'
 same_on_any_threads pyloric emd-sim pyloric -L 12000
 
 emd-sim pyloric --seed 2 --candidates 'LP 3' --driver >other.tsv
