@@ -1,7 +1,7 @@
 # calibration.gp: how often the first model is the better one, against the B that said so.
 # Per panel p: label[p], remark[p], and curves first[p] to last[p] of those in shade_of[].
 # Curve k has its bins in set 2k - 2 (B, bconf, low, high), its histogram of B in set 2k - 1,
-# and its share of bconf = 1 in wins[k].
+# and its share of bconf = 1 in wins[k]. It is drawn thicker if recommended[k].
 
 left = 7.5; right = 1.5; above = on_paper ? 2.4 : 2
 main_x = 0.84
@@ -33,7 +33,7 @@ do for [p = 1:panels] {
         plot for [k = first[p]:last[p]] $data index 2 * k - 2 using 1:3:(0):($4 - $3) with vectors nohead \
                  linewidth 0.7 linecolor rgb blend(ramp(shade_of[k]), 0xffffff, 0.5), \
              for [k = first[p]:last[p]] $data index 2 * k - 2 using 1:2 with linespoints \
-                 linewidth 1.3 pointtype 7 pointsize spot(0.25) linecolor rgb ramp(shade_of[k])
+                 linewidth (recommended[k] ? 2.6 : 1.1) pointtype 7 pointsize spot(0.25) linecolor rgb ramp(shade_of[k])
 
         eval part(p, 0, main_x, 0, main_y - 0.04)
         set yrange [0:*]

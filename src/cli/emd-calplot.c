@@ -2,12 +2,14 @@
 #include "core/memory.h"
 #include "core/text.h"
 
+#include <emd/number.h>
 #include <emd/studies.h>
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { BINS, EXPERIMENTS, VERDICTS };
+/* The summary is the verdicts in fewer columns, for people to read beside a figure. */
+enum { BINS, EXPERIMENTS, VERDICTS, SUMMARY };
 static const char *const prints[] = {"bins", "experiments", "verdicts", NULL};
 
 enum { PANELS_PER_PAGE = 16 };
@@ -45,73 +47,98 @@ static void write_experiments(emd_writer *writer, const emd_curve *curve, const 
     }
 }
 
+static void write_calls(emd_writer *writer, const emd_calls *calls)
+{
+    const double numbers[] = {(double)calls->count, (double)calls->wrong, calls->share, calls->low,
+                              calls->high};
+    for (size_t k = 0; k < COUNT_OF(numbers); k++)
+        emd_writer_number(writer, numbers[k]);
+}
+
 static void write_verdict(emd_writer *writer, const emd_curve *curve, const char *label)
 {
-    char verdict[EMD_FAULTS_SIZE];
-    emd_faults_describe(curve->faults, verdict);
     const double numbers[] = {curve->c, (double)curve->count, curve->bins[0].bemd,
                               curve->bins[curve->bin_count - 1].bemd, curve->shortfall};
     for (size_t k = 0; k < COUNT_OF(numbers); k++)
         emd_writer_number(writer, numbers[k]);
-    emd_writer_text(writer, verdict);
+    emd_writer_text(writer, emd_standing_names[curve->standing]);
+    emd_writer_text(writer, label);
+    write_calls(writer, &curve->calls);
+}
+
+static void write_summary(emd_writer *writer, const emd_curve *curve, const char *label)
+{
+    emd_writer_number(writer, curve->c);
+    emd_writer_number(writer, (double)curve->count);
+    write_calls(writer, &curve->calls);
+    emd_writer_text(writer, emd_standing_names[curve->standing]);
     emd_writer_text(writer, label);
 }
 
 static const struct {
-    const char *columns[10];
+    const char *columns[13];
     void (*write)(emd_writer *writer, const emd_curve *curve, const char *label);
 } tables[] = {
     [BINS] = {{"c", "n", "bemd", "bconf", "low", "high", "bin", "region", "panel"}, write_bins},
     [EXPERIMENTS] = {{"c", "bin", "experiment", "bemd", "bconf", "panel"}, write_experiments},
-    [VERDICTS] = {{"c", "n", "from", "to", "shortfall", "verdict", "panel"}, write_verdict}};
+    [VERDICTS] = {{"c", "n", "from", "to", "shortfall", "verdict", "panel", "calls", "wrong", "share", "low", "high"}, write_verdict},
+    [SUMMARY] = {{"c", "n", "calls", "wrong", "share", "low", "high", "verdict", "panel"}, write_summary}};
 
-static void note_faults(emd_writer *writer, const emd_panel *panel, bool each_curve)
+static void note_curves(emd_writer *writer, const emd_panel *panel)
 {
-    char faults[EMD_FAULTS_SIZE];
-    for (const emd_curve *curve = panel->curves; each_curve && curve < panel->curves + panel->count;
-         curve++) {
-        emd_faults_describe(curve->faults, faults);
-        emd_writer_note(writer, "Panel %s at c = %g: %s.", panel->label, curve->c, faults);
-    }
-    emd_faults_describe(panel->design_faults, faults);
-    if (panel->design_faults)
-        emd_writer_note(writer, "Poor design in %s: %s.", panel->label, faults);
+    for (const emd_curve *curve = panel->curves; curve < panel->curves + panel->count; curve++)
+        emd_writer_note(writer, "Panel %s at c = %g: %s; %zu of %zu calls were wrong.",
+                        panel->label, curve->c, emd_standing_names[curve->standing],
+                        curve->calls.wrong, curve->calls.count);
 }
 
-static bool stops_short(const emd_panels *all, double c)
+static void note_design(emd_writer *writer, const emd_panel *panel)
 {
-    for (const emd_panel *panel = all->panels; panel < all->panels + all->count; panel++)
-        for (const emd_curve *curve = panel->curves; curve < panel->curves + panel->count; curve++)
-            if (curve->c == c &&
-                (curve->bins[0].bemd > 0.05 || curve->bins[curve->bin_count - 1].bemd < 0.95))
-                return true;
-    return false;
+    char faults[EMD_FAULTS_SIZE];
+    emd_faults_describe(panel->design_faults, faults);
+    if (panel->design_faults)
+        emd_writer_note(writer, "Signs of a poor design in %s: %s.", panel->label, faults);
+}
+
+static void note_methods(emd_writer *writer, const emd_panels *all)
+{
+    const emd_panel *other = emd_panels_other_method(all);
+    if (!other)
+        return;
+    char first[EMD_METHOD_SIZE], second[EMD_METHOD_SIZE];
+    emd_method_describe(&all->panels->method, first);
+    emd_method_describe(&other->method, second);
+    emd_writer_note(writer,
+                    "These runs computed B by different methods (%s; %s), so they are not pooled, "
+                    "and a c does not mean the same in each.",
+                    first, second);
 }
 
 static void advise(emd_writer *writer, const emd_panels *all)
 {
-    size_t sound = 0;
-    for (size_t p = 0; p < all->count; p++)
-        sound += !all->panels[p].design_faults;
-    char list[1024] = "";
-    for (const emd_curve *curve = all->panels->curves;
-         curve < all->panels->curves + all->panels->count; curve++)
+    const emd_advice *advice = &all->advice;
+    if (isnan(advice->c)) {
+        char remedy[EMD_REMEDY_SIZE];
+        emd_advice_remedy(advice, remedy);
+        emd_writer_note(writer, "No value of c is shown to be acceptable%s.",
+                        all->count > 1 ? " in every panel" : "");
+        emd_writer_note(writer, "Try %s.", remedy);
+        return;
+    }
+    char list[1024] = "", c[EMD_NUMBER_SIZE];
+    const emd_panel *first = all->panels;
+    for (const emd_curve *curve = first->curves; curve < first->curves + first->count; curve++)
         if (emd_panels_accept(all, curve->c))
             append_text(list, sizeof list, "%s%g", *list ? ", " : "", curve->c);
-    const double c = emd_panels_recommend(all);
-    if (sound == 0) {
-        emd_writer_note(writer, "No value of c can be chosen from a poor design.");
-    } else if (isnan(c)) {
-        emd_writer_note(writer, "No value of c is acceptable in every panel: try others.");
-    } else {
-        emd_writer_note(writer, "Acceptable in every panel%s: c = %s.",
-                        sound < all->count ? " of sound design" : "", list);
-        emd_writer_note(
-            writer, "Recommended: c = %g.%s", c,
-            stops_short(all, c)
-                ? " A curve stops short of 0.05 or 0.95, so rejections are little tested there."
-                : "");
-    }
+    emd_writer_note(writer, "Acceptable in every panel: c = %s.", list);
+    emd_number_format(advice->c, c);
+    emd_writer_note(writer, "Recommended: c = %s.", c);
+    if (advice->is_smallest)
+        emd_writer_note(writer, "That is at the edge of the list: a smaller c may be acceptable "
+                                "too, and would reject more.");
+    else if (advice->is_largest)
+        emd_writer_note(writer, "That is at the edge of the list: no larger c was tried that "
+                                "could confirm it.");
 }
 
 static void write_table(emd_writer *writer, const emd_panels *all, int table)
@@ -121,8 +148,12 @@ static void write_table(emd_writer *writer, const emd_panels *all, int table)
     for (const emd_panel *panel = all->panels; panel < all->panels + all->count; panel++)
         for (size_t k = 0; k < panel->count; k++)
             tables[table].write(writer, &panel->curves[k], panel->label);
-    for (size_t p = 0; p < all->count; p++)
-        note_faults(writer, &all->panels[p], table != VERDICTS);
+    for (const emd_panel *panel = all->panels; panel < all->panels + all->count; panel++) {
+        if (table == BINS || table == EXPERIMENTS)
+            note_curves(writer, panel);
+        note_design(writer, panel);
+    }
+    note_methods(writer, all);
     advise(writer, all);
 }
 
@@ -134,12 +165,13 @@ static int draw(cli *app, settings *set, const emd_panels *all)
                         all->count);
     const size_t count = set->page ? smaller(PANELS_PER_PAGE, all->count - first) : all->count;
     emd_figure *figure = emd_figure_new(&app->err);
-    const int status = !figure ||
-                       emd_calibration_figure(figure, count, all->panels + first,
-                                              set->figure.style.type, &app->err) ||
-                       drawing_write(app, &set->figure, figure);
+    if (!figure)
+        return -1;
+    int status = emd_calibration_figure(figure, count, all->panels + first, set->figure.style.type, &app->err);
+    if (status == 0)
+        status = drawing_write(app, &set->figure, figure);
     emd_figure_free(figure);
-    return -status;
+    return status;
 }
 
 /* Beside a figure the table goes to standard output, unless that holds a script or a picture. */
@@ -156,7 +188,7 @@ static int report_beside_figure(cli *app, const settings *set, const emd_panels 
         emd_writer_open(taken ? stderr : stdout, "stdout", prints[table], format, &app->err);
     if (!writer)
         return -1;
-    write_table(writer, all, table);
+    write_table(writer, all, set->print.index < 0 && format != EMD_TSV ? SUMMARY : table);
     const int status = emd_writer_finish(writer, &app->err);
     emd_writer_free(writer);
     return status && app->err.cause != EMD_CLOSED_PIPE ? -1 : 0;

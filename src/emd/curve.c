@@ -1,6 +1,7 @@
 #include <emd/curve.h>
 
 #include "core/memory.h"
+#include "emd/advice.h"
 
 #include <emd/compare.h>
 #include <gsl/gsl_cdf.h>
@@ -19,8 +20,9 @@ static const double few = 0.1;
 /* A B beyond the threshold of rejection is taken to claim no more than that threshold. */
 static const double most_confidence = EMD_DEFAULT_THRESHOLD;
 
+static const double two_sided_z = 1.959963984540054; /* 95% */
+
 #define BIT(fault) (1U << (fault))
-static const unsigned misleading = BIT(EMD_FALLING) | BIT(EMD_OVERCONFIDENT);
 
 static int order(double a, double b)
 {
@@ -51,12 +53,17 @@ static int by_bemd(const void *first, const void *second)
 static int refuse_duplicates(emd_curve *curve, emd_error *err)
 {
     qsort(curve->trials, curve->count, sizeof *curve->trials, by_identity);
-    for (const emd_trial *t = curve->trials + 1; t < curve->trials + curve->count; t++)
-        if (t->experiment == t[-1].experiment && t->seed == t[-1].seed)
-            return EMD_FAIL(err, EMD_BAD_DATA,
-                            "%s:%zu: experiment %.0f at c = %g is a duplicate of %s:%zu: do the "
-                            "shards overlap?",
-                            t->file, t->line, t->experiment, curve->c, t[-1].file, t[-1].line);
+    for (const emd_trial *t = curve->trials + 1; t < curve->trials + curve->count; t++) {
+        if (t->experiment != t[-1].experiment || t->seed != t[-1].seed)
+            continue;
+        if (!t->file || !t[-1].file)
+            return EMD_FAIL(err, EMD_BAD_DATA, "experiment %.0f at c = %g was added twice",
+                            t->experiment, curve->c);
+        return EMD_FAIL(err, EMD_BAD_DATA,
+                        "%s:%zu: experiment %.0f at c = %g is a duplicate of %s:%zu: do the "
+                        "shards overlap?",
+                        t->file, t->line, t->experiment, curve->c, t[-1].file, t[-1].line);
+    }
     return 0;
 }
 
@@ -67,20 +74,17 @@ static emd_bin bin_of(const emd_curve *curve, size_t first, size_t stop)
         bin.bemd += curve->trials[i].bemd;
         bin.bconf += curve->trials[i].bconf;
     }
-    const double n = (double)bin.count, z = 1.959963984540054, pull = z * z / n;
-    bin.bemd /= n;
-    bin.bconf /= n;
-    const double centre = bin.bconf + pull / 2,
-                 spread = sqrt(pull * (bin.bconf * (1 - bin.bconf) + pull / 4));
-    bin.low = bin.bconf == 0 ? 0 : (centre - spread) / (1 + pull);
-    bin.high = bin.bconf == 1 ? 1 : (centre + spread) / (1 + pull);
+    bin.bemd /= (double)bin.count;
+    bin.bconf /= (double)bin.count;
+    const share_bounds bounds = wilson_bounds(bin.bconf, bin.count, two_sided_z);
+    bin.low = bounds.low;
+    bin.high = bounds.high;
     return bin;
 }
 
 static int cut_into_bins(emd_curve *curve, size_t size, emd_error *err)
 {
     const size_t n = curve->count;
-    qsort(curve->trials, n, sizeof *curve->trials, by_bemd);
     curve->bin_count = larger(size ? n / size : n >= 1024 ? (n + 63) / 64 : smaller(n / 16, 16), 1);
     free(curve->bins);
     if (!(curve->bins = allocate(curve->bin_count, sizeof *curve->bins, err)))
@@ -125,7 +129,8 @@ static double slope_score(const emd_curve *curve)
     return variance > 0 ? products / sqrt(variance) : 0;
 }
 
-static unsigned faults_of(emd_curve *curve)
+/* B piled at the ends and often wrong shows a c that is too small, not a lack of ambiguity. */
+static unsigned faults_of(const emd_curve *curve)
 {
     double ambiguous = 0, decided = 0, above = 0, below = 0, wins = 0;
     for (const emd_trial *t = curve->trials; t < curve->trials + curve->count; t++) {
@@ -138,8 +143,7 @@ static unsigned faults_of(emd_curve *curve)
     const double n = (double)curve->count, slope = slope_score(curve),
                  z = gsl_cdf_ugaussian_Qinv(level);
     const bool faults[EMD_FAULTS] = {[EMD_FALLING] = slope < -z,
-                                     [EMD_OVERCONFIDENT] = is_overconfident(curve),
-                                     [EMD_PILED_AT_ENDS] = ambiguous < few * n,
+                                     [EMD_PILED_AT_ENDS] = ambiguous < few * n && curve->standing != EMD_OVERCONFIDENT,
                                      [EMD_PILED_AT_HALF] = decided < few * n,
                                      [EMD_SKEWED] = fmin(above, below) < few * (above + below),
                                      [EMD_ONE_OUTCOME] = fmin(wins, n - wins) < few * n,
@@ -151,73 +155,50 @@ static unsigned faults_of(emd_curve *curve)
     return bits;
 }
 
-/* A large c flattens any curve, so the design is judged at the smallest. There, B piled at the
- * ends and often wrong shows a c that is too small, not a lack of ambiguous experiments. */
-static unsigned design_faults_of(const emd_panel *panel)
+static int assess_curve(emd_curve *curve, size_t bin_size, emd_error *err)
 {
-    const unsigned faults = panel->curves[0].faults;
-    return faults & ~misleading & ~(faults & BIT(EMD_OVERCONFIDENT) ? BIT(EMD_PILED_AT_ENDS) : 0);
+    if (refuse_duplicates(curve, err))
+        return -1;
+    qsort(curve->trials, curve->count, sizeof *curve->trials, by_bemd);
+    if (cut_into_bins(curve, 0, err))
+        return -1;
+    judge_calls(curve);
+    if (is_overconfident(curve))
+        curve->standing = EMD_OVERCONFIDENT;
+    return bin_size ? cut_into_bins(curve, bin_size, err) : 0;
 }
 
 int emd_panels_assess(emd_panels *panels, size_t bin_size, emd_error *err)
 {
-    for (emd_panel *panel = panels->panels; panel < panels->panels + panels->count; panel++) {
+    for (size_t p = 0; p < panels->count; p++) {
+        emd_panel *panel = &panels->panels[p];
+        panel->design_faults = BIT(EMD_FAULTS) - 1;
         for (emd_curve *curve = panel->curves; curve < panel->curves + panel->count; curve++) {
-            if (refuse_duplicates(curve, err) || cut_into_bins(curve, bin_size, err))
+            if (assess_curve(curve, bin_size, err))
                 return -1;
-            curve->faults = faults_of(curve);
+            panel->design_faults &= faults_of(curve);
         }
-        panel->design_faults = design_faults_of(panel);
+    }
+    panels->advice = advice_on(panels);
+    for (size_t p = 0; p < panels->count; p++) {
+        emd_panel *panel = &panels->panels[p];
+        for (emd_curve *curve = panel->curves; curve < panel->curves + panel->count; curve++)
+            curve->is_recommended = curve->c == panels->advice.c;
     }
     return 0;
-}
-
-/* The largest shortfall among the panels of sound design, or NaN if c is not acceptable. */
-static double worst_shortfall(const emd_panels *panels, double c)
-{
-    double worst = NAN;
-    for (const emd_panel *panel = panels->panels; panel < panels->panels + panels->count; panel++) {
-        const emd_curve *curve = panel->curves;
-        while (curve < panel->curves + panel->count && curve->c != c)
-            curve++;
-        if (curve == panel->curves + panel->count ||
-            curve->faults & (panel->design_faults ? misleading : ~0U))
-            return NAN;
-        if (!panel->design_faults)
-            worst = fmax(worst, curve->shortfall);
-    }
-    return worst;
-}
-
-bool emd_panels_accept(const emd_panels *panels, double c)
-{
-    return !isnan(worst_shortfall(panels, c));
-}
-
-double emd_panels_recommend(const emd_panels *panels)
-{
-    double best = NAN, least = INFINITY;
-    for (size_t i = 0; panels->count > 0 && i < panels->panels->count && least > 0; i++) {
-        const double c = panels->panels->curves[i].c, shortfall = worst_shortfall(panels, c);
-        if (shortfall < least) {
-            least = shortfall;
-            best = c;
-        }
-    }
-    return best;
 }
 
 void emd_faults_describe(unsigned faults, char *text)
 {
     static const char *const words[EMD_FAULTS] = {
-        "falling",        "overconfident",        "B piled at 0 and 1",
+        "falling",        "B piled at 0 and 1",
         "B piled at 1/2", "B skewed to one side", "bconf almost always the same",
         "flat",           "too few experiments"};
     char *end = text;
+    *end = 0;
     for (unsigned fault = 0; fault < EMD_FAULTS; fault++)
         if (faults & BIT(fault))
             end = stpcpy(stpcpy(end, end > text ? ", " : ""), words[fault]);
-    stpcpy(end, faults ? "" : "acceptable");
 }
 
 const char *emd_bin_region(const emd_bin *bin)

@@ -1,4 +1,5 @@
-libparts_la_SOURCES += src/emd/adopt.h src/emd/beta.c src/emd/beta.h src/emd/calibrate.c \
-	src/emd/candidate_from_prediction.c src/emd/command.c src/emd/compare.c src/emd/curve.c \
-	src/emd/curve_table.c src/emd/facts.c src/emd/loss_table.c src/emd/ppf.c src/emd/ppf_table.c \
-	src/emd/process.c src/emd/shapes.c src/emd/shapes.h src/emd/stream.c
+libparts_la_SOURCES += src/emd/adopt.h src/emd/advice.c src/emd/advice.h src/emd/beta.c \
+	src/emd/beta.h src/emd/calibrate.c src/emd/candidate_from_prediction.c src/emd/command.c \
+	src/emd/compare.c src/emd/curve.c src/emd/curve_table.c src/emd/facts.c src/emd/loss_table.c \
+	src/emd/method.c src/emd/panels.c src/emd/ppf.c src/emd/ppf_table.c src/emd/process.c \
+	src/emd/shapes.c src/emd/shapes.h src/emd/stream.c

@@ -1,6 +1,7 @@
 #include <emd/studies.h>
 
 #include "core/memory.h"
+#include "core/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,6 +38,7 @@ static void add_curve(emd_figure *figure, const emd_curve *curve, size_t number,
                       size_t ranks)
 {
     emd_figure_number(figure, "shade_of", number, (double)rank / fmax((double)ranks - 1, 1));
+    emd_figure_number(figure, "recommended", number, curve->is_recommended);
     emd_figure_text(figure, "mark", number, (const char[]){letter_of(rank), 0});
     emd_figure_set(figure, "B, bconf, and its interval");
     for (const emd_bin *bin = curve->bins; bin < curve->bins + curve->bin_count; bin++)
@@ -54,6 +56,14 @@ static void add_curve(emd_figure *figure, const emd_curve *curve, size_t number,
         EMD_FIGURE_ROW(figure, (double)i / HISTOGRAM_BINS, counts[i]);
 }
 
+static bool is_recommended(const emd_panel *panel, double c)
+{
+    for (size_t k = 0; k < panel->count; k++)
+        if (panel->curves[k].c == c)
+            return panel->curves[k].is_recommended;
+    return false;
+}
+
 static void add_keys(emd_figure *figure, size_t count, const emd_panel *panels, size_t ranks,
                      bool with_letters)
 {
@@ -61,10 +71,11 @@ static void add_keys(emd_figure *figure, size_t count, const emd_panel *panels, 
     for (size_t rank = 0; rank < ranks; rank++) {
         char text[64];
         c = next_c(count, panels, c);
-        const int length = snprintf(text, sizeof text, "c = %s",
-                                    emd_figure_fraction(c, (char[EMD_FRACTION_SIZE]){0}));
+        snprintf(text, sizeof text, "c = %s", emd_figure_fraction(c, (char[EMD_FRACTION_SIZE]){0}));
+        if (is_recommended(panels, c))
+            append_text(text, sizeof text, ", recommended");
         if (with_letters)
-            snprintf(text + length, sizeof text - (size_t)length, " (%c)", letter_of(rank));
+            append_text(text, sizeof text, " (%c)", letter_of(rank));
         emd_figure_key(figure, text, EMD_KEY_LINE, "ramp(%zu / %zu.)", rank, larger(ranks - 1, 1));
     }
     if (with_letters)
@@ -86,17 +97,17 @@ int emd_calibration_figure(emd_figure *figure, size_t count, const emd_panel *pa
         curves += panels[p].count;
     const size_t ranks = rank_of(count, panels, INFINITY);
     emd_figure_arrays(figure, count, "label remark first last");
-    emd_figure_arrays(figure, curves, "shade_of mark wins");
+    emd_figure_arrays(figure, curves, "shade_of recommended mark wins");
     add_keys(figure, count, panels, ranks, type == EMD_TERMINAL);
 
     size_t number = 0;
     for (size_t p = 0; p < count; p++) {
-        char remark[EMD_FAULTS_SIZE + 32];
+        char remark[EMD_FAULTS_SIZE + 48];
         const unsigned faults = panels[p].design_faults;
-        if (faults) /* there is room for the first only */
-            emd_faults_describe(faults & -faults, stpcpy(remark, "poor design: "));
-        else
-            snprintf(remark, sizeof remark, "%zu experiments", panels[p].curves[0].count);
+        snprintf(remark, sizeof remark, "%zu experiments%s", panels[p].curves[0].count,
+                 faults ? "; " : "");
+        /* There is room for the first fault only. */
+        emd_faults_describe(faults & -faults, remark + strlen(remark));
         emd_figure_text(figure, "label", p + 1, panels[p].label);
         emd_figure_text(figure, "remark", p + 1, remark);
         emd_figure_number(figure, "first", p + 1, (double)number + 1);

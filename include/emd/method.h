@@ -1,0 +1,33 @@
+/* How a calibration computed B. Its advice on c holds for that method only. */
+#ifndef EMD_METHOD_H
+#define EMD_METHOD_H
+
+#include <emd/reader.h>
+#include <emd/writer.h>
+
+/* As a unit: sqrt(2 var) of the best model's synthetic losses, found anew for each set of data. */
+#define EMD_UNIT_OF_SPREAD 0.0
+
+typedef struct {
+    double unit;       /* what the losses were divided by, or EMD_UNIT_OF_SPREAD */
+    bool matched;      /* observed and synthetic losses were compared at equal counts */
+    size_t resolution; /* as in emd_sampling */
+} emd_method;
+
+/* That of a table which does not say. */
+#define EMD_PAPER_METHOD ((emd_method){.unit = 1})
+
+bool emd_method_equal(const emd_method *a, const emd_method *b);
+
+/* In a few words, such as "unit 1, matched counts". */
+#define EMD_METHOD_SIZE 96
+void emd_method_describe(const emd_method *method, char *text);
+
+/* Write the record `method`. */
+void emd_method_write(const emd_method *method, emd_writer *writer);
+
+/* Given each comment of a calibration table in turn, keep `method` that of the rows that follow.
+ * Start from EMD_PAPER_METHOD. */
+int emd_method_follow(emd_method *method, const emd_comment *comment, emd_error *err) EMD_MUST_USE;
+
+#endif
