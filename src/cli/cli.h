@@ -40,6 +40,7 @@ typedef struct {
 
 typedef struct {
     cli_command command;
+    const char *called_as; /* argv[0] */
     size_t operand_count;
     char **operands;
     uint64_t seed;

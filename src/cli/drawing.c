@@ -4,6 +4,7 @@
 
 #include <emd/number.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -79,12 +80,28 @@ int drawing_choose_style(cli *app, drawing *d)
     return d->size ? parse_size(d->size, &d->style, &app->err) : 0;
 }
 
+/* Find the program's file as the shell did, and follow any links. `path` has PATH_MAX bytes. */
+static bool find_program(const char *called_as, char *path)
+{
+    if (strchr(called_as, '/'))
+        return realpath(called_as, path) != NULL;
+    for (const char *folder = getenv("PATH"); folder;) {
+        const int length = (int)strcspn(folder, ":");
+        char candidate[PATH_MAX];
+        snprintf(candidate, sizeof candidate, "%.*s%s%s", length, folder, length ? "/" : "",
+                 called_as);
+        if (access(candidate, X_OK) == 0)
+            return realpath(candidate, path) != NULL;
+        folder = folder[length] ? folder + length + 1 : NULL;
+    }
+    return false;
+}
+
 /* Scripts lie beside the program in a build tree, and in ../share/emd once it is installed. */
 int drawing_write(cli *app, drawing *d, emd_figure *figure)
 {
     char program[PATH_MAX] = "", built[PATH_MAX + 32], installed[PATH_MAX + 32];
-    const char *slash =
-        readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
+    const char *slash = find_program(app->called_as, program) ? strrchr(program, '/') : NULL;
     const int length = slash ? (int)(slash - program) : 0;
     snprintf(built, sizeof built, "%.*s/gnuplot-scripts", length, program);
     snprintf(installed, sizeof installed, "%.*s/../share/emd/gnuplot", length, program);

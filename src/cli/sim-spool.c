@@ -41,10 +41,14 @@ double *spool_add(spool *queues, size_t queue, emd_error *err)
     const size_t size = queues->block * queues->width;
     double *last = queues->blocks + queue * size;
     const uint64_t length = queues->lengths[queue], used = length % queues->block;
-    if (length > 0 && used == 0 &&
-        (seek_block(queues, queue, length / queues->block - 1, err) ||
-         (fwrite(last, sizeof *last, size, queues->file) != size && temporary_fail(err))))
-        return NULL;
+    if (length > 0 && used == 0) {
+        if (seek_block(queues, queue, length / queues->block - 1, err))
+            return NULL;
+        if (fwrite(last, sizeof *last, size, queues->file) != size) {
+            temporary_fail(err);
+            return NULL;
+        }
+    }
     queues->lengths[queue]++;
     return last + used * queues->width;
 }
@@ -64,8 +68,11 @@ const double *spool_block(spool *queues, size_t queue, uint64_t index, size_t *c
     }
     double *spare = queues->blocks + queues->queue_count * size;
     *count = queues->block;
-    const bool failed =
-        seek_block(queues, queue, index, err) ||
-        (fread(spare, sizeof *spare, size, queues->file) != size && temporary_fail(err));
-    return failed ? NULL : spare;
+    if (seek_block(queues, queue, index, err))
+        return NULL;
+    if (fread(spare, sizeof *spare, size, queues->file) != size) {
+        temporary_fail(err);
+        return NULL;
+    }
+    return spare;
 }

@@ -178,6 +178,7 @@ static int apply_shared_options(cli *app)
 void cli_start(cli *app, const cli_command *command, int argc, char **argv)
 {
     *app = (cli){.command = *command,
+                 .called_as = argv[0],
                  .seed = 1,
                  .format = {formats, -1},
                  .separator = {separators, -1},

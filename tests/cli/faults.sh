@@ -49,12 +49,16 @@ done
 { echo before && emd-sim blackbody -L 100 -o /dev/stdout && echo after; } >log
 check 'and keeps its place in a file' cmp log <(echo before && cat spectrum.tsv && echo after)
 
-printf 'observed,a\n1,2\nNA,1\n2,4\n4,3\n' >gap.csv
-emd-loss --drop-missing gap.csv >open.tsv 2>/dev/null
-emd-loss --drop-missing -o closed.tsv <gap.csv 2>&-
+# A row that diverges is reported while the output is open.
+echo 'cell AB AB4' >cell.circuit
+printf 'AB.input\n-10000\n0\n' >inputs.tsv
+warns() { emd-sim circuit cell.circuit --duration 100 --print bursts "$@"; }
+warns --sweep - <inputs.tsv >open.tsv 2>warning
+check 'a sweep warns' grep -q diverged warning
+warns --sweep - -o closed.tsv <inputs.tsv 2>&-
 check 'with standard error closed, no message lands in the output' cmp open.tsv closed.tsv
-emd-loss --drop-missing gap.csv -o all-closed.tsv <&- >&- 2>&-
-check 'nor with all three closed' cmp open.tsv all-closed.tsv
+warns --sweep inputs.tsv -o all-closed.tsv <&- >&- 2>&-
+check 'nor with all three closed' cmp <(rows open.tsv) <(rows all-closed.tsv)
 emd-plot spectrum.tsv -o all-closed.svg <&- >&- 2>&-
 check 'which does not disturb gnuplot' cmp all-closed.svg <(emd-plot --type svg spectrum.tsv)
 refuses 'closed standard input' 1 'stdin: Bad file descriptor' sh -c 'emd-ppf <&-'
@@ -72,7 +76,6 @@ refuses 'no room for the quantiles behind it' 1 'a temporary file' within 100 em
 refuses 'no temporary folder' 1 'a temporary file: absent: No such' env TMPDIR=absent emd-plot spectrum.tsv -o figure.png
 check 'all leave the earlier figure' cmp whole.png figure.png
 check 'a piped figure needs no room' cmp whole.png <(within $room emd-plot spectrum.tsv --size 40x30 --type png)
-echo 'cell AB AB4' >cell.circuit
 { echo AB.Na && yes 100 | head -n 300000; } >sweep.tsv
 refuses "no room for a sweep's rows" 1 'a temporary file' within 100 emd-sim circuit cell.circuit --sweep sweep.tsv --duration 1 --print spikes
 
@@ -108,6 +111,9 @@ if (ulimit -v 200000 && emd-ppf --version) &>/dev/null; then
     refuses 'too little memory' 1 'out of memory' bash -c 'ulimit -v 200000; emd-bemd -j 1 --paths 1e8 losses.tsv'
     refuses 'too little memory for the input' 1 'out of memory' \
         bash -c 'ulimit -v 100000; { echo observed,a; yes 1.5,2; } 2>/dev/null | emd-loss -j 1'
+    mkdir empty
+    (ulimit -v 200000 && emd-sim noise -j 1024 --duration 1e7 -o empty/noise.tsv) 2>/dev/null
+    equal 'threads that cannot start leave no file' "$? $(ls -A empty)" '1 '
     refuses 'a limit under ulimit -v' 2 'limit' bash -c 'ulimit -v 100000; emd-bemd --res 40 losses.tsv'
 fi
 

@@ -182,6 +182,8 @@ check 'and nothing was run' test ! -e ran -a ! -e ran.svg
 printf 'x,caf\xe9\n1,2\n' | emd-plot -o figure.svg
 check 'bytes that are not UTF-8 leave a valid file' iconv -f UTF-8 -t UTF-8 figure.svg -o /dev/null
 
+ln -s "$(command -v emd-plot)" linked
+check 'the scripts are found through a link' cmp samples.svg <(./linked --type svg samples.tsv)
 mkdir mine
 sed 's/0x0072b2/0x123456/' "$EMD_SOURCE/share/gnuplot/style.gp" >mine/style.gp
 check 'an edited script is used' grep -q 'rgb( 18,  52,  86)' <<<"$(emd-plot --scripts mine --type svg samples.tsv)"
