@@ -3,8 +3,8 @@
 #include "core/memory.h"
 #include "core/parallel.h"
 
-#include <emd/laws.h>
 #include <emd/number.h>
+#include <emd/radiation.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,7 +127,7 @@ static emd_model *parse_model(const char *text, const model_settings *set, const
         if (strcasecmp(text, emd_radiation_law_names[law]) == 0)
             return find_wavelength(set, reader, models, &column, err)
                        ? NULL
-                       : emd_law_model(law, models->names[column], setup, err);
+                       : emd_radiation_model(law, models->names[column], setup, err);
     }
     if (strchr(text, '='))
         return emd_model_parse(text, setup, err);

@@ -3,7 +3,7 @@
 #include "core/memory.h"
 #include "study/experiment.h"
 
-#include <emd/laws.h>
+#include <emd/radiation.h>
 #include <emd/random.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ static int fit(const study *s, emd_radiation_law law, const spectrum *to, double
 {
     const size_t n = s->lengths[FIT];
     if (!s->conditions.temperature_is_known)
-        return emd_law_fit(law, n, to->wavelengths, to->readings, temperature, sigma, err);
+        return emd_radiation_fit(law, n, to->wavelengths, to->readings, temperature, sigma, err);
     emd_blackbody_radiance(law, *temperature, n, to->wavelengths, to->predicted);
     for (size_t i = 0; i < n; i++)
         to->predicted[i] -= to->readings[i];

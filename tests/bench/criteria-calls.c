@@ -1,7 +1,7 @@
 /* criteria-calls: the time of the library's main calls, on one thread. */
 #include <emd/fit.h>
-#include <emd/laws.h>
 #include <emd/pointwise.h>
+#include <emd/radiation.h>
 #include <emd/random.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
@@ -29,7 +29,7 @@ static int time_fits(emd_radiation_law law, const char *label, emd_error *err)
         if (emd_blackbody_observe(&body, ROWS, rng, x, y, err))
             return -1;
         const double started = omp_get_wtime();
-        if (emd_law_fit(law, ROWS, x, y, &temperature, &sigma, err))
+        if (emd_radiation_fit(law, ROWS, x, y, &temperature, &sigma, err))
             return -1;
         total += omp_get_wtime() - started;
     }
@@ -45,7 +45,7 @@ static int time_likelihood(emd_error *err)
     const emd_data data = {ROWS, y, (const double *[]){x}};
     if (emd_blackbody_observe(&body, ROWS, NULL, x, y, err))
         return -1;
-    emd_model *model = emd_law_model(EMD_PLANCK, "x", &setup, err);
+    emd_model *model = emd_radiation_model(EMD_PLANCK, "x", &setup, err);
     emd_likelihood *likelihood = model ? emd_likelihood_new(model, &data, 1, err) : NULL;
     double best = INFINITY;
     for (int repeat = 0; likelihood && repeat < REPEATS; repeat++) {
@@ -85,8 +85,8 @@ int main(void)
 {
     emd_error err;
     omp_set_num_threads(1);
-    if (time_fits(EMD_PLANCK, "emd_law_fit, Planck, 4096 points", &err) ||
-        time_fits(EMD_RAYLEIGH_JEANS, "emd_law_fit, Rayleigh-Jeans, 4096 points", &err) ||
+    if (time_fits(EMD_PLANCK, "emd_radiation_fit, Planck, 4096 points", &err) ||
+        time_fits(EMD_RAYLEIGH_JEANS, "emd_radiation_fit, Rayleigh-Jeans, 4096 points", &err) ||
         time_likelihood(&err) || time_pointwise(false, "emd_pointwise_compute, WAIC", &err) ||
         time_pointwise(true, "emd_pointwise_compute, WAIC and LOO", &err)) {
         fprintf(stderr, "criteria-calls: %s\n", err.message);

@@ -3,7 +3,7 @@
 #include "landscapes.h"
 
 #include <emd/assess.h>
-#include <emd/laws.h>
+#include <emd/radiation.h>
 #include <emd/random.h>
 #include <emd/reader.h>
 #include <emd/weights.h>
@@ -70,7 +70,7 @@ Test(evidence, reports_its_actual_scatter)
     fclose(in);
 
     const emd_data data = {ROWS, y, (const double *[]){x}};
-    emd_model *model = emd_law_model(
+    emd_model *model = emd_radiation_model(
         EMD_PLANCK, "x", &(emd_model_setup){.column_count = 1, .columns = (const char *[]){"x"}},
         &err);
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {

@@ -3,7 +3,7 @@
 #include "model/evaluate.h"
 
 #include <emd/fit.h>
-#include <emd/laws.h>
+#include <emd/radiation.h>
 #include <emd/random.h>
 #include <gsl/gsl_fit.h>
 #include <gsl/gsl_randist.h>
@@ -265,7 +265,7 @@ Test(laws, no_temperature_on_a_grid_fits_better)
         assert_ok(emd_blackbody_observe(&body, ROWS, rng, s.x, s.y, &err));
         const emd_radiation_law law = trial % 2;
         double temperature, sigma;
-        assert_ok(emd_law_fit(law, ROWS, s.x, s.y, &temperature, &sigma, &err));
+        assert_ok(emd_radiation_fit(law, ROWS, s.x, s.y, &temperature, &sigma, &err));
         assert_near(rms_error(law, temperature, &s), sigma, 1e-9 * sigma);
         for (int step = -20; step < 100; step++)
             cr_assert(rms_error(law, pow(10, step / 10.0), &s) > sigma * (1 - 1e-6), "trial %d",

@@ -1,4 +1,4 @@
-#include <emd/laws.h>
+#include <emd/radiation.h>
 
 #include <emd/fit.h>
 #include <math.h>
@@ -23,8 +23,8 @@ static emd_parameter *give_prior(emd_model *model, const char *name, double low,
     return parameter;
 }
 
-emd_model *emd_law_model(emd_radiation_law law, const char *wavelength,
-                         const emd_model_setup *setup, emd_error *err)
+emd_model *emd_radiation_model(emd_radiation_law law, const char *wavelength,
+                               const emd_model_setup *setup, emd_error *err)
 {
     char *text;
     if (asprintf(&text, formulas[law], emd_radiation_law_names[law], wavelength) < 0) {
@@ -46,12 +46,12 @@ emd_model *emd_law_model(emd_radiation_law law, const char *wavelength,
     return model;
 }
 
-int emd_law_fit(emd_radiation_law law, size_t n, const double *wavelengths, const double *readings,
-                double *temperature, double *sigma, emd_error *err)
+int emd_radiation_fit(emd_radiation_law law, size_t n, const double *wavelengths,
+                      const double *readings, double *temperature, double *sigma, emd_error *err)
 {
     const char *const column = "lambda";
-    emd_model *model =
-        emd_law_model(law, column, &(emd_model_setup){.column_count = 1, .columns = &column}, err);
+    emd_model *model = emd_radiation_model(
+        law, column, &(emd_model_setup){.column_count = 1, .columns = &column}, err);
     if (!model)
         return -1;
     emd_fit fit;
