@@ -7,8 +7,9 @@
 
 typedef struct {
     double parameters[EMD_MAX_PARAMETERS];
-    /* Standard errors from the expected information. With a fitted constant scale, those of the
-     * p other parameters are widened by sqrt(n / (n - p)), as is usual in least squares. */
+    /* Standard errors from the expected information. Where the scale is a fitted constant, or a
+     * fitted multiple of weights, those of the prediction's p parameters are widened by
+     * sqrt(n / (n - p)), as is usual in least squares. */
     double errors[EMD_MAX_PARAMETERS];
     double log_likelihood; /* -infinity if no point was found where the model is defined */
     bool exact;            /* the residuals are rounding errors, so the scale means nothing */

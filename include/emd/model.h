@@ -28,6 +28,7 @@ typedef struct {
     const char *reserved; /* a name that is not data even if a column has it, or NULL */
     const char *scale;    /* the noise scale, unless the model gives one; NULL for "sigma" */
     emd_loss loss;
+    const char *observed; /* the name of the column that is to be predicted, or NULL */
 } emd_model_setup;
 
 typedef struct {
@@ -48,6 +49,7 @@ typedef struct {
     size_t *inputs;       /* the columns that it reads, in order of appearance */
     bool *constants_used; /* one for each of the setup's */
     bool scale_varies;    /* from row to row */
+    bool scale_is_fitted; /* a parameter of its own multiplies the scale of every row alike */
     struct emd_program *program;
 } emd_model;
 

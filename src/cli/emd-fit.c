@@ -10,12 +10,15 @@
 enum { PRINT_PREDICTIONS, PRINT_PARAMETERS };
 static const char *const prints[] = {"predictions", "parameters", NULL};
 
+/* The columns that a model adds, in the order of the table. */
+enum { PREDICTIONS, SCALES, HELD_OUT, ADDED_COLUMNS };
+static const char *const suffixes[ADDED_COLUMNS] = {"", ".scale", ".held_out"};
+
 typedef struct {
     emd_fit fit;
-    double scale; /* at the first row */
-    double *predictions;
-    double *scales;   /* NULL unless the scale varies */
-    char *scale_name; /* of their column */
+    double scale;                  /* at the first row */
+    double *values[ADDED_COLUMNS]; /* NULL where the model has no such column */
+    char *names[ADDED_COLUMNS];
 } result;
 
 typedef struct {
@@ -27,37 +30,49 @@ typedef struct {
     result *results;
 } job;
 
-static int check_free_name(cli *app, const job *work, const char *name)
+static bool is_taken(const job *work, const char *name)
 {
     for (size_t c = 0; c < work->set.column_count; c++)
         if (strcmp(work->set.names[c], name) == 0)
-            return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
-                            "%s has a column \"%.100s\" already: give the model another name",
-                            work->rows.file, name);
-    return 0;
+            return true;
+    for (const result *r = work->results; r < work->results + work->set.count; r++)
+        for (int column = 0; column < ADDED_COLUMNS; column++)
+            if (r->values[column] && strcmp(r->names[column], name) == 0)
+                return true;
+    return false;
+}
+
+static int add_column(cli *app, const job *work, const emd_model *model, int column, result *out)
+{
+    const size_t size = strlen(model->name) + strlen(suffixes[column]) + 1;
+    if (!(out->names[column] = allocate(size, 1, &app->err)))
+        return -1;
+    snprintf(out->names[column], size, "%s%s", model->name, suffixes[column]);
+    if (is_taken(work, out->names[column]))
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
+                        "%s has a column \"%.100s\" already: give the model another name",
+                        work->rows.file, out->names[column]);
+    out->values[column] = allocate(work->rows.data.count, sizeof(double), &app->err);
+    return out->values[column] ? 0 : -1;
 }
 
 static int predict(cli *app, const job *work, const emd_model *model, result *out)
 {
+    const double *parameters = out->fit.parameters;
     emd_data first_row = work->rows.data;
-    const size_t n = first_row.count;
     first_row.count = 1;
-    if (check_free_name(app, work, model->name) ||
-        !(out->predictions = allocate(n, sizeof(double), &app->err)) ||
-        emd_model_predict(model, out->fit.parameters, &first_row, out->predictions, &out->scale,
-                          &app->err))
+    if (add_column(app, work, model, PREDICTIONS, out) ||
+        (model->scale_varies && add_column(app, work, model, SCALES, out)) ||
+        emd_model_predict(model, parameters, &first_row, out->values[PREDICTIONS], &out->scale,
+                          &app->err) ||
+        models_predict(app, model, parameters, &work->rows, out->values[PREDICTIONS],
+                       out->values[SCALES]))
         return -1;
-    if (model->scale_varies) {
-        const size_t size = strlen(model->name) + sizeof ".scale";
-        if (!(out->scales = allocate(n, sizeof(double), &app->err)) ||
-            !(out->scale_name = allocate(size, 1, &app->err)))
-            return -1;
-        snprintf(out->scale_name, size, "%s.scale", model->name);
-        if (check_free_name(app, work, out->scale_name))
-            return -1;
-    }
-    return models_predict(app, model, out->fit.parameters, &work->rows, out->predictions,
-                          out->scales);
+    if (work->settings.in_sample)
+        return 0;
+    if (add_column(app, work, model, HELD_OUT, out))
+        return -1;
+    return models_hold_out(app, model, parameters, &work->rows, out->values[HELD_OUT]);
 }
 
 static void record_model(emd_writer *writer, const emd_model *model, const result *fitted)
@@ -67,10 +82,14 @@ static void record_model(emd_writer *writer, const emd_model *model, const resul
     emd_writer_setting(writer, "loss", emd_loss_names[model->loss.kind]);
     if (model->loss.kind == EMD_STUDENT)
         emd_writer_quantity(writer, "df", model->loss.df);
-    if (fitted->scales)
-        emd_writer_setting(writer, "scale-column", fitted->scale_name);
+    if (fitted->values[SCALES])
+        emd_writer_setting(writer, "scale-column", fitted->names[SCALES]);
     else
         emd_writer_quantity(writer, "scale", fitted->scale);
+    if (model->scale_is_fitted)
+        emd_writer_setting(writer, "scale-fitted", "yes");
+    if (fitted->values[HELD_OUT])
+        emd_writer_setting(writer, "held-out", fitted->names[HELD_OUT]);
     emd_writer_record(writer, "parameters");
     emd_writer_field(writer, model->name);
     for (size_t j = 0; j < model->parameter_count; j++)
@@ -89,6 +108,10 @@ static void write_records(emd_writer *writer, const job *work)
         }
     emd_writer_record(writer, "observed");
     emd_writer_field(writer, set->names[set->observed]);
+    if (set->has_groups) {
+        emd_writer_record(writer, "group");
+        emd_writer_field(writer, set->names[set->group]);
+    }
     for (size_t m = 0; m < set->count; m++)
         if (set->models[m]->input_count > 0) {
             emd_writer_record(writer, "regressor");
@@ -108,15 +131,12 @@ static void lay_out(emd_writer *writer, const job *work, emd_series *series)
     for (; width < set->column_count; width++)
         series[width] = (emd_series){NULL, work->rows.columns[width], 1,
                                      set->used[width] ? NULL : emd_reader_texts(work->reader)};
-    for (size_t m = 0; m < set->count; m++) {
-        emd_writer_column(writer, set->models[m]->name);
-        series[width++] = (emd_series){.values = work->results[m].predictions, .stride = 1};
-    }
-    for (size_t m = 0; m < set->count; m++)
-        if (work->results[m].scales) {
-            emd_writer_column(writer, work->results[m].scale_name);
-            series[width++] = (emd_series){.values = work->results[m].scales, .stride = 1};
-        }
+    for (int column = 0; column < ADDED_COLUMNS; column++)
+        for (const result *r = work->results; r < work->results + set->count; r++)
+            if (r->values[column]) {
+                emd_writer_column(writer, r->names[column]);
+                series[width++] = (emd_series){.values = r->values[column], .stride = 1};
+            }
 }
 
 static int write_predictions(cli *app, job *work)
@@ -129,7 +149,8 @@ static int write_predictions(cli *app, job *work)
     for (size_t m = 0; m < set->count; m++)
         if (predict(app, work, set->models[m], &work->results[m]))
             return -1;
-    emd_series *series = allocate(set->column_count + 2 * set->count, sizeof *series, &app->err);
+    emd_series *series =
+        allocate(set->column_count + ADDED_COLUMNS * set->count, sizeof *series, &app->err);
     emd_writer *writer = series ? cli_write_table(app, "predictions") : NULL;
     if (writer) {
         write_records(writer, work);
@@ -193,9 +214,10 @@ int main(int argc, char **argv)
     cli_start(&app,
               &(cli_command){.name = "emd-fit",
                              .usage = "--model MODEL... [DATA]",
-                             .summary = "Fit models by maximum likelihood, and add a column of "
-                                        "predictions for each.\nIn a formula, a name that is a "
-                                        "column is data, and any other is a parameter.",
+                             .summary =
+                                 "Fit models by maximum likelihood, and add their fitted and "
+                                 "held-out predictions.\nIn a formula, a name that is a "
+                                 "column is data, and any other is a parameter.",
                              .example = "emd-fit -y counts --model 'decay = a*exp(-t/tau)' "
                                         "--print parameters data.csv",
                              .options = options,
@@ -203,11 +225,11 @@ int main(int argc, char **argv)
                              .most_operands = 1},
               argc, argv);
     const int status = run(&app, &work);
-    for (size_t m = 0; work.results && m < work.set.count; m++) {
-        deallocate(work.results[m].predictions);
-        deallocate(work.results[m].scales);
-        free(work.results[m].scale_name);
-    }
+    for (size_t m = 0; work.results && m < work.set.count; m++)
+        for (int column = 0; column < ADDED_COLUMNS; column++) {
+            deallocate(work.results[m].values[column]);
+            free(work.results[m].names[column]);
+        }
     free(work.results);
     model_rows_free(&work.rows);
     models_free(&work.set);

@@ -2,7 +2,9 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "core/text.h"
 
+#include <emd/held_out.h>
 #include <emd/number.h>
 #include <emd/radiation.h>
 #include <math.h>
@@ -28,7 +30,10 @@ void model_options(model_settings *set, cli_option *options)
          "degrees of freedom of the student loss (default: 4)"},
         {"scale", 0, "FORMULA", &cli_text, &set->scale, "the noise scale (default: sigma)"},
         {"wavelength", 'x', "COLUMN", &cli_text, &set->wavelength,
-         "wavelengths in um for the two laws (default: lambda_um)"}};
+         "wavelengths in um for the two laws (default: lambda_um)"},
+        {"group", 0, "COLUMN", &cli_text, &set->group,
+         "subjects, runs or sites, whose rows are held out together"},
+        {"in-sample", 0, NULL, &cli_flag, &set->in_sample, "make no held-out predictions"}};
     memcpy(options, shared, sizeof shared);
 }
 
@@ -159,6 +164,7 @@ static int add_models(const model_settings *set, const emd_reader *reader, const
         .constant_count = set->fixed.count,
         .constants = constants,
         .scale = set->scale,
+        .observed = models->names[models->observed],
         .loss = {(emd_loss_kind)set->loss.index, isnan(set->df) ? 4 : set->df}};
     while (models->count < set->models.count) {
         const char *text = set->models.words[models->count];
@@ -208,6 +214,9 @@ static int take_columns(const model_settings *set, const emd_reader *reader, mod
                                                                                     : "observed";
     if (emd_reader_find(reader, observed, &models->observed, err))
         return set->observed ? -1 : EMD_FAIL_IN(err, "name the observations with -y");
+    models->has_groups = set->group != NULL;
+    if (set->group && emd_reader_find(reader, set->group, &models->group, err))
+        return EMD_FAIL_IN(err, "--group");
     const size_t count = emd_reader_columns(reader);
     if (!(models->names = allocate(count, sizeof *models->names, err)) ||
         !(models->used = allocate(count, sizeof *models->used, err)))
@@ -238,25 +247,61 @@ int models_parse(cli *app, const model_settings *set, const emd_reader *reader, 
                : 0;
 }
 
+static bool is_group(const model_set *models, size_t column)
+{
+    return models->has_groups && column == models->group;
+}
+
+static bool is_needed(const model_set *models, size_t column)
+{
+    return models->used[column] || is_group(models, column);
+}
+
+/* Equal labels have equal cells in EMD_TEXT. */
+static emd_cell_type cell_type(const model_set *models, size_t column)
+{
+    if (models->used[column])
+        return EMD_FINITE;
+    return is_group(models, column) ? EMD_TEXT : EMD_VERBATIM;
+}
+
+static int check_labels(const model_set *models, const emd_reader *reader, const model_rows *rows,
+                        emd_error *err)
+{
+    for (size_t i = 0; !models->used[models->group] && i < rows->data.count; i++)
+        if (!*emd_reader_text(reader, rows->groups[i]))
+            return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": the row has no group",
+                            rows->file, whole_table_line(&rows->table, i),
+                            models->names[models->group]);
+    return 0;
+}
+
 int models_read(cli *app, const model_set *models, emd_reader *reader, bool pass_on,
                 model_rows *rows)
 {
     emd_error *err = &app->err;
-    for (size_t c = 0; c < models->column_count; c++)
-        if (pass_on ? emd_reader_select(reader, c, models->used[c] ? EMD_FINITE : EMD_VERBATIM, err)
-                    : models->used[c] &&
-                          emd_reader_select_named(reader, models->names[c], EMD_FINITE, err))
+    for (size_t c = 0; c < models->column_count; c++) {
+        int status = 0;
+        if (pass_on)
+            status = emd_reader_select(reader, c, cell_type(models, c), err);
+        else if (is_needed(models, c))
+            status = emd_reader_select_named(reader, models->names[c], cell_type(models, c), err);
+        if (status)
             return -1;
+    }
     const char *file = emd_reader_file(reader);
     if (whole_table_read(&rows->table, reader, err) ||
         !(rows->file = copy_text(file, strlen(file), err)) ||
         !(rows->columns = allocate(models->column_count, sizeof *rows->columns, err)))
         return -1;
     for (size_t c = 0, slot = 0; c < models->column_count; c++)
-        if (pass_on || models->used[c])
+        if (pass_on || is_needed(models, c))
             rows->columns[c] = rows->table.columns[slot++];
     rows->data = (emd_data){rows->table.count, rows->columns[models->observed], rows->columns};
-    return 0;
+    if (!models->has_groups)
+        return 0;
+    rows->groups = rows->columns[models->group];
+    return check_labels(models, reader, rows, err);
 }
 
 typedef struct {
@@ -283,6 +328,27 @@ int models_predict(cli *app, const emd_model *model, const double *parameters,
         return -1;
     return run_blocks(rows->data.count, check_predictions,
                       &(predicted){model, rows, predictions, scales}, &app->err);
+}
+
+int models_hold_out(cli *app, const emd_model *model, const double *parameters,
+                    const model_rows *rows, double *predictions)
+{
+    emd_held_out_report report;
+    if (emd_model_predict_held_out(model, parameters, &rows->data, rows->groups, predictions,
+                                   &report, &app->err)) {
+        if (report.failed_row == rows->data.count)
+            return -1;
+        append_text(app->err.message, sizeof app->err.message,
+                    "; give --in-sample to do without held-out predictions");
+        return EMD_FAIL_IN(&app->err, "%s:%zu", rows->file,
+                           whole_table_line(&rows->table, report.failed_row));
+    }
+    if (report.split_groups > 0)
+        cli_warn(app,
+                 "model \"%s\": in %zu group%s, which a parameter belongs to, rows were held out "
+                 "one at a time",
+                 model->name, report.split_groups, report.split_groups == 1 ? "" : "s");
+    return 0;
 }
 
 void model_rows_free(model_rows *rows)

@@ -8,13 +8,14 @@
 #include <emd/model.h>
 
 typedef struct {
-    const char *observed, *wavelength, *scale;
+    const char *observed, *wavelength, *scale, *group;
+    bool in_sample;
     cli_words models, starts, fixed, priors;
     cli_choice loss;
     double df;
 } model_settings;
 
-enum { MODEL_OPTION_COUNT = 8 };
+enum { MODEL_OPTION_COUNT = 10 };
 
 /* Set the defaults, and fill in the first MODEL_OPTION_COUNT options. */
 void model_options(model_settings *set, cli_option *options);
@@ -25,14 +26,17 @@ typedef struct {
     char *file;
     whole_table table;
     const double **columns; /* one for each column of the first table */
+    const double *groups;   /* a label for each row, or NULL */
 } model_rows;
 
 typedef struct {
     size_t count;
     emd_model *models[CLI_MOST_ITEMS];
     size_t column_count, observed;
+    bool has_groups;
+    size_t group; /* their column */
     char **names; /* of the first table's columns */
-    bool *used;
+    bool *used;   /* as numbers */
 } model_set;
 
 /* Build the models for the columns of an open table. */
@@ -47,6 +51,10 @@ int models_read(cli *app, const model_set *models, emd_reader *reader, bool pass
 /* emd_model_predict(), but refusing a row with no finite prediction or no positive scale. */
 int models_predict(cli *app, const emd_model *model, const double *parameters,
                    const model_rows *rows, double *predictions, double *scales) EMD_MUST_USE;
+
+/* emd_model_predict_held_out(), naming the line of a row that cannot be predicted. */
+int models_hold_out(cli *app, const emd_model *model, const double *parameters,
+                    const model_rows *rows, double *predictions) EMD_MUST_USE;
 
 void model_rows_free(model_rows *rows);
 void models_free(model_set *models);

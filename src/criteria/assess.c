@@ -243,9 +243,8 @@ static int score_risk(assessing *job, emd_error *err)
     if (!losses ||
         emd_model_predict(job->model, job->result->fit.parameters, test, losses, losses + n, err))
         return -1;
-    for (size_t i = 0; i < n; i++)
-        losses[i] = test->observed[i] - losses[i];
-    emd_loss_values_scaled(&job->model->loss, losses + n, n, losses, losses);
+    const emd_law_rows rows = {n, test->observed, .predicted = losses, .scales = losses + n};
+    emd_loss_of_rows(&job->model->loss, &rows, losses);
     const emd_estimate sum = emd_estimate_sum(n, losses, NULL);
     job->result->scores.of[EMD_RISK] =
         (emd_estimate){true, sum.value / (double)n, sum.se / (double)n};

@@ -103,7 +103,7 @@ bool descend(objective *f, fit_point *point, int most_steps)
     objective_evaluate(f, point);
     if (!isfinite(point->loss))
         return false;
-    bool linear = f->profiles_scale && f->noise.kind == EMD_GAUSSIAN;
+    bool linear = f->profiles_scale && f->law.type == &emd_gaussian_law;
     for (size_t j = 0; j < f->free_count; j++)
         linear = linear && f->model->program->linear & only_parameter(f->free[j]);
     descent state = {.damping = linear ? LEAST_DAMPING : 1e-3};

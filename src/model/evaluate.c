@@ -181,7 +181,7 @@ emd_likelihood *evaluator_new(const emd_model *model, const emd_data *data, bool
     const struct emd_program *program = model->program;
     *e = (emd_likelihood){.model = model,
                           .data = *data,
-                          .noise = emd_loss_noise(&model->loss),
+                          .law = emd_loss_law(&model->loss),
                           .node_count = slopes ? program->graph.count : program->value_count,
                           .threads = threads};
     if ((e->in_blocks = allocate(e->node_count, sizeof *e->in_blocks, err)) &&

@@ -30,7 +30,7 @@ typedef struct {
 struct emd_likelihood {
     const emd_model *model;
     emd_data data;
-    emd_loss noise;
+    emd_law law;
     size_t node_count;
     bool *in_blocks; /* per node: is it a result, or an operand of a step? */
     instruction *steps;
@@ -53,5 +53,8 @@ workspace *evaluate_begin(const emd_likelihood *e, size_t thread, const double *
 
 /* Then compute the rest for one block, and leave it in space->values. */
 void evaluate_block(const emd_likelihood *e, workspace *space, size_t first, size_t count);
+
+/* The same, and give the block as the law takes it. */
+emd_law_rows evaluate_rows(const emd_likelihood *e, workspace *space, size_t first, size_t count);
 
 #endif

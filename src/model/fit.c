@@ -49,19 +49,19 @@ static bool descend_to_kink(objective *f, fit_point *point, parameter_set moving
 /* Laplace's loss is the limit of smooth ones, each of whose minima is a start for the next. */
 static bool minimise(objective *f, fit_point *point, parameter_set moving)
 {
-    if (f->noise.kind != EMD_LAPLACE)
+    if (f->law.type != &emd_laplace_law)
         return descend_to_kink(f, point, moving);
     const bool profiles_scale = f->profiles_scale;
     f->profiles_scale = true;
     objective_evaluate(f, point);
     f->profiles_scale = profiles_scale;
     bool converged = false;
-    f->smoothing = point->scale;
+    f->law.smoothing = point->scale;
     for (int stage = 0; stage < SMOOTHING_STAGES && isfinite(point->loss); stage++) {
         converged |= descend_to_kink(f, point, moving) && stage > 0;
-        f->smoothing = fmin(f->smoothing, point->scale) / 10;
+        f->law.smoothing = fmin(f->law.smoothing, point->scale) / 10;
     }
-    f->smoothing = 0;
+    f->law.smoothing = 0;
     objective_evaluate(f, point);
     return converged;
 }
@@ -91,7 +91,7 @@ static void approach_with_free_scale(fitting *job, fit_point *point)
 
 static void finish_from(fitting *job, fit_point point)
 {
-    if (job->scale_is_sigma && job->f.noise.kind == EMD_STUDENT &&
+    if (job->scale_is_sigma && job->f.law.type == &emd_student_law &&
         job->f.evaluator->data.count >= THREADED_ROWS)
         approach_with_free_scale(job, &point);
     job->f.profiles_scale = job->scale_is_sigma;
@@ -169,24 +169,55 @@ static int fail_undetermined(const emd_model *model, size_t parameter, bool has_
                     names);
 }
 
+/* The first free parameter whose column of f->triangle adds nothing, or else f->free_count. */
+static size_t first_undetermined(const objective *f)
+{
+    const size_t k = f->free_count;
+    size_t j = 0;
+    while (j < k && !(fabs(f->triangle[j * (k + 2)]) <=
+                      LEAST_INDEPENDENCE * triangle_column_norm(k, f->triangle, j)))
+        j++;
+    return j;
+}
+
+/* The standard error of a constant scale. */
+static double scale_error(const objective *f, double scale)
+{
+    const emd_law_rows one_row = {.count = 1, .predicted = f->predictions, .scale = scale};
+    double for_prediction, for_scale;
+    f->law.type->root_information(&f->law, &one_row, &for_prediction, &for_scale);
+    return 1 / (for_scale * sqrt((double)f->evaluator->data.count));
+}
+
+/* A scale that is fitted along with p parameters of the prediction comes out too small, in least
+ * squares by the factor sqrt((n - p) / n). */
+static double widening(const fitting *job)
+{
+    const emd_model *model = job->f.model;
+    const double n = (double)job->f.evaluator->data.count;
+    double p = 0;
+    for (size_t j = 0; j < model->parameter_count; j++)
+        p += (job->of_prediction & only_parameter(j)) != 0;
+    return model->program->scale_factor ? sqrt(n / (n - p)) : 1;
+}
+
 static int find_errors(fitting *job, emd_fit *fit, emd_error *err)
 {
     objective *f = &job->f;
-    const emd_model *model = f->model;
     f->profiles_scale = job->scale_is_sigma;
     objective_free_parameters(f, ~(job->scale_is_sigma ? job->of_scale : 0));
     objective_linearise(f, &job->best, true);
-    const size_t k = f->free_count;
-    const double n = (double)f->evaluator->data.count;
+    const size_t k = f->free_count, undetermined = first_undetermined(f);
+    if (undetermined < k)
+        return fail_undetermined(f->model, f->free[undetermined],
+                                 triangle_column_norm(k, f->triangle, undetermined) > 0, err);
     for (size_t j = 0; j < k; j++) {
-        const double norm = triangle_column_norm(k, f->triangle, j);
-        if (fabs(f->triangle[j * (k + 2)]) <= LEAST_INDEPENDENCE * norm)
-            return fail_undetermined(model, f->free[j], norm > 0, err);
-        fit->errors[f->free[j]] = triangle_error(k, f->triangle, j, f->scratch) *
-                                  (job->scale_is_sigma ? sqrt(n / (n - (double)k)) : 1);
+        fit->errors[f->free[j]] = triangle_error(k, f->triangle, j, f->scratch);
+        if (job->of_prediction & only_parameter(f->free[j]))
+            fit->errors[f->free[j]] *= widening(job);
     }
     if (job->scale_is_sigma)
-        fit->errors[k] = job->best.scale / sqrt(n * scale_information(&f->noise));
+        fit->errors[k] = scale_error(f, job->best.scale);
     return 0;
 }
 
@@ -212,21 +243,46 @@ static int conclude(fitting *job, emd_fit *fit, emd_error *err)
 
 static int open_fitting(fitting *job, const emd_model *model, const emd_data *data, emd_error *err)
 {
-    const node *nodes = model->program->graph.nodes, *scale = &nodes[model->program->scale];
-    job->of_prediction = nodes[model->program->prediction].parameters;
-    job->of_scale = scale->parameters;
+    const node *scale = &model->program->graph.nodes[model->program->scale];
+    job->of_prediction = prediction_parameters(model->program);
+    job->of_scale = scale_parameters(model->program);
     job->scale_is_sigma = scale->op == OP_PARAMETER && scale->a == model->parameter_count - 1 &&
                           !(job->of_prediction & job->of_scale);
-    if (data->count == 0 || data->count < model->parameter_count)
-        return EMD_FAIL(err, EMD_BAD_DATA, "%zu rows are too few for %zu parameters", data->count,
-                        model->parameter_count);
     return objective_open(&job->f, model, data, err);
+}
+
+int refit(const emd_model *model, const emd_data *data, double *parameters, bool *determined,
+          emd_error *err)
+{
+    *determined = false;
+    if (data->count == 0)
+        return 0;
+    fitting job = {.best.loss = INFINITY};
+    fit_point start = {0};
+    memcpy(start.parameters, parameters, model->parameter_count * sizeof *parameters);
+    const int status = open_fitting(&job, model, data, err);
+    if (status == 0) {
+        objective_free_parameters(&job.f, job.of_prediction);
+        objective_linearise(&job.f, &start, true);
+        *determined =
+            data->count >= job.f.free_count && first_undetermined(&job.f) == job.f.free_count;
+    }
+    if (*determined)
+        finish_from(&job, start);
+    if (isfinite(job.best.loss))
+        memcpy(parameters, job.best.parameters, model->parameter_count * sizeof *parameters);
+    objective_close(&job.f);
+    return status;
 }
 
 int emd_model_fit_from(const emd_model *model, const emd_data *data, const double *start,
                        emd_fit *fit, emd_error *err)
 {
     *fit = (emd_fit){.log_likelihood = -INFINITY};
+    if (data->count == 0 || data->count < model->parameter_count)
+        return EMD_FAIL(err, EMD_BAD_DATA,
+                        "model \"%.100s\": %zu rows are too few for %zu parameters", model->name,
+                        data->count, model->parameter_count);
     fitting job = {.best.loss = INFINITY};
     int status = open_fitting(&job, model, data, err);
     if (status == 0 && start) {

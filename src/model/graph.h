@@ -71,9 +71,20 @@ struct emd_program {
     size_t value_count;
     size_t prediction, scale;
     size_t prediction_slopes[EMD_MAX_PARAMETERS], scale_slopes[EMD_MAX_PARAMETERS];
-    parameter_set linear; /* the prediction is linear in all of these together */
-    bool has_kinks;       /* its slopes can jump */
+    parameter_set linear;       /* the prediction is linear in all of these together */
+    parameter_set scale_factor; /* one that only multiplies every row's scale alike, or none */
+    bool has_kinks;             /* its slopes can jump */
 };
+
+static inline parameter_set prediction_parameters(const struct emd_program *program)
+{
+    return program->graph.nodes[program->prediction].parameters;
+}
+
+static inline parameter_set scale_parameters(const struct emd_program *program)
+{
+    return program->graph.nodes[program->scale].parameters;
+}
 
 void graph_start(graph *g);
 

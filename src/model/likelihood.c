@@ -2,9 +2,8 @@
 #include "model/evaluate.h"
 
 #include "core/memory.h"
-#include "core/statistics.h"
-#include "core/vector.h"
 
+#include <math.h>
 #include <omp.h>
 #include <string.h>
 
@@ -39,68 +38,29 @@ int emd_model_predict(const emd_model *model, const double *parameters, const em
     return 0;
 }
 
-static void block_losses(const emd_likelihood *e, workspace *space, size_t first, size_t count,
-                         double *losses)
+emd_law_rows evaluate_rows(const emd_likelihood *e, workspace *space, size_t first, size_t count)
 {
     const struct emd_program *program = e->model->program;
     evaluate_block(e, space, first, count);
-    operation_apply(OP_SUBTRACT, count, e->data.observed + first,
-                    space->values[program->prediction], losses);
     const double *scales = space->values[program->scale];
-    if (e->model->scale_varies)
-        emd_loss_values_scaled(&e->noise, scales, count, losses, losses);
-    else
-        emd_loss_values(&e->noise, *scales, count, losses, losses);
+    return (emd_law_rows){.count = count,
+                          .observed = e->data.observed + first,
+                          .predicted = space->values[program->prediction],
+                          .scales = e->model->scale_varies ? scales : NULL,
+                          .scale = *scales};
 }
 
 void emd_likelihood_rows(const emd_likelihood *likelihood, size_t thread, const double *parameters,
                          size_t first, size_t count, double *values)
 {
+    const emd_law *law = &likelihood->law;
     workspace *space = evaluate_begin(likelihood, thread, parameters, false, count);
-    for (size_t done = 0; done < count; done += BLOCK_ROWS)
-        block_losses(likelihood, space, first + done, smaller(BLOCK_ROWS, count - done),
-                     values + done);
+    for (size_t done = 0; done < count; done += BLOCK_ROWS) {
+        const emd_law_rows rows =
+            evaluate_rows(likelihood, space, first + done, smaller(BLOCK_ROWS, count - done));
+        law->type->losses(law, &rows, values + done);
+    }
     operation_apply(OP_NEGATE, count, values, values, values);
-}
-
-VECTORISED static double sum_of_squared_scores(size_t n, const double *y, const double *mean,
-                                               double inverse_scale)
-{
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < n; i++) {
-        const double z = (y[i] - mean[i]) * inverse_scale;
-        sum += z * z;
-    }
-    return sum;
-}
-
-/* The usual case, constant Gaussian noise, needs one pass over each block and one logarithm. */
-static double gaussian_loss(const emd_likelihood *e, workspace *space)
-{
-    const struct emd_program *program = e->model->program;
-    const size_t n = e->data.count;
-    const double scale = *space->values[program->scale];
-    double sum = 0, least = 0;
-    for (size_t first = 0; first < n; first += BLOCK_ROWS) {
-        const size_t count = smaller(BLOCK_ROWS, n - first);
-        evaluate_block(e, space, first, count);
-        sum += sum_of_squared_scores(count, e->data.observed + first,
-                                     space->values[program->prediction], 1 / scale);
-    }
-    emd_loss_values(&e->noise, scale, 1, &least, &least);
-    return (double)n * least + sum / 2;
-}
-
-static double any_loss(const emd_likelihood *e, workspace *space)
-{
-    double sum = 0, losses[BLOCK_ROWS];
-    for (size_t first = 0; first < e->data.count && !isnan(sum); first += BLOCK_ROWS) {
-        const size_t count = smaller(BLOCK_ROWS, e->data.count - first);
-        block_losses(e, space, first, count, losses);
-        sum += (double)count * mean_of(count, losses);
-    }
-    return sum;
 }
 
 double emd_likelihood_total(const emd_likelihood *likelihood, size_t thread,
@@ -110,10 +70,14 @@ double emd_likelihood_total(const emd_likelihood *likelihood, size_t thread,
     for (size_t j = 0; j < model->parameter_count; j++)
         if (model->parameters[j].positive && !(parameters[j] > 0))
             return -INFINITY;
-    workspace *space =
-        evaluate_begin(likelihood, thread, parameters, false, likelihood->data.count);
-    const double loss = likelihood->noise.kind == EMD_GAUSSIAN && !model->scale_varies
-                            ? gaussian_loss(likelihood, space)
-                            : any_loss(likelihood, space);
+    const emd_law *law = &likelihood->law;
+    const size_t n = likelihood->data.count;
+    workspace *space = evaluate_begin(likelihood, thread, parameters, false, n);
+    double loss = 0;
+    for (size_t first = 0; first < n && !isnan(loss); first += BLOCK_ROWS) {
+        const emd_law_rows rows =
+            evaluate_rows(likelihood, space, first, smaller(BLOCK_ROWS, n - first));
+        loss += law->type->total_loss(law, &rows);
+    }
     return isfinite(loss) ? -loss : -INFINITY;
 }

@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 
+#include <ctype.h>
 #include <emd/writer.h>
 #include <math.h>
 #include <stdlib.h>
@@ -110,6 +111,45 @@ static size_t parse_scale(parser *p, const char *common)
     return *p->at ? parser_fail(p, "expected an operator") : scale;
 }
 
+/* Is a node of the form f(parameter) g(all else), as sigma*w and sqrt(v/n) are? `separates` has
+ * the answers for the nodes before it. */
+static bool is_separable(const node *nodes, const node *n, parameter_set parameter,
+                         const bool *separates)
+{
+    if (!(n->parameters & parameter) || (!n->reads_data && n->parameters == parameter))
+        return true;
+    switch (n->op) {
+    case OP_MULTIPLY:
+    case OP_DIVIDE:
+        return separates[n->a] && separates[n->b];
+    case OP_POWER:
+        return separates[n->a] && nodes[n->b].op == OP_NUMBER;
+    case OP_NEGATE:
+    case OP_ABS:
+    case OP_SQRT:
+        return separates[n->a];
+    default:
+        return false;
+    }
+}
+
+static parameter_set find_scale_factor(const emd_model *model)
+{
+    const struct emd_program *program = model->program;
+    const node *nodes = program->graph.nodes;
+    const parameter_set own = scale_parameters(program) & ~prediction_parameters(program);
+    bool separates[EMD_MAX_OPERATIONS + 1];
+    for (size_t j = 0; j < model->parameter_count; j++) {
+        if (!(own & only_parameter(j)))
+            continue;
+        for (size_t i = 0; i <= program->scale; i++)
+            separates[i] = is_separable(nodes, &nodes[i], only_parameter(j), separates);
+        if (separates[program->scale])
+            return only_parameter(j);
+    }
+    return 0;
+}
+
 static void find_structure(const emd_model *model)
 {
     struct emd_program *program = model->program;
@@ -149,11 +189,36 @@ static int compile(naming *names, const char *text, const char *formula, emd_err
         return EMD_FAIL_IN(err, "model \"%.100s\"", model->name);
     }
     model->scale_varies = g->nodes[program->scale].reads_data;
+    program->scale_factor = find_scale_factor(model);
+    model->scale_is_fitted = program->scale_factor != 0;
     find_structure(model);
     return 0;
 }
 
-static int take_name(emd_model *model, const char *text, const char *equals, emd_error *err)
+static bool is_in_word(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
+}
+
+/* Is this name a formula of that column, such as log(y) or y - 1? A hyphen before a word of two
+ * letters or more, as in rate-limited, is no minus. */
+static bool is_formula_of(const char *name, const char *column)
+{
+    const size_t length = strlen(column);
+    bool has_column = false, has_operator = false;
+    for (const char *at = name; *at; at++) {
+        if ((at == name || !is_in_word(at[-1])) && strncasecmp(at, column, length) == 0)
+            has_column |= !is_in_word(at[length]);
+        if (*at == '-')
+            has_operator |= !isalpha((unsigned char)at[1]) || !isalpha((unsigned char)at[2]);
+        else
+            has_operator |= strchr("()[]|+*/^~", *at) != NULL;
+    }
+    return has_column && has_operator;
+}
+
+static int take_name(emd_model *model, const char *text, const char *equals, const char *observed,
+                     emd_error *err)
 {
     text += strspn(text, " \t");
     while (equals > text && (equals[-1] == ' ' || equals[-1] == '\t'))
@@ -161,6 +226,11 @@ static int take_name(emd_model *model, const char *text, const char *equals, emd
     model->name = copy_text(text, (size_t)(equals - text), err);
     if (!model->name)
         return -1;
+    if (observed && is_formula_of(model->name, observed))
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT,
+                        "\"%.100s\" is not a name: what stands left of = only names the model, "
+                        "whose formula predicts \"%.100s\" itself",
+                        model->name, observed);
     if (emd_name_check(model->name, err) == 0)
         return 0;
     err->cause = EMD_BAD_ARGUMENT;
@@ -182,10 +252,46 @@ static emd_model *build(const char *text, const emd_model_setup *setup, bool any
     naming names = {.model = model, .setup = setup, .any_case = any_case};
     if ((model->program = allocate(1, sizeof *model->program, err)) &&
         (model->constants_used = allocate(setup->constant_count, sizeof(bool), err)) &&
-        take_name(model, text, equals, err) == 0 && compile(&names, text, equals + 1, err) == 0)
+        take_name(model, text, equals, setup->observed, err) == 0 &&
+        compile(&names, text, equals + 1, err) == 0)
         return model;
     emd_model_free(model);
     return NULL;
+}
+
+static bool reads_column(const emd_model *model, size_t column)
+{
+    for (size_t i = 0; i < model->input_count; i++)
+        if (model->inputs[i] == column)
+            return true;
+    return false;
+}
+
+/* Might this parameter have been meant for that column, in another letter case? Not if the formula
+ * tells the two apart by using both, or cannot read the column, or for temperature and time. */
+static bool could_mean_column(const emd_model *model, const emd_model_setup *setup,
+                              const char *parameter, size_t column)
+{
+    const char *name = setup->columns[column];
+    if (strcasecmp(parameter, name) != 0 || reads_column(model, column))
+        return false;
+    if (setup->observed && strcmp(name, setup->observed) == 0)
+        return false;
+    if (setup->reserved && strcmp(parameter, setup->reserved) == 0)
+        return false;
+    return strcmp(parameter, "T") != 0 && strcmp(parameter, "sigma") != 0;
+}
+
+static int check_letter_case(const emd_model *model, const emd_model_setup *setup, emd_error *err)
+{
+    for (size_t j = 0; j < model->parameter_count; j++)
+        for (size_t c = 0; c < setup->column_count; c++)
+            if (could_mean_column(model, setup, model->parameters[j].name, c))
+                return EMD_FAIL(err, EMD_BAD_ARGUMENT,
+                                "model \"%.100s\": \"%.80s\" is ambiguous: write \"%.80s\" for the "
+                                "column, or give the parameter another name",
+                                model->name, model->parameters[j].name, setup->columns[c]);
+    return 0;
 }
 
 emd_model *emd_model_parse(const char *text, const emd_model_setup *setup, emd_error *err)
@@ -196,16 +302,21 @@ emd_model *emd_model_parse(const char *text, const emd_model_setup *setup, emd_e
                       EMD_MAX_FORMULA_BYTES);
         return NULL;
     }
-    /* A parameter T may stand beside a column t, so letter case is only ignored if the
-     * prediction would otherwise read no data and be more than one constant. */
     emd_model *model = build(text, setup, false, err);
     if (!model)
         return NULL;
+    /* Letter case is only ignored if the prediction would otherwise read no data and be more than
+     * one constant. */
     const node *prediction = &model->program->graph.nodes[model->program->prediction];
-    if (prediction->reads_data || prediction->op == OP_PARAMETER)
-        return model;
-    emd_model_free(model);
-    return build(text, setup, true, err);
+    if (!prediction->reads_data && prediction->op != OP_PARAMETER) {
+        emd_model_free(model);
+        return build(text, setup, true, err);
+    }
+    if (check_letter_case(model, setup, err)) {
+        emd_model_free(model);
+        return NULL;
+    }
+    return model;
 }
 
 void emd_model_free(emd_model *model)

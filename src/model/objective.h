@@ -13,17 +13,17 @@ typedef struct {
 typedef struct {
     const emd_model *model;
     emd_likelihood *evaluator;
-    emd_loss noise;
+    emd_law law;        /* the caller may change it */
     double least_scale; /* the rounding error of the observations */
 
-    /* The caller sets these. */
-    bool profiles_scale; /* put the best constant in place of the model's scale */
-    double smoothing;    /* d in sqrt(e^2 + d^2), which stands for Laplace's |e| */
+    bool
+        profiles_scale; /* set by the caller: put the best constant in place of the model's scale */
 
     size_t free_count, free[EMD_MAX_PARAMETERS]; /* the parameters that may move */
+    bool moves_scale;                            /* the scale depends on one of them */
     double *triangle;                            /* the result of objective_linearise() */
     double *scratch;                             /* room for two more triangles */
-    double *residuals, *scales;                  /* a value for each row */
+    double *predictions, *scales;                /* a value for each row */
     double *chunks;                              /* a triangle for each chunk of rows */
     double *blocks;                              /* a block of rows for each thread */
 } objective;
@@ -43,8 +43,30 @@ void objective_evaluate(objective *f, fit_point *point);
  * information; otherwise it is the curvature that makes the best steps. */
 void objective_linearise(objective *f, const fit_point *point, bool expected);
 
-/* The Fisher information of one row about the logarithm of the scale. */
-double scale_information(const emd_loss *noise);
+/* What a block of rows adds to A and b, with the expected information. */
+typedef struct {
+    /* The caller gives these room for free_count + 1 columns of BLOCK_ROWS: those of A, then b.
+     * The second may be NULL. */
+    double *of_prediction, *of_scale;
+    const double *predictions;  /* valid until the thread evaluates again */
+    double weights[BLOCK_ROWS]; /* what the predictions' slopes were multiplied by */
+} row_equations;
+
+void objective_equations(const objective *f, const fit_point *point, size_t thread, size_t first,
+                         size_t count, row_equations *rows);
+
+/* The prediction's parameters, and also the scale's if the two have any in common. Otherwise the
+ * information has no term that joins them. */
+parameter_set parameters_that_move_predictions(const emd_model *model);
+
+/* Is the prediction linear in its parameters, under Gaussian noise of known relative size? */
+bool is_linear_least_squares(const emd_model *model);
+
+/* Move `parameters`, which were fitted to more rows, to the best point near them for these rows,
+ * even if that is no maximum. They stay as they are unless these rows determine all those of
+ * the prediction. */
+int refit(const emd_model *model, const emd_data *data, double *parameters, bool *determined,
+          emd_error *err) EMD_MUST_USE;
 
 /* Lower the loss by moving the free parameters. Returns whether that ended at a minimum. */
 bool descend(objective *f, fit_point *point, int most_steps);

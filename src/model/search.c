@@ -7,48 +7,31 @@
 
 #include "core/memory.h"
 #include "core/statistics.h"
+#include "model/subset.h"
 #include "model/triangle.h"
 
 #include <emd/random.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum { SAMPLE_ROWS = 512, DRAWS_PER_PARAMETER = 512, MOST_DRAWS = 2048, SHORT_DESCENT = 40 };
 
-typedef struct {
-    emd_data data;
-    double *values;
-    const double **columns;
-} sample;
-
 /* One row from each of equal runs, at random so that a periodic signal has no alias. */
-static int take_sample(const objective *f, const gsl_rng *rng, sample *part, emd_error *err)
+static int take_sample(const objective *f, const gsl_rng *rng, subset *part, emd_error *err)
 {
     const emd_model *model = f->model;
     const emd_data *all = &f->evaluator->data;
     const size_t count = smaller(all->count, larger(SAMPLE_ROWS, 16 * model->parameter_count));
-    size_t width = 0;
-    for (size_t c = 0; c < model->input_count; c++)
-        width = larger(width, model->inputs[c] + 1);
-    if (!(part->values = allocate((model->input_count + 1) * count, sizeof(double), err)) ||
-        !(part->columns = allocate(width, sizeof *part->columns, err)))
-        return -1;
-    part->data = (emd_data){count, part->values, part->columns};
+    size_t rows[SAMPLE_ROWS + 16 * EMD_MAX_PARAMETERS];
     for (size_t i = 0; i < count; i++) {
         const size_t first = i * all->count / count, stop = (i + 1) * all->count / count;
-        const size_t row = first + gsl_rng_get(rng) % (stop - first);
-        part->values[i] = all->observed[row];
-        for (size_t c = 0; c < model->input_count; c++)
-            part->values[(c + 1) * count + i] = all->columns[model->inputs[c]][row];
+        rows[i] = first + gsl_rng_get(rng) % (stop - first);
     }
-    for (size_t c = 0; c < model->input_count; c++)
-        part->columns[model->inputs[c]] = part->values + (c + 1) * count;
-    return 0;
+    return subset_take(part, model, all, count, rows, err);
 }
 
 /* A parameter is often a place along a column, a width or a rate in its units, or a number near
  * 1. Now and then it is of any size. */
-static double draw_value(const emd_model *model, const sample *part, const gsl_rng *rng)
+static double draw_value(const emd_model *model, const subset *part, const gsl_rng *rng)
 {
     const size_t n = part->data.count;
     const size_t column = model->input_count == 0 || gsl_rng_get(rng) % 8 == 0
@@ -89,8 +72,9 @@ static void solve_linear(objective *f, fit_point *point)
     for (size_t j = 0; j < f->free_count; j++)
         point->parameters[f->free[j]] = 0;
     point->scale = f->least_scale * 0x1p52;
-    for (int i = 0; f->free_count > 0 && i < (f->noise.kind == EMD_GAUSSIAN ? 1 : 2); i++) {
-        if (f->noise.kind != EMD_GAUSSIAN)
+    const bool is_gaussian = f->law.type == &emd_gaussian_law;
+    for (int i = 0; f->free_count > 0 && i < (is_gaussian ? 1 : 2); i++) {
+        if (!is_gaussian)
             objective_evaluate(f, point);
         take_full_step(f, point);
     }
@@ -113,7 +97,7 @@ static void rank(const fit_point *point, fit_point *list, int *count)
     list[place] = *point;
 }
 
-static int draw_points(objective *f, const sample *part, const gsl_rng *rng, const fit_point *base,
+static int draw_points(objective *f, const subset *part, const gsl_rng *rng, const fit_point *base,
                        parameter_set unknown, fit_point *best)
 {
     const emd_model *model = f->model;
@@ -140,17 +124,17 @@ int find_starts(const objective *f, const fit_point *base, parameter_set unknown
     const struct emd_program *program = f->model->program;
     emd_stream stream;
     const gsl_rng *rng = emd_stream_start(&stream, 0, "starting values", "", 0);
-    sample part = {0};
+    subset part = {0};
     objective small = {0};
     int count = -1;
     if (take_sample(f, rng, &part, err) == 0 &&
         objective_open(&small, f->model, &part.data, err) == 0) {
         small.profiles_scale = true;
-        if (small.noise.kind == EMD_LAPLACE) /* as robust, and needs no smoothing */
-            small.noise = (emd_loss){EMD_STUDENT, 2};
+        if (small.law.type == &emd_laplace_law) /* as robust, and needs no smoothing */
+            small.law = (emd_law){.type = &emd_student_law, .df = 2};
         fit_point best[MOST_STARTS];
         const int drawn = draw_points(&small, &part, rng, base, unknown, best);
-        objective_free_parameters(&small, program->graph.nodes[program->prediction].parameters);
+        objective_free_parameters(&small, prediction_parameters(program));
         count = 0;
         for (int i = 0; i < drawn; i++) {
             descend(&small, &best[i], SHORT_DESCENT);
@@ -158,7 +142,6 @@ int find_starts(const objective *f, const fit_point *base, parameter_set unknown
         }
     }
     objective_close(&small);
-    free(part.values);
-    free(part.columns);
+    subset_free(&part);
     return count;
 }

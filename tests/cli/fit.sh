@@ -23,15 +23,15 @@ near 'a cubic in raw years' "$(awk 'BEGIN { print "t y"; for (i = -200; i < 200;
     parameter d -y y --model 'm = a + b*t + c*t^2 + d*t^3')" 0.001 1e-11
 
 emd-fit "${line[@]}" --model 'm = a; scale = sigma*error' --loss student --df 3 small.csv >fitted
-equal 'the columns' "$(rows fitted | head -n 1 | xargs)" 'day x y error line m m.scale'
+equal 'the columns' "$(rows fitted | head -n 1 | xargs)" 'day x y error line m m.scale line.held_out m.held_out'
 equal 'what is passed on is unquoted, and its decimal commas become points' \
     "$(printf '%s\n' 'x;observed;a;b' '1;2,5;1,250;"p;q"' '2;3,5;1,250;"p;q"' '3;5,0;0,5;1,2,3' |
         emd-fit --model 'm = k*x' | grep -v '^#' | cut -f 3,4 | xargs)" 'a b 1.250 p;q 1.250 p;q 0.5 1,2,3'
 equal 'text is passed on' "$(cell day <fitted | xargs)" 'Mon Tue Wed Thu'
 equal 'the records' "$(grep -E '^# (observed|regressor|model.m)' fitted | xargs)" \
-    '# observed y # regressor x # model m loss=student df=3 scale-column=m.scale'
+    '# observed y # regressor x # model m loss=student df=3 scale-column=m.scale scale-fitted=yes held-out=m.held_out'
 near 'a prediction' "$(emd-fit "${line[@]}" small.csv | cell line day=Thu)" 5.1 1e-12
-near 'emd-loss takes the fit' "$(emd-fit "${line[@]}" small.csv | emd-loss | cell loss source=observed |
+near 'emd-loss takes the fit' "$(emd-fit "${line[@]}" --in-sample small.csv | emd-loss | cell loss source=observed |
     awk '{ sum += $1 } END { printf "%.12f", sum }')" 5.773334461157553 1e-9
 emd-sim blackbody -L 120000 >large.tsv
 check 'units are passed on' grep -q '^# unit' <(emd-fit --model planck large.tsv)

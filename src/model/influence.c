@@ -1,0 +1,212 @@
+#include "model/influence.h"
+
+#include "core/memory.h"
+#include "model/dot.h"
+
+#include <gsl/gsl_linalg.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Shares of the information, in some direction, that the other rows may keep. Below the first, an
+ * exact step loses too many digits; below the second, what is left is rounding error. */
+#define LITTLE_INFORMATION 1e-3
+#define NO_INFORMATION 1e-12
+
+/* Leverages add up to the number of parameters p, so about p / tolerance rows are doubtful. A
+ * tolerance in proportion to the rows therefore gives small tables true refits at a bounded cost,
+ * while in large ones, where a row counts for little, few rows need them. */
+#define TOLERANCE_PER_ROW 2e-5
+#define LARGEST_TOLERANCE 0.1
+
+/* A thread's room holds two blocks of equations, and then a square. */
+static size_t block_size(const influence *in)
+{
+    return (in->f.free_count + 1) * BLOCK_ROWS;
+}
+
+static double *room_of(const influence *in, size_t thread)
+{
+    const size_t k = in->f.free_count;
+    return in->room + thread * (2 * block_size(in) + k * k);
+}
+
+int influence_open(influence *in, const emd_model *model, const double *parameters,
+                   const emd_data *data, emd_error *err)
+{
+    *in = (influence){.tolerance = fmin(TOLERANCE_PER_ROW * (double)data->count, LARGEST_TOLERANCE),
+                      .is_exact = is_linear_least_squares(model)};
+    memcpy(in->point.parameters, parameters, model->parameter_count * sizeof *parameters);
+    if (objective_open(&in->f, model, data, err))
+        return -1;
+    objective_free_parameters(&in->f, parameters_that_move_predictions(model));
+    objective_linearise(&in->f, &in->point, true);
+    const size_t k = in->f.free_count;
+    in->room =
+        allocate(in->f.evaluator->threads * (2 * block_size(in) + k * k), sizeof(double), err);
+    return in->room ? 0 : -1;
+}
+
+void influence_close(influence *in)
+{
+    objective_close(&in->f);
+    free(in->room);
+}
+
+/* Replace the columns of A by those of U = A R^-1. */
+VECTORISED static void whiten(size_t k, const double *r, size_t count, double *columns)
+{
+    for (size_t j = 0; j < k; j++) {
+        double *u = columns + j * BLOCK_ROWS;
+        for (size_t c = 0; c < j; c++) {
+            const double share = r[c * (k + 1) + j], *earlier = columns + c * BLOCK_ROWS;
+#pragma omp simd
+            for (size_t i = 0; i < count; i++)
+                u[i] -= share * earlier[i];
+        }
+        const double inverse = 1 / r[j * (k + 2)];
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            u[i] *= inverse;
+    }
+}
+
+static void whitened_equations(const influence *in, size_t thread, size_t first, size_t count,
+                               row_equations *rows)
+{
+    const objective *f = &in->f;
+    rows->of_prediction = room_of(in, thread);
+    rows->of_scale = f->moves_scale ? rows->of_prediction + block_size(in) : NULL;
+    objective_equations(f, &in->point, thread, first, count, rows);
+    whiten(f->free_count, f->triangle, count, rows->of_prediction);
+    if (rows->of_scale)
+        whiten(f->free_count, f->triangle, count, rows->of_scale);
+}
+
+/* The dot product of each row of u with the same row of v. */
+VECTORISED static void multiply_rows(size_t k, size_t count, const double *u, const double *v,
+                                     double *products)
+{
+    memset(products, 0, count * sizeof *products);
+    for (size_t j = 0; j < k; j++) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            products[i] += u[j * BLOCK_ROWS + i] * v[j * BLOCK_ROWS + i];
+    }
+}
+
+/* A row has two equations, u for its prediction and v for its scale, with the targets a and b.
+ * H = [uu uv; uv vv] holds their dot products, and the two move by -H (1 - H)^-1 (a, b). Where
+ * the scale stays put, v is 0 and the first move is the familiar -a uu / (1 - uu). */
+VECTORISED static void step_rows(const influence *in, size_t count, const row_equations *rows,
+                                 double *predictions)
+{
+    static const double zeros[BLOCK_ROWS];
+    const size_t k = in->f.free_count;
+    const double *a = rows->of_prediction + k * BLOCK_ROWS, *b = zeros;
+    double uu[BLOCK_ROWS], uv[BLOCK_ROWS] = {0}, vv[BLOCK_ROWS] = {0};
+    multiply_rows(k, count, rows->of_prediction, rows->of_prediction, uu);
+    if (rows->of_scale) {
+        multiply_rows(k, count, rows->of_prediction, rows->of_scale, uv);
+        multiply_rows(k, count, rows->of_scale, rows->of_scale, vv);
+        b = rows->of_scale + k * BLOCK_ROWS;
+    }
+    const double limit = in->is_exact ? 1 - LITTLE_INFORMATION : in->tolerance;
+    const double target_weight = in->is_exact ? 0 : 1;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        const double determinant = (1 - uu[i]) * (1 - vv[i]) - uv[i] * uv[i];
+        const double own = uu[i] * (1 - vv[i]) + uv[i] * uv[i];
+        const double move = -(own * a[i] + uv[i] * b[i]) / determinant;
+        const double leverage = uu[i] + vv[i];
+        const double reach = leverage * target_weight * (fabs(a[i]) + fabs(b[i]));
+        const double stepped = rows->predictions[i] + move / rows->weights[i];
+        predictions[i] = (leverage > reach ? leverage : reach) <= limit ? stepped : NAN;
+    }
+}
+
+void influence_of_rows(const influence *in, size_t thread, size_t first, size_t count,
+                       double *predictions)
+{
+    row_equations rows;
+    whitened_equations(in, thread, first, count, &rows);
+    step_rows(in, count, &rows, predictions);
+}
+
+/* Subtract U'U from the lower triangle of `kept`, and U'b from `step`. */
+VECTORISED static void remove_equations(size_t k, size_t count, const double *columns, double *kept,
+                                        double *step)
+{
+    for (size_t j = 0; j < k; j++) {
+        const double *u = columns + j * BLOCK_ROWS;
+        for (size_t c = 0; c <= j; c++)
+            kept[j * k + c] -= dot_product(count, u, columns + c * BLOCK_ROWS);
+        step[j] -= dot_product(count, u, columns + k * BLOCK_ROWS);
+    }
+}
+
+/* Find the group's step in whitened parameters, (1 - U'U)^-1 (-U'b), and judge it. */
+static step_outcome find_group_step(const influence *in, size_t thread, size_t first, size_t count,
+                                    double *step)
+{
+    const size_t k = in->f.free_count;
+    double *kept = room_of(in, thread) + 2 * block_size(in), largest_leverage = 0;
+    gsl_matrix_view matrix = gsl_matrix_view_array(kept, k, k);
+    gsl_matrix_set_identity(&matrix.matrix);
+    memset(step, 0, k * sizeof *step);
+    for (size_t done = 0; done < count; done += BLOCK_ROWS) {
+        const size_t n = smaller(BLOCK_ROWS, count - done);
+        row_equations rows;
+        whitened_equations(in, thread, first + done, n, &rows);
+        remove_equations(k, n, rows.of_prediction, kept, step);
+        if (rows.of_scale)
+            remove_equations(k, n, rows.of_scale, kept, step);
+        double leverages[BLOCK_ROWS];
+        multiply_rows(k, n, rows.of_prediction, rows.of_prediction, leverages);
+        for (size_t i = 0; i < n; i++)
+            largest_leverage = fmax(largest_leverage, leverages[i]);
+    }
+    double total_leverage = 0, least_pivot = 1;
+    for (size_t j = 0; j < k; j++)
+        total_leverage += 1 - kept[j * (k + 1)];
+    size_t order[EMD_MAX_PARAMETERS];
+    gsl_permutation pivots = {k, order};
+    gsl_linalg_pcholesky_decomp(&matrix.matrix, &pivots);
+    for (size_t j = 0; j < k; j++)
+        least_pivot = fmin(least_pivot, kept[j * (k + 1)]);
+    if (least_pivot < LITTLE_INFORMATION)
+        return least_pivot < NO_INFORMATION ? STEP_IMPOSSIBLE : STEP_DOUBTFUL;
+    gsl_vector_view vector = gsl_vector_view_array(step, k);
+    gsl_linalg_pcholesky_svx(&matrix.matrix, &pivots, &vector.vector);
+
+    /* The step's squared length is about the total leverage, unless the group is an outlier. */
+    const double reach = sqrt(largest_leverage * fmax(dot_product(k, step, step), total_leverage));
+    return in->is_exact || reach <= in->tolerance ? STEP_TRUSTED : STEP_DOUBTFUL;
+}
+
+VECTORISED static void take_group_step(size_t k, size_t count, const row_equations *rows,
+                                       const double *step, double *predictions)
+{
+    memset(predictions, 0, count * sizeof *predictions);
+    for (size_t j = 0; j < k; j++) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            predictions[i] += step[j] * rows->of_prediction[j * BLOCK_ROWS + i];
+    }
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        predictions[i] = rows->predictions[i] + predictions[i] / rows->weights[i];
+}
+
+step_outcome influence_of_group(const influence *in, size_t thread, size_t first, size_t count,
+                                double *predictions)
+{
+    double step[EMD_MAX_PARAMETERS];
+    const step_outcome outcome = find_group_step(in, thread, first, count, step);
+    for (size_t done = 0; outcome == STEP_TRUSTED && done < count; done += BLOCK_ROWS) {
+        const size_t n = smaller(BLOCK_ROWS, count - done);
+        row_equations rows;
+        whitened_equations(in, thread, first + done, n, &rows);
+        take_group_step(in->f.free_count, n, &rows, step, predictions + done);
+    }
+    return outcome;
+}
