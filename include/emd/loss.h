@@ -16,6 +16,8 @@ typedef enum {
     EMD_ABSOLUTE  /* |e| */
 } emd_loss_kind;
 
+#define EMD_DEFAULT_DF 4
+
 /* The kinds' names in order, then NULL. */
 extern const char *const emd_loss_names[];
 

@@ -4,6 +4,16 @@
 
 #include <stdlib.h>
 
+emd_loss_facts emd_prediction_facts(const emd_prediction *prediction, const double *observed,
+                                    double *scratch)
+{
+    if (prediction->scales)
+        emd_prediction_residuals(prediction, observed, scratch);
+    return emd_loss_facts_of(prediction->count, observed, prediction->values,
+                             prediction->scales ? scratch : NULL,
+                             emd_loss_is_nats(&prediction->loss));
+}
+
 int emd_candidate_from_prediction(emd_candidate *candidate, const char *name,
                                   emd_prediction *prediction, const double *observed, size_t n,
                                   const double *noise, emd_error *err)
@@ -13,11 +23,13 @@ int emd_candidate_from_prediction(emd_candidate *candidate, const char *name,
     double *losses = allocate(count + n, sizeof *losses, err);
     if (!losses)
         return -1;
+    const emd_loss_facts facts = emd_prediction_facts(prediction, observed, losses);
     int status = emd_prediction_losses(prediction, observed, losses, err);
     if (status == 0)
         status = emd_prediction_synthetic_losses(prediction, n, noise, losses + count, err);
     if (status == 0)
-        status = emd_candidate_from_losses(candidate, name, count, losses, n, losses + count, err);
+        status = emd_candidate_from_facts(candidate, name, count, losses, n, losses + count, &facts,
+                                          NULL, err);
     else
         emd_error_prefix(err, "model \"%.100s\"", name);
     free(losses);

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "core/sort.h"
+#include "law/symmetric.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -52,6 +53,14 @@ int emd_prediction_losses(emd_prediction *prediction, const double *observed, do
         rows.scale = prediction->scale;
     }
     return score_rows(&prediction->loss, &rows, losses, err);
+}
+
+void emd_prediction_residuals(const emd_prediction *prediction, const double *observed,
+                              double *residuals)
+{
+    const emd_law_rows rows = {prediction->count, observed, prediction->values, prediction->scales,
+                               1};
+    standardise(&rows, 1, residuals);
 }
 
 /* Residual i gets the scale at quantile i / phi modulo 1, phi being the golden ratio: any run of

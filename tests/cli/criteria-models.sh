@@ -37,7 +37,7 @@ near 'a ratio' "$(cell log10_ratio criterion=aic a=planck <laws.ratios)" -2.0144
 near 'the risk is per point' "$(cell log10_ratio criterion=risk <laws.ratios)" -0.05036069215951924 1e-9
 near 'the elpd on the same data is the lppd' "$(cell log10_ratio criterion=elpd_test <laws.ratios)" -1.96537 0.15
 near 'EMD is that of the pipeline' "$(cell log10_ratio criterion=emd <laws.ratios)" \
-    "$(emd-fit "${laws[@]}" | emd-loss | emd-ppf | emd-bemd -c 0.5 --print pairs 2>/dev/null |
+    "$(emd-fit "${laws[@]}" | emd-loss --in-sample | emd-ppf | emd-bemd -c 0.5 --print pairs 2>/dev/null |
         cell bemd a=planck | awk '{ printf "%.12f", log($1 / (1 - $1)) / log(10) }')" 1e-9
 same_on_any_threads 'everything' emd-criteria "${laws[@]}" --print values 2>/dev/null
 

@@ -1,0 +1,105 @@
+/* Observations beside several models' predictions of them, and the losses that follow.
+ * emd-loss(1) gives the columns and records. */
+#ifndef EMD_PREDICTION_TABLE_H
+#define EMD_PREDICTION_TABLE_H
+
+#include <emd/loss_table.h>
+#include <emd/prediction.h>
+#include <stdint.h>
+
+typedef struct {
+    char *name;
+    emd_prediction prediction;
+    bool held_out;    /* each row was predicted by a fit without it */
+    bool refit_scale; /* fit the scale again, or a common factor of the scales */
+    double risk;      /* the mean observed loss, once emd_prediction_table_losses() has run */
+} emd_predicted_model;
+
+/* Start from all zeros, and release with emd_prediction_table_free(), also after a failure.
+ * A caller that fills it in may point it at arrays of its own, which must outlive it. */
+typedef struct {
+    size_t rows;
+    const double *observed; /* [rows] */
+    const double *groups;   /* [rows], a number that the rows of a group share; or NULL */
+
+    /* A scale that was given for all models, and so holds for a baseline too; or 0 and NULL. */
+    double common_scale;
+    const double *common_scales; /* [rows] */
+
+    size_t count;
+    emd_predicted_model *models; /* [count] */
+
+    /* The rest belongs to the functions below. */
+    size_t capacity, array_count, array_capacity;
+    double **arrays;
+} emd_prediction_table;
+
+/* Add a model, with a Gaussian loss whose scale is to be fitted and no predictions yet. Returns it,
+ * valid until the next is added, or NULL, as for a name that is taken. */
+emd_predicted_model *emd_prediction_table_add(emd_prediction_table *table, const char *name,
+                                              emd_error *err) EMD_MUST_USE;
+
+/* Room for a value per row, which the table owns; or NULL. */
+double *emd_prediction_table_column(emd_prediction_table *table, emd_error *err) EMD_MUST_USE;
+
+void emd_prediction_table_free(emd_prediction_table *table);
+
+/* What to read. Whatever is 0 or NULL follows the table's records, or else a default. */
+typedef struct {
+    const char *observed; /* the column; by default "observed" */
+    size_t model_count;
+    const char *const *models; /* by default, the columns of numbers right of the observations */
+    const char *group;
+    bool in_sample; /* ignore the columns of held-out predictions */
+
+    bool has_loss;
+    emd_loss_kind loss; /* by default Gaussian */
+    double df;          /* by default EMD_DEFAULT_DF */
+    size_t scale_count; /* one for all models, or one each; by default they are fitted */
+    const double *scales;
+    const char *scale_column; /* in place of those */
+
+    /* For messages: how the user can name the observations, and the models. */
+    const char *observed_remedy, *models_remedy;
+} emd_prediction_request;
+
+/* Fill an empty table from a reader that was just opened, and may be closed afterwards. */
+int emd_prediction_table_read(emd_prediction_table *table, emd_reader *reader,
+                              const emd_prediction_request *request, emd_error *err) EMD_MUST_USE;
+
+/* Where synthetic losses come from. */
+typedef struct {
+    size_t count; /* per model: so many exact quantiles, or none */
+    bool draw;    /* random draws in place of quantiles */
+    uint64_t seed;
+} emd_synthesis;
+
+/* Add to `losses` each model that it lacks, with its observed and synthetic losses, their facts
+ * and their groups. This fits the scales that are wanted, and sets the risks. */
+int emd_prediction_table_losses(emd_prediction_table *table, const emd_synthesis *synthesis,
+                                emd_loss_table *losses, emd_error *err) EMD_MUST_USE;
+
+/* After that call with a count of 0: take the synthetic losses from observations that the models
+ * generated. The reader has a column per model, with one or more whole replicates of the rows. */
+int emd_prediction_table_read_synthetic(emd_prediction_table *table, emd_reader *reader,
+                                        emd_loss_table *losses, emd_error *err) EMD_MUST_USE;
+
+/* Write a table of those losses: a record of each model's noise, the header and the rows. */
+void emd_prediction_table_write_losses(const emd_prediction_table *table,
+                                       const emd_loss_table *losses, emd_writer *writer);
+
+/* The calls below need the risks. */
+
+/* The index of the model with the least risk. */
+size_t emd_prediction_table_best(const emd_prediction_table *table);
+
+/* Add the model "constant", or "baseline" if that name is taken: one level for all rows, fitted
+ * under the best model's loss. Its predictions are held out if any other model's are. */
+int emd_prediction_table_add_baseline(emd_prediction_table *table, emd_error *err) EMD_MUST_USE;
+
+/* That model's risk, without adding it; NaN if no constant can be fitted. To save time, it is
+ * approximate where it is clearly above or below the best model's. */
+int emd_prediction_table_baseline_risk(const emd_prediction_table *table, double *risk,
+                                       emd_error *err) EMD_MUST_USE;
+
+#endif
