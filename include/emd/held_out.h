@@ -16,9 +16,9 @@ typedef struct {
  * and rows with equal labels are left out together, unless the other groups then fail to determine
  * a parameter.
  *
- * The result is exact for linear least squares. For other models it is a true refit wherever that
- * would move the prediction by more than about min(rows / 50000, 0.1) of the noise, and one step of
- * Fisher's scoring elsewhere. It is the same on any number of threads. */
+ * The result is exact for linear least squares. For other models it is one step of Fisher's
+ * scoring where that is small, and a true refit elsewhere; emd-fit(1) gives the rule. It is the
+ * same on any number of threads. */
 int emd_model_predict_held_out(const emd_model *model, const double *parameters,
                                const emd_data *data, const double *groups, double *predictions,
                                emd_held_out_report *report, emd_error *err) EMD_MUST_USE;

@@ -4,7 +4,7 @@
 #include "core/memory.h"
 
 #include <emd/number.h>
-#include <emd/prediction.h>
+#include <emd/prediction_table.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,22 +77,26 @@ static int check_test(cli *app, const contender *m, const model_rows *test)
     return status;
 }
 
-static int make_candidate(cli *app, const contender *m, const model_rows *rows, const double *noise,
-                          emd_candidate *candidate)
+/* Add a model's predictions of `judged`, which are the rows that it was fitted to or test rows. */
+static int add_predictions(cli *app, const criteria_settings *set, const contender *m,
+                           const model_rows *judged, emd_prediction_table *table)
 {
-    const size_t n = rows->data.count;
-    double *values = allocate(2 * n, sizeof *values, &app->err);
-    int status =
-        values ? models_predict(app, m->model, m->found.fit.parameters, rows, values, values + n)
-               : -1;
-    if (status == 0) {
-        emd_prediction prediction = {n, values, m->model->loss, values[n],
-                                     m->model->scale_varies ? values + n : NULL};
-        status = emd_candidate_from_prediction(candidate, m->name, &prediction, rows->data.observed,
-                                               EMD_DEFAULT_SYNTHETIC_COUNT, noise, &app->err);
-    }
-    free(values);
-    return status;
+    const double *parameters = m->found.fit.parameters;
+    double *values = emd_prediction_table_column(table, &app->err);
+    double *scales = values ? emd_prediction_table_column(table, &app->err) : NULL;
+    if (!scales || models_predict(app, m->model, parameters, judged, values, scales))
+        return -1;
+    const bool held_out = !set->models.in_sample;
+    if (held_out && !set->test && models_hold_out(app, m->model, parameters, judged, values))
+        return -1;
+    emd_predicted_model *added = emd_prediction_table_add(table, m->name, &app->err);
+    if (!added)
+        return -1;
+    added->prediction = (emd_prediction){table->rows, values, m->model->loss, scales[0],
+                                         m->model->scale_varies ? scales : NULL};
+    added->held_out = held_out;
+    added->refit_scale = held_out && m->model->scale_is_fitted;
+    return 0;
 }
 
 static void score_emd(report *r)
@@ -114,23 +118,32 @@ static void score_emd(report *r)
                       emd_log10_odds(1, paths, &any_bound));
 }
 
-static int compare_by_emd(cli *app, const criteria_settings *set, const model_rows *rows, report *r)
+static int compare_by_emd(cli *app, const criteria_settings *set, const model_rows *judged,
+                          report *r)
 {
-    emd_candidate *candidates = allocate(r->count, sizeof *candidates, &app->err);
-    double *noise = allocate(EMD_DEFAULT_SYNTHETIC_COUNT, sizeof *noise, &app->err);
-    int status = candidates && noise ? 0 : -1;
-    if (status == 0)
-        emd_loss_noise_quantiles(&r->contenders[0].model->loss, EMD_DEFAULT_SYNTHETIC_COUNT, noise);
-    for (size_t m = 0; status == 0 && m < r->count; m++)
-        status = make_candidate(app, &r->contenders[m], rows, noise, &candidates[m]);
-    if (status == 0)
-        status = emd_compare(r->count, candidates, &set->sampling, &r->emd, NULL, 0, &app->err);
+    emd_error *err = &app->err;
+    emd_prediction_table table = {
+        .rows = judged->data.count, .observed = judged->data.observed, .groups = judged->groups};
+    const emd_synthesis synthesis = {.count = EMD_DEFAULT_SYNTHETIC_COUNT};
+    emd_loss_table losses = {0};
+    emd_candidates candidates = {0};
+    int status = -1;
+    for (size_t m = 0; m < r->count; m++)
+        if (add_predictions(app, set, &r->contenders[m], judged, &table))
+            goto done;
+    if (emd_prediction_table_losses(&table, &synthesis, &losses, err)) {
+        emd_error_prefix(err, "%s", judged->file);
+        goto done;
+    }
+    if (emd_candidates_take_losses(&candidates, &losses, judged->file, err))
+        goto done;
+    status = emd_compare(r->count, candidates.items, &set->sampling, &r->emd, NULL, 0, err);
     if (status == 0)
         score_emd(r);
-    for (size_t m = 0; candidates && m < r->count; m++)
-        emd_candidate_free(&candidates[m]);
-    free(candidates);
-    free(noise);
+done:
+    emd_candidates_free(&candidates);
+    emd_loss_table_free(&losses);
+    emd_prediction_table_free(&table);
     return status;
 }
 
@@ -154,21 +167,27 @@ static int assess_all(cli *app, const criteria_settings *set, const model_rows *
             return -1;
         remark_on_sampling(r, m, rows->data.count);
     }
-    return r->wanted[EMD_EMD] && settings.needs & EMD_NEEDS_FIT ? compare_by_emd(app, set, rows, r)
-                                                                : 0;
+    if (!r->wanted[EMD_EMD] || !(settings.needs & EMD_NEEDS_FIT))
+        return 0;
+    return compare_by_emd(app, set, set->test && !set->models.in_sample ? test : rows, r);
 }
 
 int report_from_models(cli *app, const criteria_settings *set, report *r)
 {
     model_rows rows = {0}, test = {0};
     emd_reader *reader = cli_read_table(app, cli_operand(app, 0));
-    const bool failed = !reader || models_parse(app, &set->models, reader, &r->models) ||
-                        check_priors(app, set, r) ||
-                        models_read(app, &r->models, reader, false, &rows) ||
-                        (set->test && (!(reader = cli_read_table(app, set->test)) ||
-                                       models_read(app, &r->models, reader, false, &test))) ||
-                        assess_all(app, set, &rows, &test, r);
+    int status = -1;
+    if (!reader || models_parse(app, &set->models, reader, &r->models) ||
+        check_priors(app, set, r) || models_read(app, &r->models, reader, false, &rows))
+        goto done;
+    if (set->test) {
+        reader = cli_read_table(app, set->test);
+        if (!reader || models_read(app, &r->models, reader, false, &test))
+            goto done;
+    }
+    status = assess_all(app, set, &rows, &test, r);
+done:
     model_rows_free(&rows);
     model_rows_free(&test);
-    return failed ? -1 : 0;
+    return status;
 }

@@ -18,6 +18,9 @@
 #define TOLERANCE_PER_ROW 2e-5
 #define LARGEST_TOLERANCE 0.1
 
+/* Laplace's fit jumps from corner to corner, so that a step is only right on average. */
+#define LAPLACE_TOLERANCE_PER_ROW 4e-6
+
 /* A thread's room holds two blocks of equations, and then a square. */
 static size_t block_size(const influence *in)
 {
@@ -33,7 +36,9 @@ static double *room_of(const influence *in, size_t thread)
 int influence_open(influence *in, const emd_model *model, const double *parameters,
                    const emd_data *data, emd_error *err)
 {
-    *in = (influence){.tolerance = fmin(TOLERANCE_PER_ROW * (double)data->count, LARGEST_TOLERANCE),
+    const bool is_laplace = emd_loss_law(&model->loss).type == &emd_laplace_law;
+    const double per_row = is_laplace ? LAPLACE_TOLERANCE_PER_ROW : TOLERANCE_PER_ROW;
+    *in = (influence){.tolerance = fmin(per_row * (double)data->count, LARGEST_TOLERANCE),
                       .is_exact = is_linear_least_squares(model)};
     memcpy(in->point.parameters, parameters, model->parameter_count * sizeof *parameters);
     if (objective_open(&in->f, model, data, err))

@@ -28,6 +28,21 @@ int chart_optional(chart *ch, const char *name, emd_cell_type type, size_t *slot
     return name && emd_reader_has(ch->reader, name) ? chart_select(ch, name, type, slot) : 0;
 }
 
+/* Is this a column MODEL.held_out, beside a column MODEL? */
+static bool is_held_out(const emd_reader *reader, size_t column)
+{
+    const char *name = emd_reader_name(reader, column), *suffix = strrchr(name, '.');
+    if (!suffix || strcmp(suffix, ".held_out") != 0)
+        return false;
+    const size_t length = (size_t)(suffix - name);
+    for (size_t other = 0; other < emd_reader_columns(reader); other++) {
+        const char *model = emd_reader_name(reader, other);
+        if (strlen(model) == length && strncmp(model, name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 int chart_select_series(chart *ch, size_t first, const char **names, size_t *count)
 {
     const emd_reader *reader = ch->reader;
@@ -40,6 +55,8 @@ int chart_select_series(chart *ch, size_t first, const char **names, size_t *cou
             return -1;
         if (emd_reader_is_selected(reader, column) ||
             !(listed || emd_reader_is_series(reader, column)))
+            continue;
+        if (!listed && is_held_out(reader, column))
             continue;
         if (*count == MOST_LEVELS)
             return EMD_FAIL(ch->err, EMD_BAD_DATA,

@@ -36,9 +36,26 @@ emd-criteria "${laws[@]}" --test spectrum.tsv --print ratios -c 0.5 >laws.ratios
 near 'a ratio' "$(cell log10_ratio criterion=aic a=planck <laws.ratios)" -2.0144276863807695 1e-9
 near 'the risk is per point' "$(cell log10_ratio criterion=risk <laws.ratios)" -0.05036069215951924 1e-9
 near 'the elpd on the same data is the lppd' "$(cell log10_ratio criterion=elpd_test <laws.ratios)" -1.96537 0.15
-near 'EMD is that of the pipeline' "$(cell log10_ratio criterion=emd <laws.ratios)" \
-    "$(emd-fit "${laws[@]}" | emd-loss --in-sample | emd-ppf | emd-bemd -c 0.5 --print pairs 2>/dev/null |
-        cell bemd a=planck | awk '{ printf "%.12f", log($1 / (1 - $1)) / log(10) }')" 1e-9
+emd_ratio() { emd-criteria "$@" --only emd --print ratios 2>/dev/null | cell log10_ratio; }
+pipeline_ratio() {
+    emd-loss "$@" 2>/dev/null | emd-ppf | emd-bemd --print pairs 2>/dev/null | cell bemd a=first |
+        awk '{ printf "%.12f", log($1 / (1 - $1)) / log(10) }'
+}
+awk 'BEGIN { print "x y run"; for (i = 1; i <= 15; i++) print i, i + 2 * sin(i * i), "r" i % 5 }' >train.txt
+rivals=(-y y --model 'first = a + b*x' --model 'second = a + b*x + c*x^2')
+for options in '' --in-sample '--group run' '--loss squared' '--scale sigma*x' '--scale 2'; do
+    read -ra words <<<"$options"
+    near "EMD is that of the pipeline${options:+ with $options}" "$(emd_ratio "${rivals[@]}" "${words[@]}" train.txt)" \
+        "$(emd-fit "${rivals[@]}" "${words[@]}" train.txt | pipeline_ratio)" 1e-9
+done
+# Fitted to train.txt, the two models are the means 2 and 5 x.
+printf '%s\n' 'x y' '1 4' '1 6' '0 -2' '0 0' >train.txt
+awk 'BEGIN { print "x y first second"; for (i = 0; i < 12; i++) print i % 2, 2 + i % 2 + 3 * sin(i * i), 2, i % 2 * 5 }' >test.txt
+rivals=(-y y --model 'first = a' --model 'second = a*x' train.txt)
+near 'EMD judges the test rows' "$(emd_ratio "${rivals[@]}" --test test.txt)" "$(pipeline_ratio -y y test.txt)" 1e-6
+equal 'unless in sample' "$(emd_ratio "${rivals[@]}" --test test.txt --in-sample)" "$(emd_ratio "${rivals[@]}" --in-sample)"
+refuses 'a row that EMD cannot hold out' 1 'stdin:5: model "m" cannot predict' \
+    emd-criteria -y y --model 'm = a + b*x' <<<$'x y\n0 1\n0 2\n0 4\n1 3'
 same_on_any_threads 'everything' emd-criteria "${laws[@]}" --print values 2>/dev/null
 
 typed='planck = 119.10429723971883 / (lambda_um^5 * expm1(14387.768775039336 / (lambda_um * T)))'

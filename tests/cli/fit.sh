@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# emd-fit. The small cases have closed forms.
+# emd-fit. The small cases have closed forms; tests/data/fit/README.md gives the others' source.
 # shellcheck source=lib.sh
 source "$EMD_SOURCE/tests/cli/lib.sh"
 printf 'day,x,y,error\nMon,0,1,1\nTue,1,3,1\nWed,2,2,2\nThu,3,6,2\n' >small.csv
@@ -33,10 +33,64 @@ equal 'the records' "$(grep -E '^# (observed|regressor|model.m)' fitted | xargs)
 near 'a prediction' "$(emd-fit "${line[@]}" small.csv | cell line day=Thu)" 5.1 1e-12
 near 'emd-loss takes the fit' "$(emd-fit "${line[@]}" --in-sample small.csv | emd-loss | cell loss source=observed |
     awk '{ sum += $1 } END { printf "%.12f", sum }')" 5.773334461157553 1e-9
+weighted() { emd-fit -y y --model "m = a + b*x; scale = $1" --print parameters small.csv | cell se parameter=b; }
+near 'weights of 1 leave the errors alone' "$(weighted 'sigma*(error > 0)')" 0.648074069840786 1e-7
+near 'however the factor is written' "$(weighted 'sqrt(v/(error > 0))')" 0.648074069840786 1e-7
+near 'known errors are not widened' "$(weighted 1)" 0.447213595499958 1e-9
+
+# A line through the other three rows of small.csv gives 2/3, 2, 31/7 and 3.
+held_out() { emd-fit "${@:2}" | cell "$1.held_out" | awk '{ printf "%.6f\n", $1 }' | xargs; }
+equal 'held-out predictions' "$(held_out line "${line[@]}" small.csv)" '0.666667 2.000000 4.428571 3.000000'
+cars=(-y dist --model 'm = a + b*speed' "$data/fit/cars.csv")
+equal "those of R's cars" "$(held_out m "${cars[@]}" | cut -d ' ' -f 1-3)" '-2.348991 -3.387122 10.405805'
+near 'their root mean square error' "$(emd-fit "${cars[@]}" | rows /dev/stdin |
+    awk 'NR > 1 { sum += ($2 - $4) ^ 2 } END { printf "%.8f", sqrt(sum / 50) }')" 15.697306 1e-6
+near 'and their weighted error' "$(emd-fit "${cars[@]}" --scale 'sigma*sqrt(speed)' --print parameters |
+    cell se parameter=b)" 0.34531941 1e-7
+equal 'none in sample' "$(emd-fit "${line[@]}" --in-sample small.csv | grep -c held.out)" 0
+equal 'nothing to fit' "$(held_out m -y y --model 'm = 2*x' small.csv)" '0.000000 2.000000 4.000000 6.000000'
+equal 'a median of the others' "$(held_out m -y y --model 'm = a' --loss laplace small.csv)" '3.000000 2.000000 3.000000 2.000000'
+printf '%s\n' site,n,y A,1,1 B,2,4 C,3,9 A,1,3 B,2,6 C,3,13 >sites.csv
+for labels in site n; do
+    equal "the mean of the other groups by $labels" "$(held_out m -y y --model 'm = a' --group $labels sites.csv)" \
+        '8.000000 6.500000 3.500000 8.000000 6.500000 3.500000'
+done
+equal 'single rows where a parameter belongs to the group' \
+    "$(held_out m -y y --model 'm = a + b*(n > 2)' --group n sites.csv 2>messages)" \
+    '5.000000 2.000000 13.000000 5.000000 2.000000 9.000000'
+check 'with a remark' grep -q 'in 1 group' messages
+check 'the groups are recorded' grep -q $'^# group\tsite' <(emd-fit -y y --model 'm = a' --group site sites.csv)
+refuses 'a row with no group' 1 'stdin:3: column "site": the row has no group' \
+    emd-fit -y y --model 'm = a' --group site < <(sed 3s/B// sites.csv)
+refuses 'a row that no other can predict' 1 'small.csv:5: model "m" cannot predict this row' \
+    emd-fit -y y --model 'm = a + b*(x > 2)' small.csv
+refuses 'also among groups' 1 'stdin:4: model "m" cannot predict this row' \
+    emd-fit -y y --model 'm = a + b*(n > 2)' --group site < <(head -n 6 sites.csv)
+refuses 'and the way round it' 1 '--in-sample' emd-fit -y y --model 'm = a + b*(x > 2)' small.csv
+refuses 'two models for one column' 2 'has a column "m.held_out" already' \
+    emd-fit -y y --model 'm = a' --model 'm.held_out = b' small.csv
+drawn() { emd-plot --script "$@" | grep -c held; }
+emd-fit "${line[@]}" small.csv | sed '/^[^#]/s/\ty\t/\tobserved\t/; s/^# observed.*/# observed\tobserved/' >fitted
+equal 'held-out columns are not drawn' "$(drawn fitted)" 0
+equal 'nor without the records' "$(grep -v '^#' fitted | drawn)" 0
+check 'unless they are asked for' test "$(drawn --columns line.held_out fitted)" -gt 0
+
 emd-sim blackbody -L 120000 >large.tsv
 check 'units are passed on' grep -q '^# unit' <(emd-fit --model planck large.tsv)
 same_on_any_threads 'a large fit' emd-fit --model planck --loss student --print parameters large.tsv
+same_on_any_threads 'its held-out predictions' emd-fit --model planck large.tsv
 
+refuses 'a column in another case' 2 '"Error" is ambiguous' emd-fit -y y --model 'm = a*x + Error' small.csv
+refuses 'even alone' 2 '"X" is ambiguous' emd-fit -y y --model 'm = X' small.csv
+near 'X beside a column x that is read' "$(parameter X -y y --model 'm = a + X*x' small.csv)" 1.4 1e-12
+near 'Y beside the observations y' "$(parameter Y -y y --model 'm = a + Y*x' small.csv)" 1.4 1e-12
+near 'T beside a column t that is not read' "$(sed 1s/error/t/ small.csv | parameter T -y y --model 'm = a + T*x')" 1.4 1e-12
+for name in 'log(y)' 'y^2' '1/Y' 'y - x' 'y-1'; do
+    refuses "$name as a name" 2 'is not a name' emd-fit -y y --model "$name = a + b*x" small.csv
+done
+for name in 'y-limited' 'poly(1)' 'my+trend'; do
+    near "$name is a name" "$(parameter b -y y --model "$name = a + b*x" small.csv)" 1.4 1e-12
+done
 refuses 'a syntax error' 2 'm = a*<HERE>/x' emd-fit -y y --model 'm = a*/x' small.csv
 refuses 'no model' 2 'at least one --model' emd-fit -y y small.csv
 refuses 'an unknown law' 2 'is not planck' emd-fit -y y --model wien small.csv
