@@ -2,6 +2,7 @@
 #ifndef EMD_COMPARE_H
 #define EMD_COMPARE_H
 
+#include <emd/gap.h>
 #include <emd/process.h>
 #include <emd/progress.h>
 #include <stdbool.h>
@@ -20,8 +21,8 @@ typedef struct {
 /* Refuse settings that are out of range, as the calls below do. */
 int emd_check_sampling(const emd_sampling *sampling, emd_error *err) EMD_MUST_USE;
 
-/* Draw each model's risks (count x paths), on all threads. `progress`, which may be NULL, gains
- * `share` in all. */
+/* Draw each model's risks (count x paths), on all threads, with c applying in the unit of
+ * emd_unit_of(). `progress`, which may be NULL, gains `share` in all. */
 int emd_sample_risks(size_t count, const emd_candidate *candidates, const emd_sampling *sampling,
                      double *risks, emd_progress *progress, double share, emd_error *err)
     EMD_MUST_USE;
@@ -37,6 +38,8 @@ typedef struct {
     size_t count, paths;
     double *risks;         /* count x paths, each model's sorted */
     emd_contest *contests; /* count x count: B(a, b) is at a * count + b */
+    double *distances;     /* count x count, for emd_gap_between() */
+    double c, unit;
 } emd_comparison;
 
 /* Sample and compare every pair. Refuses models with different numbers of observed losses.
@@ -52,9 +55,11 @@ int emd_check_comparable(size_t count, const emd_candidate *candidates, emd_erro
 
 typedef enum {
     EMD_KEPT,      /* no model beats it with B >= threshold */
-    EMD_UNDECIDED, /* one does, but its mean loss is not lower by two standard errors */
-    EMD_REJECTED   /* one does, and its mean loss is that much lower */
+    EMD_UNDECIDED, /* one does, but its mean loss is not lower beyond sampling error */
+    EMD_REJECTED   /* one does, and its mean loss is lower beyond Student's two-sided 95% bound */
 } emd_outcome;
+
+extern const char *const emd_outcome_names[];
 
 typedef struct {
     emd_outcome outcome;

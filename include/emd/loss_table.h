@@ -20,7 +20,7 @@ typedef struct {
     char *name;
     emd_losses sets[EMD_SOURCES];
     emd_loss_facts facts;
-    emd_losses groups; /* empty, or per observed loss a number that its group shares */
+    emd_losses groups;   /* empty, or per observed loss a number that its group shares */
     size_t line;         /* where it first appeared */
     size_t missing_line; /* where a loss of its own is first missing, or 0 */
     double cell;         /* its name's cell in the reader now in use, or -1 */
@@ -31,6 +31,7 @@ typedef struct {
     size_t count, capacity;
     emd_model_losses *models; /* in order of appearance */
     const char *measure;      /* what the losses are, if a record said */
+    const char *group_column; /* set it to have the observations' groups read from that column */
 } emd_loss_table;
 
 /* The model of that name, which is added if it is new, or NULL. Valid until the next is added. */
@@ -45,7 +46,8 @@ void emd_losses_free(emd_losses *losses);
 
 /* Add the rest of a table with the columns `model source loss`. With `keep_missing`, missing
  * losses are kept as NaN for emd_loss_table_drop_missing(). A set of losses may not go on in a
- * second table, and squared errors, absolute errors and log densities may not meet. */
+ * second table, and squared errors, absolute errors and log densities may not meet. Our own
+ * tables bring their models' facts, and groups if they have the column `group`. */
 int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_missing,
                         emd_error *err) EMD_MUST_USE;
 
@@ -62,7 +64,7 @@ int emd_loss_table_read_columns(emd_loss_table *table, emd_reader *reader, emd_s
 /* Remove the NaNs: an observation that one model lacks goes for all. Returns how many went. */
 size_t emd_loss_table_drop_missing(emd_loss_table *table);
 
-/* Write the header and the rows. */
+/* Write the models' facts, the header and the rows, with a column `group` if there are groups. */
 void emd_loss_table_write(const emd_loss_table *table, emd_writer *writer);
 
 /* Remove a model; the later ones move up. */
@@ -88,7 +90,7 @@ int emd_candidates_take_losses(emd_candidates *candidates, emd_loss_table *table
 int emd_candidates_read(emd_candidates *candidates, emd_reader *reader, emd_error *err)
     EMD_MUST_USE;
 
-/* Write such a table: a record of each set, the header and the rows. */
+/* Write such a table: records of each set and of what pairs the models, the header and the rows. */
 int emd_candidates_write(const emd_candidates *candidates, emd_writer *writer, emd_error *err)
     EMD_MUST_USE;
 

@@ -35,7 +35,7 @@ double emd_ppf_at(const emd_ppf *ppf, double phi);
 /* The function's mean over [from, to], within [0, 1]. */
 double emd_ppf_mean(const emd_ppf *ppf, double from, double to);
 
-/* The standard error of the mean loss. */
+/* The standard error of the mean loss, for independent losses. See also emd_risk_error(). */
 double emd_ppf_error(const emd_ppf *ppf);
 
 /* How many losses top_share is about: five, but no more than one in twenty. */
@@ -43,14 +43,30 @@ size_t emd_ppf_top_count(const emd_ppf *ppf);
 
 void emd_ppf_free(emd_ppf *ppf);
 
+/* What sorting the observed losses would lose. <emd/gap.h> makes sampling errors of it. */
+typedef struct {
+    bool sorted;        /* they came in rising or falling order */
+    double time;        /* their autocorrelation time, in the order in which they came */
+    size_t groups;      /* how many groups they are in, or 0 */
+    double group_error; /* the standard error of their mean, with groups as independent units */
+    double *deviations; /* loss - mean for each row, or its sum over each group; or NULL */
+
+    /* A large table of quantiles holds emd_distances() in place of the deviations. */
+    size_t table;      /* which one, counted from 1; or 0 */
+    size_t place;      /* how many models came before this one in it */
+    double *distances; /* [place], to each of those */
+} emd_scatter;
+
 /* A model as EMD sees it: its losses on the real data, and on data that it generated itself. */
 typedef struct {
     char *name; /* keys its random streams */
     emd_ppf observed, synthetic;
     emd_loss_facts facts;
+    emd_scatter scatter;
 } emd_candidate;
 
-/* Copies the name. On success `candidate` needs emd_candidate_free(). */
+/* Copies the name. The losses are of unknown unit, and presumed to be in the observations' order.
+ * On success `candidate` needs emd_candidate_free(). */
 int emd_candidate_from_losses(emd_candidate *candidate, const char *name, size_t observed_count,
                               const double *observed, size_t synthetic_count,
                               const double *synthetic, emd_error *err) EMD_MUST_USE;
@@ -61,6 +77,12 @@ int emd_candidate_from_facts(emd_candidate *candidate, const char *name, size_t 
                              const double *observed, size_t synthetic_count,
                              const double *synthetic, const emd_loss_facts *facts,
                              const double *groups, emd_error *err) EMD_MUST_USE;
+
+/* How many rows or groups it has. */
+size_t emd_deviation_count(const emd_candidate *candidate);
+
+/* Which of count >= 1 candidates has the least mean loss. Their order does not settle a tie. */
+size_t emd_least_risk(size_t count, const emd_candidate *candidates);
 
 /* Leaves all zeros, and accepts them. */
 void emd_candidate_free(emd_candidate *candidate);

@@ -14,9 +14,19 @@
 
 typedef struct emd_process emd_process;
 
+/* sqrt(2 var) of the synthetic losses of the model with the least risk, or 1 if that is 0. It is
+ * 1 for a Gaussian log density, and grows with the losses' own unit. */
+double emd_unit_of_spread(size_t count, const emd_candidate *candidates);
+
+/* The unit s in which c applies to these models' losses: the first that their facts give, or else
+ * 1 in the paper's scheme, or else that of their spread. */
+double emd_unit_of(size_t count, const emd_candidate *candidates, size_t resolution);
+
 /* Lay out the cells of [0, 1] and solve for their beta laws. A resolution of 0 refines where it
- * matters; N gives the paper's 2^N equal cells with Simpson's rule. Nothing of the candidate is
- * kept. Returns a process for emd_process_free(), or NULL. */
+ * matters, and compares equally many observed and synthetic losses. N gives the paper's scheme:
+ * 2^N equal cells with Simpson's rule, and all the losses. The unit is that of this candidate
+ * alone; to share one, put it in each one's facts. Nothing of the candidate is kept. Returns a
+ * process for emd_process_free(), or NULL. */
 emd_process *emd_process_new(const emd_candidate *candidate, double c, size_t resolution,
                              uint64_t seed, emd_error *err) EMD_MUST_USE;
 void emd_process_free(emd_process *process);

@@ -3,9 +3,24 @@
 #include "core/memory.h"
 #include "core/text.h"
 
+#include <emd/gap.h>
 #include <string.h>
 
 enum { LIST_BYTES = 512 };
+
+void cli_candidate_options(candidate_settings *set, cli_option options[CANDIDATE_OPTIONS])
+{
+    const cli_option shared[CANDIDATE_OPTIONS] = {
+        {"models", 0, "LIST", &cli_word_list, &set->models, "keep only these models"},
+        {"paired", 0, NULL, &cli_flag, &set->paired,
+         "every model's observed losses are in the order of the observations"},
+        {"independent", 0, NULL, &cli_flag, &set->independent,
+         "take the rows as independent, however alike neighbours are"},
+        {"group", 0, "COLUMN", &cli_text, &set->group,
+         "the column of your own losses that names the independent units, such as subjects"},
+        {0}};
+    memcpy(options, shared, sizeof shared);
+}
 
 static int check_same_models(const emd_loss_table *losses, const emd_reader *reader, emd_error *err)
 {
@@ -14,7 +29,8 @@ static int check_same_models(const emd_loss_table *losses, const emd_reader *rea
         size_t i = 0;
         while (i < losses->count && strcasecmp(losses->models[i].name, name) != 0)
             i++;
-        if (i == losses->count && emd_reader_is_series(reader, column))
+        if (i == losses->count && emd_reader_is_series(reader, column) &&
+            !emd_reader_is_selected(reader, column))
             return EMD_FAIL(
                 err, EMD_BAD_DATA,
                 "%s:%zu: model \"%.100s\" has no observed losses (--models chooses some)",
@@ -69,6 +85,24 @@ static int check_complete(cli *app, const cli_words *names, const emd_loss_table
     return 0;
 }
 
+static int read_losses(cli *app, emd_reader *reader, const cli_words *names, emd_loss_table *losses)
+{
+    if (emd_loss_table_read(losses, reader, app->read.drop_missing || names->count, &app->err))
+        return -1;
+    return check_complete(app, names, losses, reader);
+}
+
+static int read_quantiles(cli *app, emd_reader *reader, const emd_loss_table *losses,
+                          emd_candidates *candidates)
+{
+    if (losses->group_column)
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
+                        "--group: %s holds quantiles, which have no groups; give the option to "
+                        "emd-loss or emd-ppf",
+                        emd_reader_file(reader));
+    return emd_candidates_read(candidates, reader, &app->err);
+}
+
 static int read_operands(cli *app, const cli_words *names, emd_loss_table *losses,
                          emd_candidates *candidates)
 {
@@ -88,10 +122,8 @@ static int read_operands(cli *app, const cli_words *names, emd_loss_table *losse
                             "or name two files of observed and synthetic losses",
                             emd_reader_file(reader), emd_reader_header_line(reader));
         if (is_long && emd_reader_has(reader, "phi")
-                ? emd_candidates_read(candidates, reader, err)
-                : emd_loss_table_read(losses, reader, app->read.drop_missing || names->count,
-                                      err) ||
-                      check_complete(app, names, losses, reader))
+                ? read_quantiles(app, reader, losses, candidates)
+                : read_losses(app, reader, names, losses))
             return -1;
     }
     return 0;
@@ -146,18 +178,26 @@ static int keep_named(const cli_words *names, const char *list, emd_candidates *
     return 0;
 }
 
-int cli_read_candidates(cli *app, const cli_words *names, emd_candidates *candidates)
+int cli_read_candidates(cli *app, const candidate_settings *set, emd_candidates *candidates)
 {
-    emd_loss_table losses = {0};
+    emd_loss_table losses = {.group_column = set->group};
     char list[LIST_BYTES] = "";
-    int status = read_operands(app, names, &losses, candidates);
-    if (status == 0) {
-        list_names(&losses, candidates, list);
-        drop_unused(app, names, &losses);
-        status = -(emd_candidates_take_losses(candidates, &losses,
-                                              cli_input_name(cli_operand(app, 0)), &app->err) ||
-                   keep_named(names, list, candidates, &app->err));
+    int status = -1;
+    if (read_operands(app, &set->models, &losses, candidates))
+        goto done;
+    list_names(&losses, candidates, list);
+    drop_unused(app, &set->models, &losses);
+    if (emd_candidates_take_losses(candidates, &losses, cli_input_name(cli_operand(app, 0)),
+                                   &app->err))
+        goto done;
+    status = keep_named(&set->models, list, candidates, &app->err);
+    for (size_t i = 0; i < candidates->count; i++) {
+        if (set->paired)
+            candidates->items[i].facts.order = EMD_ORDER_KNOWN;
+        if (set->independent)
+            emd_assume_independent(&candidates->items[i]);
     }
+done:
     emd_loss_table_free(&losses);
     return status;
 }

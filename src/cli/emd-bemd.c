@@ -2,19 +2,23 @@
 #include "cli/summary.h"
 #include "core/memory.h"
 
+#include <emd/curve.h>
+#include <emd/findings.h>
+#include <math.h>
 #include <stdlib.h>
 
-enum { SUMMARY, PAIRS, SAMPLES, PATHS };
-static const char *const prints[] = {"summary", "pairs", "samples", "paths", NULL};
+enum { SUMMARY, PAIRS, GAPS, SAMPLES, PATHS };
+static const char *const prints[] = {"summary", "pairs", "gaps", "samples", "paths", NULL};
 
 enum { PATHS_SHOWN = 10 };
 
 typedef struct {
     cli_numbers c;
     size_t paths, resolution;
-    double threshold;
+    double threshold, unit;
+    const char *calibration;
     cli_choice print;
-    cli_words models;
+    candidate_settings input;
 } settings;
 
 static emd_sampling sampling_at(const cli *app, const settings *set, size_t k)
@@ -22,21 +26,10 @@ static emd_sampling sampling_at(const cli *app, const settings *set, size_t k)
     return (emd_sampling){set->c.values[k], set->paths, set->resolution, app->seed};
 }
 
-static void write_pairs(emd_writer *writer, const emd_candidates *candidates, const cli_numbers *c,
-                        const emd_comparison *comparisons)
+static void record_unit(emd_writer *writer, double unit)
 {
-    const size_t count = candidates->count;
-    emd_writer_columns(writer, 5, (const char *const[]){"c", "a", "b", "bemd", "se"});
-    for (size_t k = 0; k < c->count; k++)
-        for (size_t pair = 0; pair < count * count; pair++) {
-            const emd_contest *contest = &comparisons[k].contests[pair];
-            const emd_series row[] = {{.values = &c->values[k]},
-                                      {.text = candidates->items[pair / count].name},
-                                      {.text = candidates->items[pair % count].name},
-                                      {.values = &contest->b},
-                                      {.values = &contest->se}};
-            emd_writer_rows(writer, pair / count != pair % count, row);
-        }
+    emd_writer_record(writer, "loss-unit");
+    emd_writer_quantity(writer, "s", unit);
 }
 
 static int compare(cli *app, const settings *set, const emd_candidates *candidates)
@@ -52,23 +45,40 @@ static int compare(cli *app, const settings *set, const emd_candidates *candidat
                              progress, 1 / (double)set->c.count, &app->err);
     }
     emd_writer *writer = status ? NULL : cli_write_results(app, prints[set->print.index]);
-    if (!writer)
+    if (writer) {
+        record_unit(writer, comparisons->unit);
+        if (set->print.index == PAIRS)
+            summary_write_pairs(writer, candidates, set->c.count, comparisons);
+        else
+            status = summary_write(writer, candidates, set->c.count, comparisons, set->threshold,
+                                   &app->err);
+    } else {
         status = -1;
-    else if (set->print.index == PAIRS)
-        write_pairs(writer, candidates, &set->c, comparisons);
-    else
-        status = summary_write(writer, candidates, &set->c, comparisons, set->threshold, &app->err);
+    }
     for (size_t k = 0; k < set->c.count; k++)
         emd_comparison_free(&comparisons[k]);
     free(comparisons);
     return status;
 }
 
+static int print_gaps(cli *app, const emd_candidates *candidates)
+{
+    double *distances = emd_distances(candidates->count, candidates->items, &app->err);
+    emd_writer *writer = distances ? cli_write_results(app, prints[GAPS]) : NULL;
+    if (writer)
+        summary_write_gaps(writer, candidates, distances);
+    free(distances);
+    return writer ? 0 : -1;
+}
+
 /* Begin a table of draws, with each model's mean loss on record for emd-plot. */
 static emd_writer *begin_draws(cli *app, const settings *set, const emd_candidates *candidates)
 {
     emd_writer *writer = cli_write_table(app, prints[set->print.index]);
-    for (size_t i = 0; writer && i < candidates->count; i++) {
+    if (!writer)
+        return NULL;
+    record_unit(writer, emd_unit_of(candidates->count, candidates->items, set->resolution));
+    for (size_t i = 0; i < candidates->count; i++) {
         emd_writer_record(writer, "risk");
         emd_writer_field(writer, candidates->items[i].name);
         emd_writer_quantity(writer, "mean", candidates->items[i].observed.mean);
@@ -139,14 +149,18 @@ static int write_paths(emd_writer *writer, const emd_process *process,
 static int visit_processes(cli *app, const settings *set, const emd_candidates *candidates,
                            emd_writer *writer)
 {
+    const double unit = emd_unit_of(candidates->count, candidates->items, set->resolution);
     int status = 0;
     for (size_t i = 0; status == 0 && i < set->c.count * candidates->count; i++) {
-        const emd_candidate *candidate = &candidates->items[i % candidates->count];
+        emd_candidate candidate = candidates->items[i % candidates->count];
+        candidate.facts.unit = unit;
         const double c = set->c.values[i / candidates->count];
-        emd_process *process = emd_process_new(candidate, c, set->resolution, app->seed, &app->err);
-        status = !process ? -1
-                 : writer ? write_paths(writer, process, candidate, c, set->paths, &app->err)
-                          : 0;
+        emd_process *process =
+            emd_process_new(&candidate, c, set->resolution, app->seed, &app->err);
+        if (!process)
+            return -1;
+        if (writer)
+            status = write_paths(writer, process, &candidate, c, set->paths, &app->err);
         emd_process_free(process);
     }
     return status;
@@ -164,15 +178,42 @@ static int print_paths(cli *app, const settings *set, const emd_candidates *cand
     return visit_processes(app, set, candidates, writer);
 }
 
-static void warn_of_heavy_tails(cli *app, const emd_candidates *candidates)
+static void warn_of_heavy_tail(void *app, const emd_finding *finding)
 {
-    for (const emd_candidate *m = candidates->items; m < candidates->items + candidates->count; m++)
-        if (m->observed.top_share > 0.5)
-            cli_warn(app,
-                     "warning: model \"%s\": the largest %zu of %zu losses carry %.0f%% of their "
-                     "sum, so its risk is unstable; try a robust loss (emd-loss --loss student)",
-                     m->name, emd_ppf_top_count(&m->observed), m->observed.count,
-                     100 * m->observed.top_share);
+    cli_warn(app, "warning: %s; try a robust loss (emd-loss --loss student)", finding->text);
+}
+
+/* Take c from the calibration, with the resolution and the unit under which it was found. */
+static int follow_calibration(cli *app, settings *set)
+{
+    if (cli_given(app, "sensitivity") || cli_given(app, "unit") || cli_given(app, "res"))
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
+                        "--calibration takes the place of -c, --unit and --res");
+    emd_advice advice;
+    emd_method method;
+    emd_reader *reader = cli_read_table(app, set->calibration);
+    if (!reader || emd_advice_read(&advice, &method, reader, &app->err))
+        return -1;
+    if (!method.matched && !method.resolution)
+        cli_warn(app,
+                 "warning: %s does not say that it compared equally many observed and synthetic "
+                 "losses, so its c may be too small; emd-calibrate --resume computes it again",
+                 emd_reader_file(reader));
+    set->c.values[0] = advice.c;
+    set->resolution = method.resolution;
+    set->unit = method.unit;
+    return 0;
+}
+
+static void apply_unit(const settings *set, emd_candidates *candidates)
+{
+    if (isnan(set->unit))
+        return;
+    const double unit = set->unit == EMD_UNIT_OF_SPREAD
+                            ? emd_unit_of_spread(candidates->count, candidates->items)
+                            : set->unit;
+    for (size_t i = 0; i < candidates->count; i++)
+        candidates->items[i].facts.unit = unit;
 }
 
 static int run(cli *app, settings *set, emd_candidates *candidates)
@@ -182,16 +223,27 @@ static int run(cli *app, settings *set, emd_candidates *candidates)
     if (set->threshold <= 0.5 || set->threshold > 1)
         return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
                         "--threshold: it must be above 0.5 and at most 1");
+    if (set->calibration && follow_calibration(app, set))
+        return -1;
     const emd_sampling sampling = sampling_at(app, set, 0);
     if (emd_check_sampling(&sampling, &app->err) ||
-        cli_read_candidates(app, &set->models, candidates))
+        cli_read_candidates(app, &set->input, candidates))
         return -1;
     if (emd_check_comparable(candidates->count, candidates->items, &app->err))
         return EMD_FAIL_IN(&app->err, "%s", cli_input_name(cli_operand(app, 0)));
-    warn_of_heavy_tails(app, candidates);
-    return (set->print.index == SAMPLES ? print_samples
-            : set->print.index == PATHS ? print_paths
-                                        : compare)(app, set, candidates);
+    apply_unit(set, candidates);
+    emd_find_heavy_tails(candidates->count, candidates->items,
+                         &(emd_listener){warn_of_heavy_tail, app});
+    switch (set->print.index) {
+    case GAPS:
+        return print_gaps(app, candidates);
+    case SAMPLES:
+        return print_samples(app, set, candidates);
+    case PATHS:
+        return print_paths(app, set, candidates);
+    default:
+        return compare(app, set, candidates);
+    }
 }
 
 int main(int argc, char **argv)
@@ -199,23 +251,31 @@ int main(int argc, char **argv)
     settings set = {.c = {1, {EMD_DEFAULT_C}},
                     .paths = EMD_DEFAULT_PATHS,
                     .threshold = EMD_DEFAULT_THRESHOLD,
+                    .unit = NAN,
                     .print = {prints, SUMMARY}};
     const cli_option options[] = {
         {"sensitivity", 'c', "LIST", &cli_positive_set, &set.c, "values of c"},
+        {"calibration", 0, "TABLE", &cli_text, &set.calibration,
+         "take the c that this table from emd-calibrate supports, and its unit"},
         {"paths", 0, "M", &cli_count, &set.paths, "paths per model and c; 10 for --print paths"},
         {"res", 0, "N", &cli_count, &set.resolution,
-         "use 2^N equal cells, as the paper does, instead of refining where it matters"},
+         "use the paper's scheme: 2^N equal cells, all the losses, and a unit of 1"},
+        {"unit", 0, "S", &cli_positive, &set.unit,
+         "the unit of loss in which c applies (default: 1 for nats, else from the synthetic "
+         "losses)"},
         {"threshold", 0, "B", &cli_real, &set.threshold, "the B that rejects a model"},
-        {"models", 0, "LIST", &cli_word_list, &set.models, "compare only these models"},
         {"print", 0, "WHAT", &cli_one_of, &set.print, "the table to write"},
         {0}};
+    cli_option input_options[CANDIDATE_OPTIONS];
+    cli_candidate_options(&set.input, input_options);
     const cli_command command = {
         .name = "emd-bemd",
         .usage = "[QUANTILES]... | [LOSSES]... | OBSERVED SYNTHETIC",
         .summary = "Say which models the data rule out, by the EMD criterion.\n"
                    "Reads what emd-ppf writes, or what it reads.",
-        .example = "emd-sim pyloric | emd-loss | emd-ppf | emd-bemd -c 2^-4,2^-2,1",
+        .example = "emd-sim pyloric --seed 246 | emd-loss | emd-ppf | emd-bemd -c 2^-4,2^-2,1",
         .options = options,
+        .more_options = input_options,
         .shared = CLI_READS_TABLES | CLI_SHOWS_RESULTS,
         .most_operands = SIZE_MAX};
     cli app;

@@ -2,13 +2,13 @@
 
 typedef struct {
     size_t resolution;
-    cli_words models;
+    candidate_settings input;
 } settings;
 
 static int run(cli *app, const settings *set, emd_candidates *candidates)
 {
     if (emd_check_resolution(set->resolution, &app->err) ||
-        cli_read_candidates(app, &set->models, candidates))
+        cli_read_candidates(app, &set->input, candidates))
         return -1;
     for (size_t i = 0; set->resolution && i < candidates->count; i++)
         if (emd_ppf_resample(&candidates->items[i].observed, set->resolution, &app->err) ||
@@ -21,11 +21,11 @@ static int run(cli *app, const settings *set, emd_candidates *candidates)
 int main(int argc, char **argv)
 {
     settings set = {0};
-    const cli_option options[] = {
-        {"res", 0, "N", &cli_count, &set.resolution,
-         "write a grid of 2^N + 1 points, not every knot"},
-        {"models", 0, "LIST", &cli_word_list, &set.models, "keep only these models"},
-        {0}};
+    const cli_option options[] = {{"res", 0, "N", &cli_count, &set.resolution,
+                                   "write a grid of 2^N + 1 points, not every knot"},
+                                  {0}};
+    cli_option input_options[CANDIDATE_OPTIONS];
+    cli_candidate_options(&set.input, input_options);
     const cli_command command = {
         .name = "emd-ppf",
         .usage = "[LOSSES]... | OBSERVED SYNTHETIC",
@@ -34,6 +34,7 @@ int main(int argc, char **argv)
                    "column per model.",
         .example = "emd-ppf observed.csv synthetic.csv | emd-bemd",
         .options = options,
+        .more_options = input_options,
         .shared = CLI_READS_TABLES,
         .most_operands = SIZE_MAX};
     cli app;

@@ -3,11 +3,21 @@
 #include "core/memory.h"
 #include "core/statistics.h"
 
+#include <emd/findings.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
 
-static const char *const outcome_names[] = {"kept", "undecided", "rejected"};
+static void note_finding(void *writer, const emd_finding *finding)
+{
+    static const char *const advice[EMD_FINDING_KINDS] = {
+        [EMD_FOUND_UNKNOWN_ORDER] = " (--paired says that their rows match)",
+        [EMD_FOUND_LOST_ORDER] = " (give all the losses to one run of emd-ppf or emd-bemd)",
+        [EMD_FOUND_DEPENDENCE] = " (--independent counts them all)",
+        [EMD_FOUND_REVERSAL] = " (try a smaller c, or a robust loss)"};
+    emd_writer_note(writer, "%s%s.", finding->text,
+                    advice[finding->kind] ? advice[finding->kind] : "");
+}
 
 static int write_header(emd_writer *writer, const emd_candidates *candidates, emd_error *err)
 {
@@ -24,58 +34,35 @@ static int write_header(emd_writer *writer, const emd_candidates *candidates, em
     return 0;
 }
 
-static void write_row(emd_writer *writer, const emd_candidates *candidates, double c,
+static void write_row(emd_writer *writer, const emd_candidates *candidates,
                       const emd_comparison *comparison, size_t model, emd_verdict verdict)
 {
     const emd_ppf *observed = &candidates->items[model].observed;
     const size_t paths = comparison->paths;
     const double *risks = comparison->risks + model * paths, mean = mean_of(paths, risks);
-    emd_writer_number(writer, c);
+    emd_writer_number(writer, comparison->c);
     emd_writer_text(writer, candidates->items[model].name);
     emd_writer_number(writer, observed->mean);
-    emd_writer_number(writer, emd_ppf_error(observed));
+    emd_writer_number(writer, emd_risk_error(&candidates->items[model]));
     emd_writer_number(writer, mean);
     emd_writer_number(writer, sd_about(paths, risks, mean));
     emd_writer_number(writer, gsl_stats_quantile_from_sorted_data(risks, 1, paths, 0.05));
     emd_writer_number(writer, gsl_stats_quantile_from_sorted_data(risks, 1, paths, 0.95));
-    emd_writer_text(writer, outcome_names[verdict.outcome]);
+    emd_writer_text(writer, emd_outcome_names[verdict.outcome]);
     emd_writer_text(writer, verdict.outcome == EMD_KEPT ? "" : candidates->items[verdict.by].name);
     for (size_t rival = 0; rival < comparison->count; rival++)
         emd_writer_number(writer, comparison->contests[model * comparison->count + rival].b);
 }
 
-/* Say why a model is undecided, and where its verdict changes. */
-static void explain_verdicts(emd_writer *writer, const emd_candidates *candidates, size_t model,
-                             const cli_numbers *c, const emd_comparison *comparisons,
-                             double threshold)
-{
-    const char *name = candidates->items[model].name;
-    emd_outcome before = EMD_KEPT;
-    for (size_t k = 0; k < c->count; k++) {
-        const emd_verdict now =
-            emd_verdict_on(&comparisons[k], candidates->items, model, threshold);
-        if (k > 0 && now.outcome != before)
-            emd_writer_note(writer, "Model %s changes from %s at c = %g to %s at c = %g.", name,
-                            outcome_names[before], c->values[k - 1], outcome_names[now.outcome],
-                            c->values[k]);
-        if (now.outcome == EMD_UNDECIDED && before != EMD_UNDECIDED)
-            emd_writer_note(writer,
-                            "Model %s is undecided at c = %g: %s beats it with B >= %g, but "
-                            "without a mean loss that is lower by two standard errors.",
-                            name, c->values[k], candidates->items[now.by].name, threshold);
-        before = now.outcome;
-    }
-}
-
-int summary_write(emd_writer *writer, const emd_candidates *candidates, const cli_numbers *c,
+int summary_write(emd_writer *writer, const emd_candidates *candidates, size_t count,
                   const emd_comparison *comparisons, double threshold, emd_error *err)
 {
     if (write_header(writer, candidates, err))
         return -1;
     double worst_error = 1 / (double)comparisons->paths; /* what so many paths can resolve */
-    for (size_t k = 0; k < c->count; k++) {
+    for (size_t k = 0; k < count; k++) {
         for (size_t model = 0; model < candidates->count; model++)
-            write_row(writer, candidates, c->values[k], &comparisons[k], model,
+            write_row(writer, candidates, &comparisons[k], model,
                       emd_verdict_on(&comparisons[k], candidates->items, model, threshold));
         for (size_t i = 0; i < candidates->count * candidates->count; i++)
             worst_error = fmax(worst_error, comparisons[k].contests[i].se);
@@ -88,7 +75,53 @@ int summary_write(emd_writer *writer, const emd_candidates *candidates, const cl
         writer,
         "vs_X: B, the chance of a lower risk than X's (error up to %.1g). B >= %g rejects X.",
         worst_error, threshold);
-    for (size_t model = 0; model < candidates->count; model++)
-        explain_verdicts(writer, candidates, model, c, comparisons, threshold);
+    const emd_listener notes = {note_finding, writer};
+    emd_find_in_risks(count, comparisons, candidates->items, &notes);
+    emd_find_assumptions(candidates->count, candidates->items, comparisons->distances, &notes);
+    emd_find_in_verdicts(count, comparisons, candidates->items, threshold, &notes);
     return 0;
+}
+
+void summary_write_pairs(emd_writer *writer, const emd_candidates *candidates, size_t count,
+                         const emd_comparison *comparisons)
+{
+    const size_t models = candidates->count;
+    emd_writer_columns(writer, 5, (const char *const[]){"c", "a", "b", "bemd", "se"});
+    for (size_t k = 0; k < count; k++)
+        for (size_t pair = 0; pair < models * models; pair++) {
+            const size_t a = pair / models, b = pair % models;
+            const emd_contest *contest = &comparisons[k].contests[pair];
+            const emd_series row[] = {{.values = &comparisons[k].c},
+                                      {.text = candidates->items[a].name},
+                                      {.text = candidates->items[b].name},
+                                      {.values = &contest->b},
+                                      {.values = &contest->se}};
+            if (a != b)
+                emd_writer_rows(writer, 1, row);
+        }
+    emd_find_in_risks(count, comparisons, candidates->items, &(emd_listener){note_finding, writer});
+}
+
+void summary_write_gaps(emd_writer *writer, const emd_candidates *candidates,
+                        const double *distances)
+{
+    static const char *const columns[] = {"a", "b", "gap", "se", "df", "p", "paired"};
+    const size_t models = candidates->count;
+    emd_writer_columns(writer, COUNT_OF(columns), columns);
+    for (size_t pair = 0; pair < models * models; pair++) {
+        const emd_candidate *a = &candidates->items[pair / models];
+        const emd_candidate *b = &candidates->items[pair % models];
+        if (a == b)
+            continue;
+        const emd_gap gap = emd_gap_between(a, b, distances[pair]);
+        emd_writer_text(writer, a->name);
+        emd_writer_text(writer, b->name);
+        emd_writer_number(writer, gap.gap);
+        emd_writer_number(writer, gap.se);
+        emd_writer_number(writer, gap.df);
+        emd_writer_number(writer, emd_gap_p_value(&gap));
+        emd_writer_text(writer, gap.paired ? "yes" : "no");
+    }
+    emd_find_assumptions(models, candidates->items, distances,
+                         &(emd_listener){note_finding, writer});
 }

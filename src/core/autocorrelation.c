@@ -8,34 +8,37 @@
 
 #include <float.h>
 #include <stdbool.h>
+#include <string.h>
 
-/* A series of up to SHORT values is summed lag by lag to the end. A longer one is summed LAGS at a
- * time in a pass; if that does not reach the end, the means of RUN neighbours stand in for it. */
+/* A series of up to SHORT values is summed lag by lag to the end. A longer one is summed up to
+ * MOST_LAGS; if that does not reach the end, the means of RUN neighbours stand in for it. */
 enum { SHORT = 4096, LAGS = 8, MOST_LAGS = 16, RUN = 8 };
 
-/* Value i is the mean of `run` neighbours of (x - subtracted - centre) * factor. */
+/* Value i is the mean of `run` neighbours of (x - subtracted) * factor, about its mean. */
 typedef struct {
     size_t count, run;
     const double *x, *subtracted;
-    double centre, factor;
+    double mean, subtracted_mean, factor;
 } series;
 
-VECTORISED static void load_series(const series *s, size_t first, size_t count, double *values)
+/* Add weight times the sum of each run of x - centre to a value. */
+VECTORISED static void add_runs(size_t count, size_t run, const double *x, double centre,
+                                double weight, double *restrict values)
 {
-    const size_t run = s->run;
-    const double *x = s->x + first * run, centre = s->centre, factor = s->factor / (double)run;
-    const double *y = s->subtracted ? s->subtracted + first * run : NULL;
     if (run == 1) {
 #pragma omp simd
         for (size_t i = 0; i < count; i++)
-            values[i] = (x[i] - (y ? y[i] : 0) - centre) * factor;
+            values[i] += weight * (x[i] - centre);
         return;
     }
-    for (size_t i = 0; i < count; i++) {
-        double sum = 0;
-        for (size_t j = i * run; j < (i + 1) * run; j++)
-            sum += x[j] - (y ? y[j] : 0) - centre;
-        values[i] = sum * factor;
+    for (size_t i = 0; i < count; i++, x += run) {
+        double sums[RUN] = {0}, sum = 0;
+        for (size_t j = 0; j < run; j += RUN)
+            for (size_t k = 0; k < RUN; k++)
+                sums[k] += x[j + k] - centre;
+        for (size_t k = 0; k < RUN; k++)
+            sum += sums[k];
+        values[i] += weight * sum;
     }
 }
 
@@ -83,9 +86,12 @@ static void add_lags(sequence *sum, size_t first_lag, const double *products)
 static void load_padded(const series *s, size_t first, size_t room, double *values)
 {
     const size_t count = smaller(room, s->count - first);
-    load_series(s, first, count, values);
-    for (size_t i = count; i < room; i++)
-        values[i] = 0;
+    const double weight = s->factor / (double)s->run;
+    memset(values, 0, room * sizeof *values);
+    add_runs(count, s->run, s->x + first * s->run, s->mean, weight, values);
+    if (s->subtracted)
+        add_runs(count, s->run, s->subtracted + first * s->run, s->subtracted_mean, -weight,
+                 values);
 }
 
 static sequence sum_short_series(const series *s)
@@ -122,20 +128,16 @@ static sequence sum_series(const series *s)
     return s->count <= SHORT ? sum_short_series(s) : sum_long_series(s);
 }
 
-double autocorrelation_time(size_t n, const double *x, const double *subtracted)
+/* No value is further than `range` from the mean. */
+static double time_of(series s, double range)
 {
-    if (n < 3)
+    const size_t n = s.count;
+    if (n < 3 || !(range >= DBL_MIN && range <= DBL_MAX))
         return 1;
-    const double mean = mean_of(n, x), other_mean = subtracted ? mean_of(n, subtracted) : 0;
-    const double range =
-        largest_deviation(n, x, mean) + (subtracted ? largest_deviation(n, subtracted, other_mean) : 0);
-    if (!(range >= DBL_MIN && range <= DBL_MAX))
-        return 1;
-    series s = {n, 1, x, subtracted, mean - other_mean, 1 / range};
+    s.factor = 1 / range;
     sequence sum = sum_series(&s);
     const double variance = sum.squares / (double)n;
-    /* Residuals that are constant but for rounding have no pattern worth the name. */
-    if (!(variance > 1e-28))
+    if (!(variance > 1e-28)) /* constant, but for rounding */
         return 1;
     while (!sum.has_ended) {
         s.run *= RUN;
@@ -145,4 +147,20 @@ double autocorrelation_time(size_t n, const double *x, const double *subtracted)
     /* The variance of the mean is total / count^2, whatever the length of the runs. */
     const double time = sum.total / (double)s.count * (double)s.run / variance;
     return fmin(fmax(time, 1), (double)n / 2);
+}
+
+double autocorrelation_time(size_t n, const double *x, const double *subtracted)
+{
+    series s = {.count = n, .run = 1, .x = x, .subtracted = subtracted, .mean = mean_of(n, x)};
+    double range = largest_deviation(n, x, s.mean);
+    if (subtracted) {
+        s.subtracted_mean = mean_of(n, subtracted);
+        range += largest_deviation(n, subtracted, s.subtracted_mean);
+    }
+    return time_of(s, range);
+}
+
+double autocorrelation_time_about(size_t n, const double *x, double mean, double range)
+{
+    return time_of((series){.count = n, .run = 1, .x = x, .mean = mean}, range);
 }

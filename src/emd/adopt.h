@@ -9,8 +9,9 @@
 int ppf_adopt(emd_ppf *ppf, emd_losses *set, bool has_ends, emd_losses *scratch, emd_error *err)
     EMD_MUST_USE;
 
-/* As emd_candidate_from_losses(), from the observed and the synthetic set. */
+/* As emd_candidate_from_facts(), from the observed and the synthetic set. */
 int candidate_adopt(emd_candidate *candidate, const char *name, emd_losses sets[2], bool has_ends,
-                    emd_losses *scratch, emd_error *err) EMD_MUST_USE;
+                    const emd_loss_facts *facts, const double *groups, emd_losses *scratch,
+                    emd_error *err) EMD_MUST_USE;
 
 #endif

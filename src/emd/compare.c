@@ -10,9 +10,15 @@
 /* Threads pay from about this many paths in all. */
 enum { THREADED_PATHS = 8192 };
 
+/* A gap in mean loss is beyond sampling error at a p-value below this. */
+static const double gap_level = 0.05;
+
+const char *const emd_outcome_names[] = {"kept", "undecided", "rejected"};
+
 typedef struct {
     const emd_candidate *candidates;
     const emd_sampling *sampling;
+    double unit;
     emd_process **processes;
     size_t blocks; /* per model */
     double *risks;
@@ -24,8 +30,9 @@ static int build_process(void *context, size_t model, emd_error *err)
 {
     const sampling_job *job = context;
     const emd_sampling *s = job->sampling;
-    job->processes[model] =
-        emd_process_new(&job->candidates[model], s->c, s->resolution, s->seed, err);
+    emd_candidate candidate = job->candidates[model];
+    candidate.facts.unit = job->unit;
+    job->processes[model] = emd_process_new(&candidate, s->c, s->resolution, s->seed, err);
     return job->processes[model] ? 0 : -1;
 }
 
@@ -54,8 +61,12 @@ int emd_sample_risks(size_t count, const emd_candidate *candidates, const emd_sa
 {
     const size_t blocks = (sampling->paths + EMD_PATH_BLOCK - 1) / EMD_PATH_BLOCK;
     const bool threaded = count * sampling->paths >= THREADED_PATHS || sampling->resolution > 10;
-    sampling_job job = {
-        candidates, sampling, NULL, blocks, NULL, progress, share / (double)(count * blocks)};
+    sampling_job job = {.candidates = candidates,
+                        .sampling = sampling,
+                        .unit = emd_unit_of(count, candidates, sampling->resolution),
+                        .blocks = blocks,
+                        .progress = progress,
+                        .share_per_block = share / (double)(count * blocks)};
     job.risks = risks;
     if (emd_check_sampling(sampling, err) ||
         !(job.processes = allocate(count, sizeof *job.processes, err)))
@@ -167,41 +178,50 @@ int emd_compare(size_t count, const emd_candidate *candidates, const emd_samplin
                 emd_comparison *comparison, emd_progress *progress, double share, emd_error *err)
 {
     const bool threaded = count * sampling->paths >= THREADED_PATHS;
-    *comparison = (emd_comparison){.count = count, .paths = sampling->paths};
-    if (emd_check_sampling(sampling, err) || emd_check_comparable(count, candidates, err) ||
-        !(comparison->risks = allocate(count * sampling->paths, sizeof(double), err)) ||
-        !(comparison->contests = allocate(count * count, sizeof(emd_contest), err)) ||
-        emd_sample_risks(count, candidates, sampling, comparison->risks, progress, share, err) ||
-        run_tasks(count, threaded, sort_risks, comparison, err)) {
-        emd_comparison_free(comparison);
+    *comparison = (emd_comparison){.count = count, .paths = sampling->paths, .c = sampling->c};
+    if (emd_check_sampling(sampling, err) || emd_check_comparable(count, candidates, err))
         return -1;
-    }
+    comparison->unit = emd_unit_of(count, candidates, sampling->resolution);
+    comparison->risks = allocate(count * sampling->paths, sizeof(double), err);
+    comparison->contests = allocate(count * count, sizeof(emd_contest), err);
+    comparison->distances = emd_distances(count, candidates, err);
+    if (!comparison->risks || !comparison->contests || !comparison->distances)
+        goto failed;
+    if (emd_sample_risks(count, candidates, sampling, comparison->risks, progress, share, err))
+        goto failed;
+    if (run_tasks(count, threaded, sort_risks, comparison, err))
+        goto failed;
     hold_contests(comparison, threaded);
     return 0;
+failed:
+    emd_comparison_free(comparison);
+    return -1;
 }
 
 void emd_comparison_free(emd_comparison *comparison)
 {
     free(comparison->risks);
     free(comparison->contests);
+    free(comparison->distances);
     *comparison = (emd_comparison){0};
 }
 
 emd_verdict emd_verdict_on(const emd_comparison *comparison, const emd_candidate *candidates,
                            size_t model, double threshold)
 {
-    const emd_ppf *own = &candidates[model].observed;
     emd_verdict verdict = {EMD_KEPT, model};
     double surest = 0;
     for (size_t rival = 0; rival < comparison->count; rival++) {
-        const emd_ppf *other = &candidates[rival].observed;
-        const double b = comparison->contests[rival * comparison->count + model].b;
-        if (rival == model || b < threshold)
-            continue;
-        const double margin = 2 * hypot(emd_ppf_error(own), emd_ppf_error(other));
-        const emd_outcome outcome = own->mean - other->mean > margin ? EMD_REJECTED : EMD_UNDECIDED;
+        const size_t pair = rival * comparison->count + model;
+        const double b = comparison->contests[pair].b, risk = candidates[rival].observed.mean;
         const bool surer =
-            b > surest || (b == surest && other->mean < candidates[verdict.by].observed.mean);
+            b > surest || (b == surest && risk < candidates[verdict.by].observed.mean);
+        if (rival == model || b < threshold || (verdict.outcome == EMD_REJECTED && !surer))
+            continue;
+        const emd_gap gap =
+            emd_gap_between(&candidates[model], &candidates[rival], comparison->distances[pair]);
+        const emd_outcome outcome =
+            gap.gap > 0 && emd_gap_p_value(&gap) < gap_level ? EMD_REJECTED : EMD_UNDECIDED;
         if (outcome > verdict.outcome || (outcome == verdict.outcome && surer)) {
             verdict = (emd_verdict){outcome, rival};
             surest = b;

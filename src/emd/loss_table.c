@@ -1,8 +1,8 @@
 #include <emd/loss_table.h>
 
 #include "core/memory.h"
+#include "emd/facts_table.h"
 
-#include <emd/loss.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,8 +89,32 @@ static emd_losses *set_of(emd_model_losses *model, const char *word, emd_error *
     return NULL;
 }
 
-int emd_loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, size_t first,
-                            size_t stop, size_t slot, emd_error *err)
+/* The slots of a table with the columns `model source loss`. Slot 0 stands for none. */
+enum { LOSS_SLOT = 2 };
+typedef struct {
+    emd_loss_table *table;
+    emd_source source; /* of a table with a column per model */
+    size_t group_slot, experiment_slot;
+    size_t rows_seen;
+    double experiment;
+} intake;
+
+/* A row's group must be named, or all such rows would pass for one group. */
+static int add_groups(emd_losses *groups, const emd_reader *reader, size_t first, size_t stop,
+                      size_t slot, emd_error *err)
+{
+    const emd_rows *rows = emd_reader_rows(reader);
+    for (size_t i = first; i < stop; i++) {
+        const char *label = emd_reader_text(reader, rows->cells[i * rows->width + slot]);
+        if (!*label || strcmp(label, "NA") == 0)
+            return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: the group is missing",
+                            emd_reader_file(reader), rows->lines[i]);
+    }
+    return add_cells(groups, rows, first, stop, slot, err);
+}
+
+static int add_rows(emd_loss_table *table, const emd_reader *reader, size_t first, size_t stop,
+                    size_t slot, size_t group_slot, emd_error *err)
 {
     const emd_rows *rows = emd_reader_rows(reader);
     for (size_t end; first < stop; first = end) {
@@ -106,8 +130,17 @@ int emd_loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, siz
         }
         if (add_cells(set, rows, first, end, slot, err))
             return -1;
+        if (group_slot && set == &model->sets[EMD_OBSERVED] &&
+            add_groups(&model->groups, reader, first, end, group_slot, err))
+            return -1;
     }
     return 0;
+}
+
+int emd_loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, size_t first,
+                            size_t stop, size_t slot, emd_error *err)
+{
+    return add_rows(table, reader, first, stop, slot, 0, err);
 }
 
 static void close_sets(emd_loss_table *table)
@@ -121,10 +154,10 @@ static void close_sets(emd_loss_table *table)
 static int check_measure(emd_loss_table *table, const emd_comment *noise, emd_error *err)
 {
     const char *name = emd_comment_value(noise, "loss");
-    const char *measure = !name                                             ? table->measure
-                          : strcmp(name, emd_loss_names[EMD_SQUARED]) == 0  ? "squared errors"
-                          : strcmp(name, emd_loss_names[EMD_ABSOLUTE]) == 0 ? "absolute errors"
-                                                                            : "log densities";
+    const char *measure = !name                           ? table->measure
+                          : strcmp(name, "squared") == 0  ? "squared errors"
+                          : strcmp(name, "absolute") == 0 ? "absolute errors"
+                                                          : "log densities";
     if (table->measure && strcmp(table->measure, measure) != 0)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s cannot be compared with %s", measure,
                         table->measure);
@@ -132,106 +165,145 @@ static int check_measure(emd_loss_table *table, const emd_comment *noise, emd_er
     return 0;
 }
 
-/* Add the rows in hand, which `before` others preceded, and heed the records among them. */
-static int add_batch(emd_loss_table *table, const emd_reader *reader, size_t before, emd_error *err)
+/* Add the rows in hand, and heed the records among them. */
+static int add_batch(const intake *in, const emd_reader *reader, emd_error *err)
 {
     const emd_rows *rows = emd_reader_rows(reader);
     size_t first = 0;
     for (size_t i = 0; *emd_reader_kind(reader) && i < rows->comment_count; i++) {
         const emd_comment *record = &rows->comments[i];
-        if (emd_loss_table_add_rows(table, reader, first, record->row - before, 2, err))
+        const size_t stop = record->row - in->rows_seen;
+        if (add_rows(in->table, reader, first, stop, LOSS_SLOT, in->group_slot, err))
             return -1;
-        first = record->row - before;
+        first = stop;
         if (emd_comment_is(record, "end"))
-            close_sets(table);
-        if (emd_comment_is(record, "noise") && check_measure(table, record, err))
+            close_sets(in->table);
+        if (emd_comment_is(record, "noise") && check_measure(in->table, record, err))
             return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), record->line);
     }
-    return emd_loss_table_add_rows(table, reader, first, rows->count, 2, err);
+    return add_rows(in->table, reader, first, rows->count, LOSS_SLOT, in->group_slot, err);
 }
 
 /* What the reader cannot know to refuse: an infinite loss among missing ones, and losses of
  * several experiments, which would otherwise be pooled. */
-static int check_rows(const emd_reader *reader, double *experiment, emd_error *err)
+static int check_rows(intake *in, const emd_reader *reader, emd_error *err)
 {
     const emd_rows *rows = emd_reader_rows(reader);
     for (size_t i = 0; i < rows->count; i++) {
         const double *row = rows->cells + i * rows->width;
-        if (rows->width > 3 && isnan(*experiment))
-            *experiment = row[3];
-        const char *fault = isinf(row[2]) ? "column \"loss\": the value is not finite"
-                            : rows->width > 3 && row[3] != *experiment
-                                ? "column \"experiment\": a second experiment begins; only "
-                                  "emd-calibrate takes several"
-                                : NULL;
-        if (fault)
-            return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: %s", emd_reader_file(reader),
-                            rows->lines[i], fault);
+        if (isinf(row[LOSS_SLOT]))
+            return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: column \"loss\": the value is not finite",
+                            emd_reader_file(reader), rows->lines[i]);
+        if (!in->experiment_slot)
+            continue;
+        if (isnan(in->experiment))
+            in->experiment = row[in->experiment_slot];
+        if (row[in->experiment_slot] != in->experiment)
+            return EMD_FAIL(err, EMD_BAD_DATA,
+                            "%s:%zu: column \"experiment\": a second experiment begins; only "
+                            "emd-calibrate takes several",
+                            emd_reader_file(reader), rows->lines[i]);
     }
     return 0;
 }
 
-typedef struct {
-    emd_loss_table *table;
-    emd_source source; /* of a table with a column per model */
-    size_t rows_seen;
-    double experiment;
-} intake;
-
 static int take_long_batch(void *context, const emd_reader *reader, emd_error *err)
 {
     intake *in = context;
-    if (check_rows(reader, &in->experiment, err) ||
-        add_batch(in->table, reader, in->rows_seen, err))
+    if (check_rows(in, reader, err) || add_batch(in, reader, err))
         return -1;
     in->rows_seen += emd_reader_rows(reader)->count;
     return 0;
 }
 
+/* The groups, if any, are in the first slot, and the models follow. */
 static int take_wide_batch(void *context, const emd_reader *reader, emd_error *err)
 {
     const intake *in = context;
     const emd_rows *rows = emd_reader_rows(reader);
-    for (size_t i = 0; i < in->table->count; i++)
-        if (add_cells(&in->table->models[i].sets[in->source], rows, 0, rows->count, i, err))
+    const size_t first_slot = rows->width - in->table->count;
+    for (size_t i = 0; i < in->table->count; i++) {
+        emd_model_losses *model = &in->table->models[i];
+        if (add_cells(&model->sets[in->source], rows, 0, rows->count, first_slot + i, err))
             return -1;
+        if (first_slot && in->source == EMD_OBSERVED &&
+            add_groups(&model->groups, reader, 0, rows->count, 0, err))
+            return -1;
+    }
     return 0;
+}
+
+static int select_labels(emd_reader *reader, const char *name, size_t *slot, emd_error *err)
+{
+    *slot = emd_reader_rows(reader)->width;
+    return emd_reader_select_named(reader, name, EMD_TEXT, err);
 }
 
 int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_missing,
                         emd_error *err)
 {
+    intake in = {table, .experiment = NAN};
+    const char *group_column = table->group_column;
+    if (!group_column && *emd_reader_kind(reader) && emd_reader_has(reader, "group"))
+        group_column = "group";
     if (emd_reader_select_named(reader, "model", EMD_NAME, err) ||
         emd_reader_select_named(reader, "source", EMD_NAME, err) ||
-        emd_reader_select_named(reader, "loss", keep_missing ? EMD_REAL : EMD_FINITE, err) ||
-        (emd_reader_has(reader, "experiment") &&
-         emd_reader_select_named(reader, "experiment", EMD_TEXT, err)))
+        emd_reader_select_named(reader, "loss", keep_missing ? EMD_REAL : EMD_FINITE, err))
+        return -1;
+    if (group_column && select_labels(reader, group_column, &in.group_slot, err))
+        return -1;
+    const bool groups_are_experiments = group_column && strcasecmp(group_column, "experiment") == 0;
+    if (emd_reader_has(reader, "experiment") && !groups_are_experiments &&
+        select_labels(reader, "experiment", &in.experiment_slot, err))
         return -1;
     for (size_t i = 0; i < table->count; i++)
         table->models[i].cell = -1;
-    const int status =
-        emd_reader_each(reader, take_long_batch, &(intake){table, .experiment = NAN}, err);
+    const int status = emd_reader_each(reader, take_long_batch, &in, err);
     close_sets(table);
-    return status;
+    return status ? -1 : facts_read(table, reader, err);
 }
 
-static int add_numeric_columns(emd_loss_table *table, const emd_reader *reader, emd_error *err)
+static int choose_models(emd_loss_table *table, emd_reader *reader, emd_error *err)
 {
-    for (size_t column = 0; column < emd_reader_columns(reader); column++)
-        if (emd_reader_is_series(reader, column) &&
-            !emd_loss_table_model(table, emd_reader_name(reader, column), err))
-            return -1;
-    return table->count ? 0 : EMD_FAIL(err, EMD_BAD_DATA, "no column holds numbers");
+    for (size_t i = 0; i < emd_reader_columns(reader); i++)
+        if (emd_reader_is_series(reader, i) && !emd_reader_is_selected(reader, i) &&
+            !emd_loss_table_model(table, emd_reader_name(reader, i), err))
+            return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader),
+                               emd_reader_header_line(reader));
+    if (table->count == 0)
+        return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: no column holds numbers",
+                        emd_reader_file(reader), emd_reader_header_line(reader));
+    return 0;
+}
+
+/* Only the observed losses need their groups; other tables may have the column or not. */
+static int select_groups(const emd_loss_table *table, emd_reader *reader, emd_source source,
+                         emd_error *err)
+{
+    const char *name = table->group_column;
+    if (!name || (source != EMD_OBSERVED && !emd_reader_has(reader, name)))
+        return 0;
+    size_t column;
+    if (emd_reader_find(reader, name, &column, err))
+        return -1;
+    if (source == EMD_OBSERVED)
+        emd_reader_set_role(reader, column, "the groups");
+    return emd_reader_select(reader, column, EMD_TEXT, err);
 }
 
 int emd_loss_table_read_columns(emd_loss_table *table, emd_reader *reader, emd_source source,
                                 emd_error *err)
 {
-    if (table->count == 0 && add_numeric_columns(table, reader, err))
-        return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), emd_reader_header_line(reader));
+    if (select_groups(table, reader, source, err))
+        return -1;
+    if (table->count == 0 && choose_models(table, reader, err))
+        return -1;
     for (size_t i = 0; i < table->count; i++) {
-        table->models[i].line = emd_reader_header_line(reader);
-        if (emd_reader_select_named(reader, table->models[i].name, EMD_FINITE, err))
+        emd_model_losses *model = &table->models[i];
+        model->line = emd_reader_header_line(reader);
+        if (source == EMD_OBSERVED)
+            model->facts.order = EMD_ORDER_PRESUMED;
+        if (emd_reader_select_named(reader, model->name, EMD_FINITE, err))
             return -1;
     }
     return emd_reader_each(reader, take_wide_batch, &(intake){table, .source = source}, err);
@@ -265,21 +337,38 @@ size_t emd_loss_table_drop_missing(emd_loss_table *table)
             spread_nans(&models[i].sets[source], &models[0].sets[source]);
         for (size_t i = 1; shared && i < table->count; i++)
             spread_nans(&models[0].sets[source], &models[i].sets[source]);
-        for (size_t i = 0; i < table->count; i++)
-            dropped += remove_nans(&models[i].sets[source]) * (i == 0 || !shared);
+        for (size_t i = 0; source == EMD_OBSERVED && i < table->count; i++) {
+            spread_nans(&models[i].sets[source], &models[i].groups);
+            remove_nans(&models[i].groups);
+        }
+        for (size_t i = 0; i < table->count; i++) {
+            const size_t removed = remove_nans(&models[i].sets[source]);
+            if (i == 0 || !shared)
+                dropped += removed;
+        }
     }
     return dropped;
 }
 
 void emd_loss_table_write(const emd_loss_table *table, emd_writer *writer)
 {
-    emd_writer_columns(writer, 3, (const char *const[]){"model", "source", "loss"});
+    bool has_groups = false;
+    for (size_t i = 0; i < table->count; i++) {
+        facts_write(table->models[i].name, &table->models[i].facts, writer);
+        has_groups |= table->models[i].groups.count > 0;
+    }
+    emd_writer_columns(writer, has_groups ? 4 : 3,
+                       (const char *const[]){"model", "source", "loss", "group"});
     for (const emd_model_losses *m = table->models; m < table->models + table->count; m++)
-        for (size_t source = 0; source < EMD_SOURCES; source++)
-            emd_writer_rows(writer, m->sets[source].count,
-                            (const emd_series[]){{.text = m->name},
-                                                 {.text = emd_source_names[source]},
-                                                 {.values = m->sets[source].values, .stride = 1}});
+        for (size_t source = 0; source < EMD_SOURCES; source++) {
+            emd_series row[] = {{.text = m->name},
+                                {.text = emd_source_names[source]},
+                                {.values = m->sets[source].values, .stride = 1},
+                                {.text = "NA"}};
+            if (source == EMD_OBSERVED && m->groups.count == m->sets[source].count)
+                row[3] = (emd_series){.values = m->groups.values, .stride = 1};
+            emd_writer_rows(writer, m->sets[source].count, row);
+        }
 }
 
 void emd_loss_table_remove(emd_loss_table *table, size_t index)

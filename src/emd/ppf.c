@@ -5,6 +5,7 @@
 #include "core/sort.h"
 #include "core/statistics.h"
 #include "emd/adopt.h"
+#include "emd/scatter.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -152,33 +153,25 @@ void emd_ppf_free(emd_ppf *ppf)
 }
 
 int candidate_adopt(emd_candidate *candidate, const char *name, emd_losses sets[2], bool has_ends,
-                    emd_losses *scratch, emd_error *err)
+                    const emd_loss_facts *facts, const double *groups, emd_losses *scratch,
+                    emd_error *err)
 {
-    *candidate = (emd_candidate){.name = copy_text(name, strlen(name), err)};
+    *candidate = (emd_candidate){.name = copy_text(name, strlen(name), err), .facts = *facts};
     if (!candidate->name)
         return -1;
-    emd_ppf *const ppfs[] = {&candidate->observed, &candidate->synthetic};
-    for (size_t source = 0; source < COUNT_OF(ppfs); source++)
-        if (ppf_adopt(ppfs[source], &sets[source], has_ends, scratch, err)) {
-            emd_candidate_free(candidate);
-            return EMD_FAIL_IN(err, "model \"%.100s\", %s", name, emd_source_names[source]);
-        }
+    emd_source source = EMD_OBSERVED;
+    if (scatter_of_losses(&candidate->scatter, sets[source].count - (has_ends ? 2 : 0),
+                          sets[source].values + has_ends, groups, err))
+        goto failed;
+    if (ppf_adopt(&candidate->observed, &sets[source], has_ends, scratch, err))
+        goto failed;
+    source = EMD_SYNTHETIC;
+    if (ppf_adopt(&candidate->synthetic, &sets[source], has_ends, scratch, err))
+        goto failed;
     return 0;
-}
-
-int emd_candidate_from_losses(emd_candidate *candidate, const char *name, size_t observed_count,
-                              const double *observed, size_t synthetic_count,
-                              const double *synthetic, emd_error *err)
-{
-    *candidate = (emd_candidate){0};
-    emd_losses sets[2] = {0}, scratch = {0};
-    const int status = copy_losses(&sets[EMD_OBSERVED], observed_count, observed, err) ||
-                       copy_losses(&sets[EMD_SYNTHETIC], synthetic_count, synthetic, err) ||
-                       candidate_adopt(candidate, name, sets, true, &scratch, err);
-    emd_losses_free(&sets[EMD_OBSERVED]);
-    emd_losses_free(&sets[EMD_SYNTHETIC]);
-    emd_losses_free(&scratch);
-    return -status;
+failed:
+    emd_candidate_free(candidate);
+    return EMD_FAIL_IN(err, "model \"%.100s\", %s", name, emd_source_names[source]);
 }
 
 int emd_candidate_from_facts(emd_candidate *candidate, const char *name, size_t observed_count,
@@ -186,11 +179,43 @@ int emd_candidate_from_facts(emd_candidate *candidate, const char *name, size_t 
                              const double *synthetic, const emd_loss_facts *facts,
                              const double *groups, emd_error *err)
 {
-    (void)groups;
-    if (emd_candidate_from_losses(candidate, name, observed_count, observed, synthetic_count, synthetic, err))
-        return -1;
-    candidate->facts = *facts;
-    return 0;
+    *candidate = (emd_candidate){0};
+    emd_losses sets[2] = {0}, scratch = {0};
+    int status = copy_losses(&sets[EMD_OBSERVED], observed_count, observed, err);
+    if (status == 0)
+        status = copy_losses(&sets[EMD_SYNTHETIC], synthetic_count, synthetic, err);
+    if (status == 0)
+        status = candidate_adopt(candidate, name, sets, true, facts, groups, &scratch, err);
+    emd_losses_free(&sets[EMD_OBSERVED]);
+    emd_losses_free(&sets[EMD_SYNTHETIC]);
+    emd_losses_free(&scratch);
+    return status;
+}
+
+int emd_candidate_from_losses(emd_candidate *candidate, const char *name, size_t observed_count,
+                              const double *observed, size_t synthetic_count,
+                              const double *synthetic, emd_error *err)
+{
+    const emd_loss_facts facts = {.order = EMD_ORDER_PRESUMED};
+    return emd_candidate_from_facts(candidate, name, observed_count, observed, synthetic_count,
+                                    synthetic, &facts, NULL, err);
+}
+
+size_t emd_deviation_count(const emd_candidate *candidate)
+{
+    return candidate->scatter.groups ? candidate->scatter.groups : candidate->observed.count;
+}
+
+size_t emd_least_risk(size_t count, const emd_candidate *candidates)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++) {
+        const double risk = candidates[i].observed.mean, least = candidates[best].observed.mean;
+        if (risk < least ||
+            (risk == least && strcmp(candidates[i].name, candidates[best].name) < 0))
+            best = i;
+    }
+    return best;
 }
 
 void emd_candidate_free(emd_candidate *candidate)
@@ -198,5 +223,6 @@ void emd_candidate_free(emd_candidate *candidate)
     free(candidate->name);
     emd_ppf_free(&candidate->observed);
     emd_ppf_free(&candidate->synthetic);
+    scatter_free(&candidate->scatter);
     *candidate = (emd_candidate){0};
 }

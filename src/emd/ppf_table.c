@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "emd/adopt.h"
+#include "emd/facts_table.h"
 
 #include <emd/number.h>
 #include <math.h>
@@ -48,6 +49,9 @@ static int check_sets(const emd_model_losses *model, emd_error *err)
         if (model->sets[source].count == 0)
             return EMD_FAIL(err, EMD_BAD_DATA, "model \"%.100s\" has no %s losses", model->name,
                             emd_source_names[source]);
+    if (model->groups.count && model->groups.count != model->sets[EMD_OBSERVED].count)
+        return EMD_FAIL(err, EMD_BAD_DATA, "model \"%.100s\": not every observed loss has a group",
+                        model->name);
     return 0;
 }
 
@@ -62,14 +66,15 @@ typedef struct {
 static int sort_sets(const sorting_job *job, size_t index, emd_error *err)
 {
     emd_model_losses *model = &job->table->models[index];
+    emd_candidate *candidate = &job->candidates[index];
     emd_losses *sets = model->sets, own = {0};
-    const int status =
-        job->takes
-            ? candidate_adopt(&job->candidates[index], model->name, sets, false,
-                              job->shared_scratch ? job->shared_scratch : &own, err)
-            : emd_candidate_from_losses(&job->candidates[index], model->name,
-                                        sets[EMD_OBSERVED].count, sets[EMD_OBSERVED].values,
-                                        sets[EMD_SYNTHETIC].count, sets[EMD_SYNTHETIC].values, err);
+    const double *groups = model->groups.count ? model->groups.values : NULL;
+    if (!job->takes)
+        return emd_candidate_from_facts(candidate, model->name, sets[EMD_OBSERVED].count,
+                                        sets[EMD_OBSERVED].values, sets[EMD_SYNTHETIC].count,
+                                        sets[EMD_SYNTHETIC].values, &model->facts, groups, err);
+    const int status = candidate_adopt(candidate, model->name, sets, false, &model->facts, groups,
+                                       job->shared_scratch ? job->shared_scratch : &own, err);
     emd_losses_free(&own);
     return status;
 }
@@ -109,10 +114,10 @@ int emd_candidates_take_losses(emd_candidates *candidates, emd_loss_table *table
 }
 
 /* What the `set` records say, gathered like losses: each set holds these values in order. */
-enum { COUNT, MEAN, SD, TOP_SHARE, FACTS };
-static const char *const fact_names[FACTS] = {"count", "mean", "sd", "top-share"};
+enum { COUNT, MEAN, SD, TOP_SHARE, STATISTICS };
+static const char *const statistic_names[STATISTICS] = {"count", "mean", "sd", "top-share"};
 
-static int read_set_records(emd_loss_table *facts, const emd_reader *reader, emd_error *err)
+static int read_set_records(emd_loss_table *summaries, const emd_reader *reader, emd_error *err)
 {
     const emd_rows *rows = emd_reader_rows(reader);
     for (size_t i = 0; i < rows->comment_count; i++) {
@@ -120,12 +125,12 @@ static int read_set_records(emd_loss_table *facts, const emd_reader *reader, emd
         if (!emd_comment_is(record, "set") || record->field_count < 3)
             continue;
         emd_model_losses *model =
-            emd_loss_table_model(facts, emd_reader_renamed(reader, record->fields[1]), err);
+            emd_loss_table_model(summaries, emd_reader_renamed(reader, record->fields[1]), err);
         const bool synthetic = strcmp(record->fields[2], emd_source_names[EMD_SYNTHETIC]) == 0;
-        double *values = model ? emd_losses_extend(&model->sets[synthetic], FACTS, err) : NULL;
-        for (size_t fact = 0; fact < FACTS; fact++) {
-            const char *text = emd_comment_value(record, fact_names[fact]);
-            if (!values || emd_number_parse(text ? text : "", &values[fact], err)) {
+        double *values = model ? emd_losses_extend(&model->sets[synthetic], STATISTICS, err) : NULL;
+        for (size_t k = 0; k < STATISTICS; k++) {
+            const char *text = emd_comment_value(record, statistic_names[k]);
+            if (!values || emd_number_parse(text ? text : "", &values[k], err)) {
                 err->cause = EMD_BAD_DATA;
                 return EMD_FAIL_IN(err, "%s:%zu: the record of a set", emd_reader_file(reader),
                                    record->line);
@@ -165,22 +170,22 @@ static bool has_every_knot(const emd_losses *knots)
 static int make_ppf(emd_ppf *ppf, emd_losses *phi, emd_losses *q, const emd_losses *record,
                     emd_error *err)
 {
-    const double *facts = record->count ? record->values : NULL;
+    const double *summary = record->count ? record->values : NULL;
     if (run_blocks(q->count, check_knots, (emd_losses[]){*phi, *q}, err))
         return -1;
-    if (has_every_knot(q) && (!facts || facts[COUNT] + 2 == (double)q->count))
+    if (has_every_knot(q) && (!summary || summary[COUNT] + 2 == (double)q->count))
         return ppf_adopt(ppf, q, true, phi, err);
-    if (!facts || facts[COUNT] < 2 || facts[COUNT] > 0x1p53 || facts[SD] < 0)
+    if (!summary || summary[COUNT] < 2 || summary[COUNT] > 0x1p53 || summary[SD] < 0)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "a grid of quantiles needs the \"# set\" record that emd-ppf wrote for it");
-    *ppf = (emd_ppf){q->count,    q->values, (size_t)facts[COUNT],
-                     facts[MEAN], facts[SD], facts[TOP_SHARE]};
+    *ppf = (emd_ppf){q->count,      q->values,   (size_t)summary[COUNT],
+                     summary[MEAN], summary[SD], summary[TOP_SHARE]};
     *q = (emd_losses){0};
     return 0;
 }
 
 typedef struct {
-    emd_loss_table phi, q, facts;
+    emd_loss_table phi, q, summaries;
     emd_candidate *candidates;
     const char *file;
 } knot_tables;
@@ -190,9 +195,9 @@ static int make_candidate(void *context, size_t index, emd_error *err)
     knot_tables *tables = context;
     emd_model_losses *q = &tables->q.models[index], *phi = &tables->phi.models[index];
     const emd_model_losses no_record = {0}, *record = &no_record;
-    for (size_t i = 0; i < tables->facts.count; i++)
-        if (strcmp(tables->facts.models[i].name, q->name) == 0)
-            record = &tables->facts.models[i];
+    for (size_t i = 0; i < tables->summaries.count; i++)
+        if (strcmp(tables->summaries.models[i].name, q->name) == 0)
+            record = &tables->summaries.models[i];
     emd_candidate *candidate = &tables->candidates[index];
     if (check_sets(q, err) || !(candidate->name = copy_text(q->name, strlen(q->name), err)))
         return EMD_FAIL_IN(err, "%s:%zu", tables->file, q->line);
@@ -212,9 +217,10 @@ static int take_knots(void *context, const emd_reader *reader, emd_error *err)
 {
     knot_tables *tables = context;
     const size_t count = emd_reader_rows(reader)->count;
-    return -(read_set_records(&tables->facts, reader, err) ||
-             emd_loss_table_add_rows(&tables->phi, reader, 0, count, 2, err) ||
-             emd_loss_table_add_rows(&tables->q, reader, 0, count, 3, err));
+    if (read_set_records(&tables->summaries, reader, err) ||
+        emd_loss_table_add_rows(&tables->phi, reader, 0, count, 2, err))
+        return -1;
+    return emd_loss_table_add_rows(&tables->q, reader, 0, count, 3, err);
 }
 
 static int read_knots(emd_reader *reader, knot_tables *tables, emd_error *err)
@@ -230,14 +236,21 @@ static int read_knots(emd_reader *reader, knot_tables *tables, emd_error *err)
 int emd_candidates_read(emd_candidates *candidates, emd_reader *reader, emd_error *err)
 {
     knot_tables tables = {.file = emd_reader_file(reader)};
-    const int status =
-        read_knots(reader, &tables, err) ||
-        !(tables.candidates = make_room(candidates, &tables.q, err)) ||
-        run_tasks(tables.q.count, has_thread_per_model(&tables.q), make_candidate, &tables, err);
+    const size_t first = candidates->count;
+    int status = -1;
+    if (read_knots(reader, &tables, err))
+        goto done;
+    tables.candidates = make_room(candidates, &tables.q, err);
+    if (!tables.candidates)
+        goto done;
+    if (run_tasks(tables.q.count, has_thread_per_model(&tables.q), make_candidate, &tables, err))
+        goto done;
+    status = scatter_read(candidates, first, reader, err);
+done:
     emd_loss_table_free(&tables.phi);
     emd_loss_table_free(&tables.q);
-    emd_loss_table_free(&tables.facts);
-    return -status;
+    emd_loss_table_free(&tables.summaries);
+    return status;
 }
 
 static const emd_ppf *ppf_of(const emd_candidates *candidates, size_t set)
@@ -250,14 +263,16 @@ int emd_candidates_write(const emd_candidates *candidates, emd_writer *writer, e
     size_t most_knots = 0;
     for (size_t set = 0; set < 2 * candidates->count; set++) {
         const emd_ppf *ppf = ppf_of(candidates, set);
-        const double facts[FACTS] = {(double)ppf->count, ppf->mean, ppf->sd, ppf->top_share};
+        const double summary[STATISTICS] = {(double)ppf->count, ppf->mean, ppf->sd, ppf->top_share};
         emd_writer_record(writer, "set");
         emd_writer_field(writer, candidates->items[set / 2].name);
         emd_writer_field(writer, emd_source_names[set % 2]);
-        for (size_t fact = 0; fact < FACTS; fact++)
-            emd_writer_quantity(writer, fact_names[fact], facts[fact]);
+        for (size_t k = 0; k < STATISTICS; k++)
+            emd_writer_quantity(writer, statistic_names[k], summary[k]);
         most_knots = larger(most_knots, ppf->knots);
     }
+    if (scatter_write(candidates, writer, err))
+        return -1;
     const size_t room = smaller(most_knots, (size_t)16 * THREADED_ITEMS);
     double *phi = allocate(room, sizeof *phi, err);
     if (!phi)

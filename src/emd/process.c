@@ -11,7 +11,7 @@
 
 _Static_assert(BETA_BLOCK == EMD_PATH_BLOCK, "a block of draws serves a block of paths");
 
-enum { LEAST_DEPTH = 5, MOST_DEPTH = 30, MOST_TRIES = 100 };
+enum { LEAST_DEPTH = 5, MOST_DEPTH = 30, MOST_TRIES = 100, MOST_PLACES = 4096 };
 
 /* A cell is split while its width times its rise exceeds this many standard deviations. */
 static const double tolerance = 1e-3;
@@ -40,7 +40,7 @@ struct emd_process {
 typedef struct {
     emd_process *process;
     const emd_candidate *candidate;
-    double c;
+    double c, unit;
     size_t resolution;
     double least_area; /* of a cell that is split beyond LEAST_DEPTH */
 } builder;
@@ -50,9 +50,38 @@ typedef struct {
     uint8_t level;
 } bound;
 
-static double discrepancy(const emd_candidate *candidate, double phi)
+double emd_unit_of_spread(size_t count, const emd_candidate *candidates)
 {
-    return fabs(emd_ppf_at(&candidate->observed, phi) - emd_ppf_at(&candidate->synthetic, phi));
+    const double sd = count ? candidates[emd_least_risk(count, candidates)].synthetic.sd : 0;
+    return sd > 0 ? M_SQRT2 * sd : 1;
+}
+
+double emd_unit_of(size_t count, const emd_candidate *candidates, size_t resolution)
+{
+    for (size_t i = 0; i < count; i++)
+        if (candidates[i].facts.unit > 0)
+            return candidates[i].facts.unit;
+    return resolution ? 1 : emd_unit_of_spread(count, candidates);
+}
+
+static double excess_at(const emd_candidate *candidate, double phi)
+{
+    return emd_ppf_at(&candidate->observed, phi) - emd_ppf_at(&candidate->synthetic, phi);
+}
+
+/* delta(phi). The largest of many losses exceeds the largest of few even if the model is exact. So
+ * both functions are read at the same K places i / (K + 1), and joined and extended from there. */
+static double discrepancy(const builder *b, double phi)
+{
+    const emd_candidate *candidate = b->candidate;
+    if (b->resolution)
+        return fabs(excess_at(candidate, phi));
+    const size_t fewer = smaller(candidate->observed.count, candidate->synthetic.count);
+    const double places = (double)smaller(fewer, MOST_PLACES), position = phi * (places + 1);
+    const double below = fmin(fmax(floor(position), 1), places - 1);
+    const double low = excess_at(candidate, below / (places + 1));
+    const double high = excess_at(candidate, (below + 1) / (places + 1));
+    return fabs(low + (position - below) * (high - low));
 }
 
 static void choose_law(split *s, double left_rise, double right_rise, double variance)
@@ -89,7 +118,7 @@ static int refine(const builder *b, uint32_t cell, size_t depth, bound lo, bound
     const size_t index = process->split_count;
     if (reserve(&process->splits, &process->split_capacity, index + 1, sizeof(split), err))
         return -1;
-    const double phi = (lo.phi + hi.phi) / 2, delta = discrepancy(b->candidate, phi);
+    const double phi = (lo.phi + hi.phi) / 2, delta = discrepancy(b, phi) / b->unit;
     const bound middle = {phi, emd_ppf_at(&b->candidate->observed, phi), (uint8_t)(depth + 2)};
     split *s = &process->splits[process->split_count++];
     *s = (split){.cell = cell, .lo = lo.level, .hi = hi.level, .level = middle.level};
@@ -128,6 +157,8 @@ static int weigh_points(const builder *b, emd_error *err)
     return 0;
 }
 
+/* Dividing the losses by the unit and multiplying the paths by it changes only the midpoints' laws.
+ */
 static int build(const builder *b, emd_error *err)
 {
     emd_process *process = b->process;
@@ -135,7 +166,7 @@ static int build(const builder *b, emd_error *err)
     for (uint8_t end = 0; end < 2; end++) {
         ends[end] = (bound){end, emd_ppf_at(&b->candidate->observed, end), end};
         process->end_mean[end] = ends[end].q;
-        process->end_sd[end] = sqrt(b->c) * discrepancy(b->candidate, end);
+        process->end_sd[end] = sqrt(b->c) * discrepancy(b, end);
         if (!(process->end_sd[end] <= 1e5 * EMD_MAX_LOSS))
             return EMD_FAIL(err, EMD_BAD_DATA, "c = %g is too large for these losses", b->c);
     }
@@ -161,7 +192,8 @@ emd_process *emd_process_new(const emd_candidate *candidate, double c, size_t re
     /* No real set has a range of a million standard deviations, but a damaged record might. */
     const emd_ppf *ppf = &candidate->observed;
     const double sd = fmax(ppf->sd, 1e-6 * (ppf->q[ppf->knots - 1] - ppf->q[0]));
-    if (build(&(builder){process, candidate, c, resolution, tolerance * sd}, err) == 0)
+    const double unit = emd_unit_of(1, candidate, resolution);
+    if (build(&(builder){process, candidate, c, unit, resolution, tolerance * sd}, err) == 0)
         return process;
     emd_process_free(process);
     return NULL;

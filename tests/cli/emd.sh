@@ -4,8 +4,8 @@ observed=$data/emd/observed.tsv synthetic=$data/emd/synthetic.tsv
 
 # Against the reference, within four Monte Carlo errors and 0.1% of the losses' deviation.
 for res in 8 auto; do
-    options=(-c '2^-6,0.25,4' --paths 20000)
-    [[ $res == auto ]] || options+=(--res "$res")
+    options=(-c '2^-6,0.25,4' --paths 20000 --independent)
+    if [[ $res == auto ]]; then options+=(--unit 1); else options+=(--res "$res"); fi
     emd-bemd "${options[@]}" "$observed" "$synthetic" >summary.tsv 2>/dev/null
     equal "risks at resolution $res match the reference" "$(rows summary.tsv | awk -F '\t' -v res=$res '
         function near(x, y, errors) { return (x - y) ^ 2 <= (errors * sd / 100 + 1e-3 * $4 * sqrt(2000)) ^ 2 }
@@ -20,7 +20,7 @@ for res in 8 auto; do
     done < <(grep "^$res" "$data/emd/pairs.tsv")
 done
 
-emd-bemd -c 1e-14 --paths 10 "$observed" "$synthetic" >still.tsv 2>/dev/null
+emd-bemd -c 1e-14 --unit 1 --paths 10 "$observed" "$synthetic" >still.tsv 2>/dev/null
 while read -r model _ _ _ integral _; do
     near "as c vanishes, R of $model is the integral" "$(cell R_mean model="$model" <still.tsv)" "$integral" \
         "$(awk "BEGIN { print 1e-6 * $integral }")"
@@ -32,16 +32,17 @@ emd-bemd quantiles.tsv >co2.tsv
 for pair in line=2.379232 parabola=2.196085 cubic=2.161525 seasonal=1.315406; do
     near "the mean loss of ${pair%=*}" "$(cell risk model="${pair%=*}" <co2.tsv)" "${pair#*=}" 1e-6
 done
-near 'B(line, parabola)' "$(cell vs_parabola model=line <co2.tsv)" 0.40 0.02
-near 'B(parabola, cubic)' "$(cell vs_cubic model=parabola <co2.tsv)" 0.51 0.02
+near 'B(line, parabola)' "$(cell vs_parabola model=line <co2.tsv)" 0.24 0.02
+near 'B(parabola, cubic)' "$(cell vs_cubic model=parabola <co2.tsv)" 0.47 0.02
 equal 'the seasonal model rejects the rest' "$(cell by verdict=rejected <co2.tsv | xargs)" 'seasonal seasonal seasonal'
 equal 'every stage is on record' "$(grep '^# stage' co2.tsv | cut -f 2 | xargs)" 'emd-loss emd-ppf emd-bemd'
 
 equal 'emd-bemd reads losses as emd-ppf does' "$(emd-bemd losses.tsv | rows)" "$(rows co2.tsv)"
-equal 'the order of rows does not matter' \
+emd-bemd --independent quantiles.tsv >independent.tsv
+equal 'the order of rows matters only to sampling errors' \
     "$({ rows losses.tsv | sed -n 1p && rows losses.tsv | sed 1d | shuf --random-source=losses.tsv; } |
-        emd-bemd --models line,parabola,cubic,seasonal | rows)" "$(rows co2.tsv)"
-equal 'quantiles need no records' "$(rows quantiles.tsv | emd-bemd | rows)" "$(rows co2.tsv)"
+        emd-bemd --unit 1 --models line,parabola,cubic,seasonal | rows)" "$(rows independent.tsv)"
+equal 'so do the records of quantiles' "$(rows quantiles.tsv | emd-bemd --unit 1 | rows)" "$(rows independent.tsv)"
 equal 'leaving models out leaves the draws alone' \
     "$(emd-bemd --models cubic,line --print pairs losses.tsv | cell bemd a=line)" "$(cell vs_cubic model=line <co2.tsv)"
 equal 'tables may be joined or listed' \
@@ -90,7 +91,8 @@ near 'synthetic losses are exact quantiles' \
 printf 'm\n2\n2\n-3\n7\n' >own.csv
 equal "a model's own synthetic observations" \
     "$(emd-loss --models m --loss squared --synthetic own.csv two.csv | cell loss source=synthetic | xargs)" '4 0 9 25'
-refuses 'a part of a replicate' 1 'not whole replicates' emd-loss --models m --synthetic <(sed '$d' own.csv) two.csv
+refuses 'a part of a replicate' 1 'not whole replicates' emd-loss --models m --synthetic <(sed '$d' own.csv) \
+    <(emd-fit -y observed -m 'm = a + b*s' --in-sample <<<$'observed,s\n1,1\n2,2\n3,3.1\n4,4')
 refuses 'an exact prediction' 1 'model "m": the prediction is exact' emd-loss <<<$'observed,m\n1,1\n2,2'
 
 table() { printf '%s\n' 'model source loss' "$@"; }
