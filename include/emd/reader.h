@@ -76,12 +76,11 @@ size_t emd_reader_header_line(const emd_reader *reader);
 /* emd_renamed() under this reader's options, for names in records. */
 const char *emd_reader_renamed(const emd_reader *reader, const char *name);
 
-/* False for a column of words or dates, going by the first rows. */
+/* False for a column of words or dates, going by the first rows. Numbers with units count. */
 bool emd_reader_is_numeric(const emd_reader *reader, size_t column);
 
-/* The same, and false also for one whose name says that it only counts or dates the rows, such as
- * id, date, .draw, Stan's lp__ or R's X above row numbers. Where every other column is taken for a
- * model, this decides. */
+/* The same, and false also for an empty one, and one whose name is reserved for counting or dating
+ * the rows, such as id, date, .draw, Stan's lp__ or R's X above row numbers. */
 bool emd_reader_is_series(const emd_reader *reader, size_t column);
 
 /* Is there such a column? An exact match wins over one in another letter case. */
@@ -107,7 +106,7 @@ typedef struct {
 } emd_choice;
 
 /* List the columns that emd_reader_is_series() accepts and that are not selected yet, for the
- * caller to select. There may be none. The reader owns the list.
+ * caller to select, less any that count the rows. There may be none. The reader owns the list.
  *
  * Reading then fails, at the table's end, if one of them holds whole numbers that vary and lie
  * wholly outside the range of the observations, or without those, of the other columns chosen. */
@@ -123,7 +122,8 @@ void emd_reader_set_role(emd_reader *reader, size_t column, const char *role);
 const emd_rows *emd_reader_rows(const emd_reader *reader);
 
 /* Replace the rows in hand by the next batch, which may hold comments only. Returns 1, or 0 at
- * the end, or -1. A table that has no rows or was cut short fails at its end. */
+ * the end, or -1. A table that has no rows or was cut short fails at its end, and one from
+ * elsewhere fails at a row that is the sum or the mean of those above. */
 int emd_reader_next(emd_reader *reader, emd_error *err) EMD_MUST_USE;
 
 /* Call `visit` with each remaining batch in hand, in order, until it returns -1. This is faster

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { NUMBERED_NAME = 24 };
+
 const char *emd_renamed(const emd_read_options *options, const char *name)
 {
     for (size_t i = 0; i < options->rename_count; i++) {
@@ -24,18 +26,9 @@ const char *emd_reader_renamed(const emd_reader *reader, const char *name)
     return emd_renamed(&reader->options, name);
 }
 
-/* The field's text, valid until the next call, or NULL. */
-static char *reader_unquote(emd_reader *reader, const field *f, emd_error *err)
-{
-    if (reserve(&reader->scratch, &reader->scratch_capacity, f->length + 1, 1, err))
-        return NULL;
-    field_unquote(f, reader->scratch);
-    return reader->scratch;
-}
-
 /* numpy.savetxt writes its header as a comment, separated however the user pleased.
  * Returns the separator that gives a name to each field, or 0. */
-static char separator_of_comment(const char *text, const shape *found)
+static char separator_of_comment(const char *text, const dialect *found)
 {
     const char candidates[] = {found->separator, ',', '\t', ';', ' '};
     for (size_t i = found->fields == 1 ? COUNT_OF(candidates) - 1 : 0; i < COUNT_OF(candidates);
@@ -45,15 +38,9 @@ static char separator_of_comment(const char *text, const shape *found)
     return 0;
 }
 
-/* What read.csv() and readr call a column that had no name: X, X.1, ...1 and so on. */
-static bool is_name_from_r(const char *name)
+int reader_name_columns(emd_reader *reader, const char *comment, emd_error *err)
 {
-    const size_t prefix = strncmp(name, "X.", 2) == 0 ? 2 : strncmp(name, "...", 3) == 0 ? 3 : 0;
-    return prefix ? !name[prefix + strspn(name + prefix, "0123456789")] : strcmp(name, "X") == 0;
-}
-
-int reader_name_columns(emd_reader *reader, const shape *found, const char *comment, emd_error *err)
-{
+    const dialect *found = &reader->plan.dialect;
     const char *p = found->header;
     char separator = found->separator;
     if (!p && comment && reader->options.header != EMD_HEADER_NO &&
@@ -65,24 +52,24 @@ int reader_name_columns(emd_reader *reader, const shape *found, const char *comm
     if (!(reader->plan.names = allocate(columns, sizeof *reader->plan.names, err)))
         return -1;
     field f = {.text = ""};
-    bool last, labels_rows = found->header_labels;
+    bool last;
     if (p && found->header_labels)
         p = field_scan(p, separator, &f, &last);
-    for (; reader->columns < columns; reader->columns++) {
+    while (reader->columns < columns) {
         if (p)
             p = field_scan(p, separator, &f, &last);
-        labels_rows &= field_is_unnamed(&f);
-        reader->numeric[reader->columns + found->row_labels] &= !labels_rows;
-        char numbered[24];
-        snprintf(numbered, sizeof numbered, "V%zu", reader->columns + 1);
-        const char *name = f.length ? reader_unquote(reader, &f, err) : numbered;
+        if (found->header_labels && reader->label_columns == reader->columns &&
+            field_is_unnamed(&f))
+            reader->label_columns++;
+        char *name = allocate(f.length + NUMBERED_NAME, 1, err);
         if (!name)
             return -1;
-        name = emd_reader_renamed(reader, name);
-        reader->row_counters += reader->row_counters == reader->columns &&
-                                reader->columns < smaller(found->rising, columns - 1) &&
-                                is_name_from_r(name);
-        if (!(reader->plan.names[reader->columns] = copy_text(name, strlen(name), err)))
+        if (field_unquote(&f, name) == 0)
+            snprintf(name, NUMBERED_NAME, "V%zu", reader->columns + 1);
+        const char *renamed = emd_reader_renamed(reader, name);
+        reader->plan.names[reader->columns] = copy_text(renamed, strlen(renamed), err);
+        free(name);
+        if (!reader->plan.names[reader->columns++])
             return -1;
     }
     return 0;
@@ -110,7 +97,19 @@ size_t emd_reader_header_line(const emd_reader *reader)
 
 bool emd_reader_is_numeric(const emd_reader *reader, size_t column)
 {
-    return reader->numeric[column + reader->plan.row_labels];
+    return column >= reader->label_columns && is_numeric(facts_of(reader, column));
+}
+
+/* What read.csv() and readr call row numbers that had no name: X, X.1, ...1 and so on. */
+static bool is_index_from_r(const emd_reader *reader, size_t column)
+{
+    const char *name = reader->plan.names[column];
+    const column_facts *facts = facts_of(reader, column);
+    const size_t prefix = strncmp(name, "X.", 2) == 0 ? 2 : strncmp(name, "...", 3) == 0 ? 3 : 0;
+    return (prefix ? !name[prefix + strspn(name + prefix, "0123456789")]
+                   : strcmp(name, "X") == 0) &&
+           column + 1 < reader->columns && (facts->numbers >= 8 || reader->plan.dialect.is_wide) &&
+           !(facts->has_fractions || facts->falls || facts->repeats);
 }
 
 bool emd_reader_is_series(const emd_reader *reader, size_t column)
@@ -122,7 +121,7 @@ bool emd_reader_is_series(const emd_reader *reader, size_t column)
         if (strcasecmp(name + (*name == '.'), counters[i]) == 0)
             return false;
     const size_t length = strlen(name);
-    return column >= reader->row_counters &&
+    return !is_index_from_r(reader, column) && !is_empty(facts_of(reader, column)) &&
            (length <= 2 || strcmp(name + length - 2, "__") != 0) &&
            emd_reader_is_numeric(reader, column);
 }
@@ -169,11 +168,11 @@ int emd_reader_select(emd_reader *reader, size_t column, emd_cell_type type, emd
     if (column >= reader->columns || reader->started)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "%s: column %zu cannot be selected", reader->in.name,
                         column + 1);
-    field_use *use = &reader->plan.uses[column + reader->plan.row_labels];
+    field_use *use = use_of(reader, column);
     if (use->selected)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "%s: column \"%.100s\" is asked for twice",
                         reader->in.name, reader->plan.names[column]);
-    *use = (field_use){true, type, (uint32_t)reader->plan.width, 1};
+    *use = (field_use){true, false, type, (uint32_t)reader->plan.width, 1};
     reader->rows.width = ++reader->plan.width;
     return 0;
 }
@@ -189,5 +188,5 @@ int emd_reader_select_named(emd_reader *reader, const char *name, emd_cell_type 
 
 bool emd_reader_is_selected(const emd_reader *reader, size_t column)
 {
-    return reader->plan.uses[column + reader->plan.row_labels].selected;
+    return use_of(reader, column)->selected;
 }

@@ -2,14 +2,16 @@
 
 #include "core/memory.h"
 #include "table/decimal.h"
+#include "table/source.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 /* A quote with no partner this near is an ordinary character. */
 enum { LONGEST_QUOTE = 1 << 16 };
 
 /* Longer text that starts with a number is a note. */
-enum { LONGEST_AMOUNT = 28 };
+enum { LONGEST_AMOUNT = 40 };
 
 static bool is_blank(char c, char separator)
 {
@@ -66,10 +68,11 @@ static bool ends_field(const char *p, char separator)
 }
 
 /* The quote that closes the field opened at p, or NULL, or the window's terminating zero.
- * CSV doubles a quote within a field; R's write.table puts a backslash before it. */
+ * CSV doubles a quote within a field; R's write.table puts a backslash before it. Quotes that
+ * stand alone in their cells, on different lines, are ditto marks. */
 static const char *closing_quote(const char *p, char separator)
 {
-    const char *limit = p + LONGEST_QUOTE;
+    const char *open = p, *limit = p + LONGEST_QUOTE;
     for (p++; p < limit; p++) {
         if (*p == 0 || (*p == '"' && p[1] == 0))
             return p + (*p != 0);
@@ -78,6 +81,9 @@ static const char *closing_quote(const char *p, char separator)
         const bool closes = ends_field(p + 1, separator);
         if (p[-1] == '\\' && (separator == ' ' || (!closes && p[1] != '"')))
             continue;
+        if ((p[-1] == '\n' || is_separator(p[-1], separator)) && ends_field(open + 1, separator) &&
+            memchr(open, '\n', (size_t)(p - open)))
+            return NULL;
         if (p[1] != '"')
             return closes ? p : NULL;
         p++;
@@ -143,7 +149,7 @@ size_t field_unquote(const field *f, char *text)
     return length;
 }
 
-static bool is_word(const field *f, const char *word)
+bool field_is(const field *f, const char *word)
 {
     return f->length == strlen(word) && strncasecmp(f->text, word, f->length) == 0;
 }
@@ -151,16 +157,6 @@ static bool is_word(const field *f, const char *word)
 bool field_is_unnamed(const field *f)
 {
     return f->length == 0 || strncmp(f->text, "Unnamed: ", 9) == 0;
-}
-
-bool field_names_totals(const field *f)
-{
-    static const char *const words[] = {"total", "totals",  "total:", "grand total", "sum",   "all",
-                                        "mean",  "average", "median", "std",         "stdev", "sd"};
-    for (size_t i = 0; f->length > 0 && *f->text > '9' && i < COUNT_OF(words); i++)
-        if (is_word(f, words[i]))
-            return true;
-    return false;
 }
 
 static cell_class word_value(const field *f, double *x)
@@ -178,7 +174,7 @@ static cell_class word_value(const field *f, double *x)
                  {"none", NAN},       {"missing", NAN},
                  {"-", NAN},          {"?", NAN}};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (is_word(f, words[i].word)) {
+        if (field_is(f, words[i].word)) {
             *x = words[i].value;
             return isnan(*x) ? CELL_MISSING : CELL_NUMBER;
         }
@@ -205,35 +201,49 @@ cell_class field_value(const field *f, double *x, char *mark)
     return word_value(&bare, x);
 }
 
-bool field_has_only(const field *f, const char *characters)
+size_t count_fields(const char *line, char separator)
 {
-    for (size_t i = 0; i < f->length; i++)
-        if (!strchr(characters, f->text[i]))
-            return false;
+    const char *stop = line + strcspn(line, "\"\n");
+    if (*stop == '\n' && separator != ' ')
+        return count_bytes(line, stop, separator) + 1;
+    size_t count = 0;
+    field f;
+    for (bool last = false; !last; count++)
+        line = field_scan(line, separator, &f, &last);
+    return count;
+}
+
+bool cursor_step(cursor *c)
+{
+    if (c->last)
+        return false;
+    c->p = field_scan(c->p, c->separator, &c->f, &c->last);
+    c->holds = field_value(&c->f, &c->x, &c->mark);
+    c->index++;
     return true;
 }
 
-bool field_is_number_like(const field *f)
+bool field_is_amount(const field *f)
 {
-    const size_t prefix = strspn(f->text, "+-.");
-    return prefix < f->length && is_digit(f->text[prefix]);
-}
-
-bool field_wraps_fraction(const field *f)
-{
-    const char *p = f->text, *end = p + f->length;
-    while (p < end && !is_digit(*p) && *p != '-')
-        p++;
-    double x;
-    char mark;
-    const char *after = p < end ? decimal_scan(p, '.', &x, &mark) : NULL;
-    if (!after || mark != '.' || after > end)
+    char text[LONGEST_AMOUNT + 1] = "";
+    memcpy(text, f->text, smaller(f->length, LONGEST_AMOUNT));
+    const char *number = strpbrk(text, "0123456789");
+    if (!number || f->length > LONGEST_AMOUNT)
         return false;
-    if (p > f->text && (p[-1] == '(' || p[-1] == '['))
-        return !memchr(f->text, ' ', (size_t)(p - f->text));
-    while (after < end && !is_digit(*after) && *after != '.')
-        after++;
-    return after == end && (p == f->text || *f->text & 0x80) && f->length < LONGEST_AMOUNT;
+    const char *bracket = text + strcspn(text, "( "),
+               *rest = number + strspn(number, "0123456789.,");
+    if (*text == '[' || (*bracket == '(' && strchr("0123456789+-.[", bracket[1])))
+        return strchr(text, *text == '[' ? ']' : ')');
+    const char *mark = number + strspn(number, "0123456789"),
+               *dot = strchr(mark + (*mark != 0), '.');
+    if (*mark == '.' && dot && dot < rest && dot != mark + 4)
+        return false; /* 1.2.2026 */
+    const bool is_fraction = mark + 1 < rest;
+    if (isalpha((unsigned char)*text))
+        return !*rest && (number[-1] == '$' || (is_fraction && strchr(text, ' ')));
+    rest += strspn(rest, "0123456789.,' ");
+    /* Further digits make it a date or a time, unless they are an error bar or more thousands. */
+    return is_fraction || !strpbrk(rest, "0123456789") || strchr("(+\xc2\xe2", *rest);
 }
 
 bool field_may_be_grouped(const field *f)
@@ -243,13 +253,4 @@ bool field_may_be_grouped(const field *f)
     return count >= 1 && count <= 3 && *digits != '0' &&
            digits + count + 4 == f->text + f->length &&
            strspn(digits + count + 1, "0123456789") == 3;
-}
-
-void field_replace_comma(const field *f, bool comma_is_decimal, char *text)
-{
-    double x;
-    char mark, *comma = strchr(text, ',');
-    if (comma && field_value(f, &x, &mark) == CELL_NUMBER && mark == ',' &&
-        (comma_is_decimal || !field_may_be_grouped(f)))
-        *comma = '.';
 }

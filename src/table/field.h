@@ -33,26 +33,38 @@ size_t field_unquote(const field *f, char *text);
 /* A number, with its decimal mark ('.', ',' or 0), a missing value (NaN), or other text. */
 cell_class field_value(const field *f, double *x, char *mark);
 
-/* Does it hold no other characters than these? */
-bool field_has_only(const field *f, const char *characters);
+size_t count_fields(const char *line, char separator);
+
+/* for (cursor c = cursor_at(line, separator); cursor_step(&c);) visits each field, with its value.
+ */
+typedef struct {
+    const char *p;
+    char separator, mark;
+    bool last;
+    size_t index;
+    field f;
+    cell_class holds;
+    double x;
+} cursor;
+
+static inline cursor cursor_at(const char *line, char separator)
+{
+    return (cursor){.p = line, .separator = separator, .index = (size_t)-1};
+}
+
+bool cursor_step(cursor *c);
+
+/* Is it this word, in any letter case? */
+bool field_is(const field *f, const char *word);
 
 /* Is it empty, or what pandas calls a column that had no name? */
 bool field_is_unnamed(const field *f);
 
-/* Is it a fraction in brackets or beside a unit, like [4.2], tensor(4.2) or 4.2 mV? */
-bool field_wraps_fraction(const field *f);
-
-/* Is it a word that labels a spreadsheet's row of totals? */
-bool field_names_totals(const field *f);
-
-/* Does it start as a number does? */
-bool field_is_number_like(const field *f);
+/* Is this text a number with something around or within it, like tensor(4.2), 4 mV or 1 234,5?
+ * Labels such as s1, dates and times are not. */
+bool field_is_amount(const field *f);
 
 /* Does it read as thousands too, like 1,234? */
 bool field_may_be_grouped(const field *f);
-
-/* In the field's unquoted text, make a number's comma a point. One that may separate thousands is
- * left unless commas are known to be decimal. */
-void field_replace_comma(const field *f, bool comma_is_decimal, char *text);
 
 #endif

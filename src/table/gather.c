@@ -1,4 +1,4 @@
-/* What depends on the order of the pieces: texts, comments, decimal marks and errors. */
+/* What depends on the order of the pieces: texts, comments, decimal marks, summaries and errors. */
 #include "table/state.h"
 
 #include "core/memory.h"
@@ -7,18 +7,15 @@
 #include <emd/writer.h>
 #include <string.h>
 
-/* Replace the sighting's index by the number of its text. */
-static int number_text(emd_reader *reader, sighting *cell, emd_error *err)
+/* Replace the excerpt's index by the number of its text. */
+static int number_text(emd_reader *reader, excerpt *cell, emd_error *err)
 {
     const row_plan *plan = &reader->plan;
     const emd_cell_type type = plan->uses[cell->index].type;
     const char *text = type == EMD_NAME ? emd_reader_renamed(reader, cell->copy) : cell->copy;
     if (type == EMD_NAME && emd_name_check(text, err))
         return EMD_FAIL_IN(err, "%s:%zu: column \"%.100s\"", plan->file, cell->line,
-                           plan->names[cell->index - plan->row_labels]);
-    /* The piece replaced the commas that are beyond doubt; the rest depend on earlier pieces. */
-    if (type != EMD_NAME && reader->comma_is_decimal)
-        field_replace_comma(&cell->f, true, cell->copy);
+                           plan->names[cell->index - plan->dialect.row_labels]);
     return type == EMD_VERBATIM ? texts_append(&reader->cell_texts, cell->copy, &cell->index, err)
                                 : texts_add(&reader->cell_texts, text, &cell->index, err);
 }
@@ -35,7 +32,7 @@ static int gather_texts(emd_reader *reader, piece *part, emd_error *err)
     for (size_t i = 0; i < part->texts.count; i++)
         if (number_text(reader, &part->texts.items[i], err))
             return -1;
-    for (size_t f = 0; part->texts.count > 0 && f < plan->fields; f++) {
+    for (size_t f = 0; part->texts.count > 0 && f < plan->dialect.fields; f++) {
         if (!plan->uses[f].selected || plan->uses[f].type <= EMD_REAL)
             continue;
         double *cell = part->cells + plan->uses[f].slot;
@@ -45,34 +42,26 @@ static int gather_texts(emd_reader *reader, piece *part, emd_error *err)
     return 0;
 }
 
-static void gather_marks(emd_reader *reader, const piece *part)
+static int check_summaries(emd_reader *reader, const piece *part, emd_error *err)
 {
-    if (part->point.line && !reader->point.cause) {
-        cell_fail(&reader->plan, &part->point,
-                  "has a point where other numbers have a decimal comma: save the numbers without "
-                  "separators of thousands, and with one decimal mark",
-                  &reader->point);
-        cell_fail(&reader->plan, &part->point,
-                  "has an ambiguous point: give --decimal point, or save the numbers without "
-                  "separators of thousands",
-                  &reader->grouped_point);
-    }
-    if (part->comma.line && !reader->comma.cause)
-        cell_fail(&reader->plan, &part->comma,
-                  "has an ambiguous comma: give --decimal comma, or save the numbers without "
-                  "separators of thousands, and with one decimal mark",
-                  &reader->comma);
-    reader->point_is_decimal |= part->point_is_decimal;
-    reader->comma_is_decimal |= part->comma_is_decimal;
-}
-
-/* When the marks clash, blame the one that came second. */
-static int check_marks(emd_reader *reader, bool comma_came_first, emd_error *err)
-{
-    if (!reader->comma.cause || !reader->point.cause)
+    summary_watch *watch = &reader->watch;
+    watch->width = reader->plan.followed_count;
+    memcpy(watch->slots, reader->plan.followed, sizeof watch->slots);
+    if (reader->kind[0] || watch->width == 0)
         return 0;
-    *err = comma_came_first ? reader->point : reader->comma;
-    return -1;
+    for (size_t j = 0; j < FOLLOWED; j++) {
+        reader->dropped_totals.sums[j] += part->dropped_totals.sums[j];
+        reader->dropped_totals.counts[j] += part->dropped_totals.counts[j];
+    }
+    size_t line = summary_follow(watch, part->rows, reader->plan.width, part->cells, part->lines);
+    if (!line && part->is_last)
+        line = summary_in_footer(watch, &reader->dropped_totals);
+    if (!line)
+        return 0;
+    return EMD_FAIL(err, EMD_BAD_DATA,
+                    "%s:%zu: this row is the sum or the mean of rows above it: remove it and any "
+                    "other summaries, or start them with # and a space",
+                    reader->in.name, line);
 }
 
 static int gather_rows(emd_reader *reader, const piece *part, emd_error *err)
@@ -88,9 +77,6 @@ static int gather_rows(emd_reader *reader, const piece *part, emd_error *err)
     rows->lines = reader->lines;
     rows->count = count;
 
-    reader->totals = part->totals + (part->totals == part->rows ? reader->totals : 0);
-    if (part->rows > 0)
-        reader->last_line = part->lines[part->rows - 1];
     reader->rows_read += part->rows;
     reader->dropped += part->dropped;
     reader->empty += part->empty;
@@ -98,28 +84,11 @@ static int gather_rows(emd_reader *reader, const piece *part, emd_error *err)
     return 0;
 }
 
-/* More rows than this with such a label are a group of the data. */
-enum { MOST_TOTALS = 3 };
-
 static int check_ending(emd_reader *reader, emd_error *err)
 {
     const source *in = &reader->in;
     if (reader->awaits_end)
         return reader_fail_cut_short(reader, in->line - 1, err);
-    const emd_error *doubt = !reader->comma_is_decimal && reader->comma.cause ? &reader->comma
-                             : !reader->point_is_decimal && reader->point.cause
-                                 ? &reader->grouped_point
-                                 : NULL;
-    if (doubt) {
-        *err = *doubt;
-        return -1;
-    }
-    if (!reader->kind[0] && reader->totals > 0 && reader->totals <= MOST_TOTALS &&
-        reader->totals < reader->rows_read)
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "%s:%zu: this row is labelled as a total or a summary, not as data: "
-                        "remove it, or start it with # and a space",
-                        in->name, reader->last_line);
     if (reader->rows_read == 0)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: the table has no %srows", in->name,
                         in->line - 1, reader->dropped ? "complete " : "");
@@ -135,7 +104,7 @@ static int check_ending(emd_reader *reader, emd_error *err)
 int reader_gather(emd_reader *reader, piece *part, emd_error *err)
 {
     for (size_t i = 0; i < part->comments.count; i++) {
-        const sighting *comment = &part->comments.items[i];
+        const excerpt *comment = &part->comments.items[i];
         if (reader_add_comment(reader, &comment->f, comment->line,
                                reader->rows_read + comment->index, err))
             return -1;
@@ -146,11 +115,21 @@ int reader_gather(emd_reader *reader, piece *part, emd_error *err)
         *err = part->err;
         return -1;
     }
-    const bool comma_came_first =
-        reader->comma.cause || (!reader->point.cause && part->comma.line < part->point.line);
-    gather_marks(reader, part);
-    if (check_marks(reader, comma_came_first, err) || gather_texts(reader, part, err) ||
-        gather_rows(reader, part, err))
+    reader->decimal_is_sure |= part->decimal_is_sure;
+    if (part->doubtful.line && !reader->doubt.cause)
+        cell_fail(&reader->plan, &part->doubtful,
+                  reader->plan.dialect.decimal == '.'
+                      ? "has an ambiguous point, which may mark thousands: save numbers without "
+                        "such marks (or --decimal point reads it as a fraction)"
+                      : "has an ambiguous comma, which may mark thousands: save numbers without "
+                        "such marks (or --decimal comma reads it as a fraction)",
+                  &reader->doubt);
+    if (part->is_last && reader->doubt.cause && !reader->decimal_is_sure) {
+        *err = reader->doubt;
+        return -1;
+    }
+    if (gather_texts(reader, part, err) || gather_rows(reader, part, err) ||
+        check_summaries(reader, part, err) || reader_check_ranges(reader, part, err))
         return -1;
     return part->is_last ? check_ending(reader, err) : 0;
 }

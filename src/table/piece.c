@@ -2,32 +2,36 @@
 
 #include "core/memory.h"
 #include "table/decimal.h"
-#include "table/shape.h"
 #include "table/stretch.h"
 
 #include <stdlib.h>
 
-enum { LONGEST_QUOTED = 60, LABEL_FIELDS = 2 };
+enum { LONGEST_QUOTED = 60 };
 
-int cell_fail(const row_plan *plan, const sighting *cell, const char *complaint, emd_error *err)
+int cell_fail(const row_plan *plan, const excerpt *cell, const char *complaint, emd_error *err)
 {
     return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": \"%.*s\" %s", plan->file,
-                    cell->line, plan->names[cell->index - plan->row_labels],
+                    cell->line, plan->names[cell->index - plan->dialect.row_labels],
                     (int)smaller(cell->f.length, LONGEST_QUOTED), cell->f.text, complaint);
 }
 
 void plan_complete(row_plan *plan)
 {
-    for (size_t i = plan->fields; i-- > 0;) {
+    for (size_t i = plan->dialect.fields; i-- > 0;) {
         field_use *use = &plan->uses[i];
-        const bool goes_on = i + 1 < plan->fields && use[1].selected == use->selected &&
+        const bool goes_on = i + 1 < plan->dialect.fields && use[1].selected == use->selected &&
                              use[1].type <= EMD_REAL && use[1].slot == use->slot + use->selected;
-        use->run = goes_on ? use[1].run + 1 : 1;
+        use->taken_for_empty &= !use->selected;
+        use->run = use->taken_for_empty ? 0 : goes_on ? use[1].run + 1 : 1;
         plan->has_verbatim |= use->type == EMD_VERBATIM;
+        const column_facts *column = &plan->dialect.facts[i];
+        if (use->selected && use->type <= EMD_REAL && column->high > column->low &&
+            plan->followed_count < FOLLOWED)
+            plan->followed[plan->followed_count++] = use->slot;
     }
 }
 
-static int remember(piece *part, sightings *list, sighting seen)
+static int remember(piece *part, excerpts *list, excerpt seen)
 {
     if (reserve(&list->items, &list->capacity, list->count + 1, sizeof seen, &part->err))
         return -1;
@@ -35,22 +39,7 @@ static int remember(piece *part, sightings *list, sighting seen)
     return 0;
 }
 
-static int note_mark(piece *part, const row_plan *plan, const sighting *cell, char mark)
-{
-    if (mark && plan->decimal && mark != plan->decimal)
-        return cell_fail(plan, cell, "has the other decimal mark than --decimal gives", &part->err);
-    if (mark == '.' && !part->point.line)
-        part->point = *cell;
-    if (mark == ',' && !part->comma.line)
-        part->comma = *cell;
-    if (mark == ',' && !field_may_be_grouped(&cell->f))
-        part->comma_is_decimal = true;
-    if (mark == '.' && (plan->separator != ';' || plan->decimal || !field_may_be_grouped(&cell->f)))
-        part->point_is_decimal = true;
-    return 0;
-}
-
-static int missing(piece *part, const row_plan *plan, const sighting *cell, bool *dropped)
+static int missing(piece *part, const row_plan *plan, const excerpt *cell, bool *dropped)
 {
     *dropped = true;
     return plan->drop_missing
@@ -59,38 +48,53 @@ static int missing(piece *part, const row_plan *plan, const sighting *cell, bool
                            &part->err);
 }
 
-static int take_number(piece *part, const row_plan *plan, const sighting *cell, double *x,
+static int take_number(piece *part, const row_plan *plan, const excerpt *cell, double *x,
                        bool *dropped)
 {
     char mark;
     const cell_class holds = field_value(&cell->f, x, &mark);
     if (holds == CELL_TEXT)
-        return cell_fail(plan, cell, "is not a number", &part->err);
+        return cell_fail(
+            plan, cell,
+            field_is_amount(&cell->f)
+                ? "is not a number: save numbers without units, brackets or separators of thousands"
+                : "is not a number",
+            &part->err);
     if (plan->uses[cell->index].type == EMD_FINITE && holds == CELL_MISSING)
         return missing(part, plan, cell, dropped);
     if (plan->uses[cell->index].type == EMD_FINITE && isinf(*x))
         return cell_fail(plan, cell, "is not finite", &part->err);
-    return note_mark(part, plan, cell, mark);
+    if (mark && mark != plan->dialect.decimal)
+        return cell_fail(plan, cell,
+                         mark == '.'
+                             ? "has a point where the decimal mark is a comma (--decimal sets it)"
+                             : "has a comma where the decimal mark is a point (--decimal sets it)",
+                         &part->err);
+    if (mark && !part->doubtful.line)
+        part->doubtful = *cell;
+    part->decimal_is_sure |= mark && !field_may_be_grouped(&cell->f);
+    return 0;
 }
 
-static int take_cell(piece *part, const row_plan *plan, const sighting *cell, double *row,
+static int take_cell(piece *part, const row_plan *plan, const excerpt *cell, double *row,
                      bool *dropped)
 {
     const field_use *use = &plan->uses[cell->index];
+    double x;
+    char mark;
+    if (use->taken_for_empty && field_value(&cell->f, &x, &mark) == CELL_NUMBER)
+        return cell_fail(plan, cell,
+                         "is a number in a column that was left out for its empty first rows: name "
+                         "the columns to be used",
+                         &part->err);
+    if (!use->selected)
+        return 0;
     if (use->type == EMD_FINITE || use->type == EMD_REAL)
         return take_number(part, plan, cell, &row[use->slot], dropped);
     if (use->type == EMD_NAME && cell->f.length == 0)
         return missing(part, plan, cell, dropped);
     row[use->slot] = (double)part->texts.count;
     return remember(part, &part->texts, *cell);
-}
-
-/* A decimal mark that take_number() has seen beyond doubt, or 0. */
-static char usual_mark(const piece *part, char separator)
-{
-    return (char)(part->comma_is_decimal && separator != ',' ? ','
-                  : part->point_is_decimal                   ? '.'
-                                                             : 0);
 }
 
 /* Both texts are in the window, and so may be read eight bytes at a time. */
@@ -117,10 +121,10 @@ INLINE bool take_repeat(const piece *part, size_t width, const char **p, double 
 
 static const char *ragged(piece *part, const row_plan *plan, const char *line)
 {
-    const size_t count = count_fields(line, plan->separator);
+    const size_t count = count_fields(line, plan->dialect.separator);
     emd_error_set(&part->err, EMD_BAD_DATA, "%s:%zu: the row has %zu field%s where %zu %s expected",
-                  plan->file, part->line, count, count == 1 ? "" : "s", plan->fields,
-                  plan->fields == 1 ? "is" : "are");
+                  plan->file, part->line, count, count == 1 ? "" : "s", plan->dialect.fields,
+                  plan->dialect.fields == 1 ? "is" : "are");
     return NULL;
 }
 
@@ -142,15 +146,16 @@ static const char *skip_surplus(const char *p, char separator)
 INLINE const char *take_usual_cells(const piece *part, const row_plan *plan, stretch *words,
                                     const char *p, double *row, size_t *index, bool *last)
 {
-    const char separator = plan->separator;
-    while (*index < plan->fields) {
+    const char separator = plan->dialect.separator;
+    while (*index < plan->dialect.fields) {
         const field_use *use = &plan->uses[*index];
         while (*p == ' ')
             p++;
         const char *end = p;
         const size_t taken =
-            use->type > EMD_REAL
-                ? take_repeat(part, plan->width, &end, &row[use->slot])
+            use->type > EMD_REAL ? take_repeat(part, plan->width, &end, &row[use->slot])
+            : use->run == 0
+                ? 0
                 : stretch_take(words, &end, use->run, use->selected ? &row[use->slot] : NULL);
         if (taken == 0)
             break;
@@ -173,42 +178,50 @@ INLINE const char *take_usual_cells(const piece *part, const row_plan *plan, str
     return p;
 }
 
+/* Until the decimal mark is sure, numbers that have it go through take_number(). */
+static char plain_mark(const piece *part, const row_plan *plan)
+{
+    return (char)(part->decimal_is_sure && plan->dialect.decimal != plan->dialect.separator
+                      ? plan->dialect.decimal
+                      : 0);
+}
+
 /* Returns the row's newline, or NULL. */
 INLINE const char *parse_row(piece *part, const row_plan *plan, stretch *words, const char *line)
 {
-    const char separator = plan->separator, *p = line;
-    const size_t fields = plan->fields;
+    const char separator = plan->dialect.separator, *p = line;
+    const size_t fields = plan->dialect.fields;
     double *row = part->cells + part->rows * plan->width;
-    bool last = false, dropped = false, has_breaks = false, is_total = false;
+    bool last = false, dropped = false, has_breaks = false;
     size_t index = 0;
     while (!last) {
         p = take_usual_cells(part, plan, words, p, row, &index, &last);
         if (last || index == fields)
             break;
-        const field_use *use = &plan->uses[index];
-        sighting cell = {.line = part->line, .index = index};
-        bool ends, lacks = false;
+        excerpt cell = {.line = part->line, .index = index};
+        bool ends;
         p = field_scan(p, separator, &cell.f, &ends);
         has_breaks |= cell.f.quoted && memchr(cell.f.text, '\n', cell.f.length);
-        if (index++ < LABEL_FIELDS && !(use->selected && use->type == EMD_NAME))
-            is_total |= field_names_totals(&cell.f);
-        if (use->selected && take_cell(part, plan, &cell, row, &lacks))
+        index++;
+        if (take_cell(part, plan, &cell, row, &dropped))
             return count_fields(line, separator) < fields ? ragged(part, plan, line) : NULL;
-        if (usual_mark(part, separator) != words->mark)
-            stretch_reset(words, p, part->end, separator, usual_mark(part, separator));
+        if (plain_mark(part, plan) != words->mark)
+            stretch_reset(words, p, part->end, separator, plain_mark(part, plan));
         last = ends;
-        dropped |= lacks;
     }
     if (index < fields || (!last && !(p = skip_surplus(p, separator))))
         return ragged(part, plan, line);
     part->lines[part->rows] = part->line;
-    if (!dropped)
-        part->totals = is_total ? part->totals + 1 : 0;
+    for (size_t j = 0; dropped && j < plan->followed_count; j++)
+        if (!isnan(row[plan->followed[j]])) {
+            part->dropped_totals.sums[j] += row[plan->followed[j]];
+            part->dropped_totals.counts[j]++;
+        }
     part->rows += !dropped;
     part->empty_at_end = 0;
     part->dropped += dropped;
     if (has_breaks)
-        part->line += count_newlines(line, p);
+        part->line += count_bytes(line, p, '\n');
     return p;
 }
 
@@ -224,19 +237,14 @@ INLINE bool repeats_header(const row_plan *plan, const char *p)
  * is #1.5 surely a row that was commented out. */
 static bool may_be_row(const row_plan *plan, const char *p)
 {
-    if (p[1] == ' ' || plan->fields == 1 || count_fields(p, plan->separator) != plan->fields)
+    if (p[1] == ' ' || plan->dialect.fields == 1 ||
+        count_fields(p, plan->dialect.separator) != plan->dialect.fields)
         return false;
     const bool is_name = plan->uses[0].selected && plan->uses[0].type == EMD_NAME;
-    field f;
-    double x;
-    char mark;
-    bool last;
-    p = field_scan(p + 1, plan->separator, &f, &last);
-    if (plan->starts_with_numbers && !is_name && field_value(&f, &x, &mark) != CELL_TEXT)
-        return false;
-    while (!last) {
-        p = field_scan(p, plan->separator, &f, &last);
-        if (field_value(&f, &x, &mark) == CELL_NUMBER)
+    for (cursor c = cursor_at(p + 1, plan->dialect.separator); cursor_step(&c);) {
+        if (c.index == 0 && is_numeric(plan->dialect.facts) && !is_name && c.holds != CELL_TEXT)
+            return false;
+        if (c.index > 0 && c.holds == CELL_NUMBER)
             return true;
     }
     return false;
@@ -249,7 +257,7 @@ static const char *parse_other_line(piece *part, const row_plan *plan, line_clas
     const char *end = strchr(p, '\n');
     const char *doubt =
         class == LINE_ROW && plan->header_is_guess
-            ? "this could be a row or a repeated header: give --header no or --header yes"
+            ? "this could be a row or a repeated header (--header no or --header yes says which)"
         : class == LINE_COMMENT && may_be_row(plan, p)
             ? "this could be a row or a comment: put a space after # for a comment, or else put "
               "the first cell in quotes"
@@ -258,14 +266,14 @@ static const char *parse_other_line(piece *part, const row_plan *plan, line_clas
         emd_error_set(&part->err, EMD_BAD_DATA, "%s:%zu: %s", plan->file, part->line, doubt);
         return NULL;
     }
-    if (class == LINE_BLANK && plan->separator != ' ' &&
-        memchr(p, plan->separator, (size_t)(end - p))) {
+    if (class == LINE_BLANK && plan->dialect.separator != ' ' &&
+        memchr(p, plan->dialect.separator, (size_t)(end - p))) {
         part->empty++;
         part->empty_at_end++;
     }
     const field text = {class == LINE_COMMENT ? p : NULL, (size_t)(end - p), false};
     if (class != LINE_BLANK &&
-        remember(part, &part->comments, (sighting){text, part->line, .index = part->rows}))
+        remember(part, &part->comments, (excerpt){text, part->line, .index = part->rows}))
         return NULL;
     return end;
 }
@@ -273,7 +281,7 @@ static const char *parse_other_line(piece *part, const row_plan *plan, line_clas
 static int parse_lines(piece *part, const row_plan *plan)
 {
     stretch words;
-    stretch_reset(&words, part->text, part->end, plan->separator, 0);
+    stretch_reset(&words, part->text, part->end, plan->dialect.separator, plain_mark(part, plan));
     for (const char *p = part->text; p < part->end; p++, part->line++) {
         const char *start = p;
         const line_class class =
@@ -287,9 +295,19 @@ static int parse_lines(piece *part, const row_plan *plan)
     return 0;
 }
 
+/* A number that is passed on as text gets a decimal point, unless its comma may mark thousands. */
+static void replace_comma(const piece *part, const excerpt *cell)
+{
+    double x;
+    char mark, *comma = strchr(cell->copy, ',');
+    if (comma && field_value(&cell->f, &x, &mark) == CELL_NUMBER &&
+        (part->decimal_is_sure || !field_may_be_grouped(&cell->f)))
+        *comma = '.';
+}
+
 static int copy_texts(piece *part, const row_plan *plan)
 {
-    sighting *const cells = part->texts.items;
+    excerpt *const cells = part->texts.items;
     size_t bytes = 0;
     for (size_t i = 0; i < part->texts.count; i++)
         bytes += cells[i].f.length + 1;
@@ -298,21 +316,22 @@ static int copy_texts(piece *part, const row_plan *plan)
     for (size_t i = 0; p && i < part->texts.count; i++) {
         cells[i].copy = p;
         p += field_unquote(&cells[i].f, p) + 1;
-        if (plan->uses[cells[i].index].type != EMD_NAME)
-            field_replace_comma(&cells[i].f, false, cells[i].copy);
+        if (plan->dialect.decimal == ',' && plan->uses[cells[i].index].type != EMD_NAME)
+            replace_comma(part, &cells[i]);
     }
     return p ? 0 : -1;
 }
 
 void piece_parse(piece *part, const row_plan *plan)
 {
-    part->rows = part->totals = part->dropped = part->comments.count = part->texts.count = 0;
-    part->point.line = part->comma.line = part->empty = part->empty_at_end = 0;
-    part->point_is_decimal = part->comma_is_decimal = false;
+    part->rows = part->dropped = part->comments.count = part->texts.count = 0;
+    part->doubtful.line = part->empty = part->empty_at_end = 0;
+    part->decimal_is_sure = !plan->dialect.decimal_in_doubt;
+    part->dropped_totals = (column_sums){0};
     if (part->status)
         return;
-    const size_t rows =
-        smaller(part->end_line - part->line, (size_t)(part->end - part->text) / plan->fields + 1);
+    const size_t rows = smaller(part->end_line - part->line,
+                                (size_t)(part->end - part->text) / plan->dialect.fields + 1);
     part->status =
         reserve(&part->cells, &part->cell_capacity, rows * plan->width, sizeof *part->cells,
                 &part->err) ||

@@ -2,8 +2,9 @@
 #ifndef TABLE_PIECE_H
 #define TABLE_PIECE_H
 
+#include "table/dialect.h"
 #include "table/field.h"
-#include "table/source.h"
+#include "table/summary.h"
 
 #include <emd/reader.h>
 #include <stdint.h>
@@ -11,6 +12,7 @@
 /* What to do with one field of every row. */
 typedef struct {
     bool selected;
+    bool taken_for_empty; /* and left out for that, so that a number in it is an error */
     emd_cell_type type;
     uint32_t slot;
     uint32_t run; /* how many fields from this one on are unselected, or numbers in rising slots */
@@ -18,21 +20,19 @@ typedef struct {
 
 typedef struct {
     const char *file;
-    char separator;
-    char decimal; /* the only mark allowed, or 0 */
+    dialect dialect;
     bool drop_missing;
-    bool has_verbatim;        /* cells */
-    bool starts_with_numbers; /* the first field is numeric */
-    size_t fields, width;
-    size_t row_labels;
-    field_use *uses; /* [fields] */
-    char **names;    /* [fields - row_labels] */
-    char *header;    /* its text, to recognise repeats; NULL if there are none to expect */
+    bool has_verbatim; /* cells */
+    size_t width;
+    size_t followed_count, followed[FOLLOWED]; /* the slots in which summary rows are sought */
+    field_use *uses;                           /* [fields] */
+    char **names;                              /* [fields - row_labels] */
+    char *header; /* its text, to recognise repeats; NULL if there are none to expect */
     size_t header_length;
     bool header_is_guess; /* so that a repeat of it is ambiguous */
 } row_plan;
 
-/* Set `has_verbatim` and each field's `run`, once all are selected. */
+/* Set `has_verbatim`, `followed` and each field's `run`, once all are selected. */
 void plan_complete(row_plan *plan);
 
 /* Something seen in the window: a cell, a comment, or (with no text) a repeated header. */
@@ -41,12 +41,12 @@ typedef struct {
     size_t line;  /* 0: never seen */
     size_t index; /* a cell's field, or the number of the piece's rows before a comment */
     char *copy;   /* of a text cell, unquoted */
-} sighting;
+} excerpt;
 
 typedef struct {
     size_t count, capacity;
-    sighting *items;
-} sightings;
+    excerpt *items;
+} excerpts;
 
 typedef struct {
     text_buffer buffer;
@@ -59,13 +59,13 @@ typedef struct {
     size_t *lines;
     size_t cell_capacity, line_capacity;
     size_t rows, dropped;
-    sightings comments;
-    sightings texts;       /* a text cell holds its index here */
-    char *copies;          /* one block for those of the texts; whoever takes it leaves NULL */
-    sighting point, comma; /* the first number with each decimal mark */
-    bool point_is_decimal, comma_is_decimal; /* some such mark cannot be one of thousands */
+    excerpts comments;
+    excerpts texts;   /* a text cell holds its index here */
+    char *copies;     /* one block for those of the texts; whoever takes it leaves NULL */
+    excerpt doubtful; /* the first number whose mark may be one of thousands */
+    bool decimal_is_sure;
     size_t empty, empty_at_end; /* rows of empty cells, and those that no row follows */
-    size_t totals;              /* how many of the last rows are labelled as totals */
+    column_sums dropped_totals;
     int status;
     emd_error err;
 } piece;
@@ -76,6 +76,6 @@ void piece_parse(piece *part, const row_plan *plan);
 void piece_free(piece *part);
 
 /* Fail with: file:line: column "name": "text" complaint. */
-int cell_fail(const row_plan *plan, const sighting *cell, const char *complaint, emd_error *err);
+int cell_fail(const row_plan *plan, const excerpt *cell, const char *complaint, emd_error *err);
 
 #endif

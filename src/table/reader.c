@@ -106,69 +106,47 @@ static int read_opening(emd_reader *reader, const char *stop, const char **comme
     return 0;
 }
 
-static int plan_rows(emd_reader *reader, const shape *found, emd_error *err)
+static int plan_rows(emd_reader *reader, emd_error *err)
 {
     row_plan *plan = &reader->plan;
-    *plan = (row_plan){.file = reader->in.name,
-                       .separator = found->separator,
-                       .decimal = reader->options.decimal,
-                       .drop_missing = reader->options.drop_missing,
-                       .starts_with_numbers = found->numeric[0],
-                       .fields = found->fields,
-                       .row_labels = found->row_labels,
-                       .header_is_guess = found->header_is_0_1_2};
-    if (found->header && !found->header_is_numbers) {
+    const dialect *found = &plan->dialect;
+    plan->file = reader->in.name;
+    plan->drop_missing = reader->options.drop_missing;
+    plan->header_is_guess =
+        found->header_is_numbers && !reader->kind[0] && reader->options.header == EMD_HEADER_DETECT;
+    if (plan->header_is_guess)
+        append_text(reader_remark(reader), sizeof reader->remark,
+                    "took line %zu for the numbers that pandas gives to columns (--header no "
+                    "reads it as data)",
+                    reader->header_line);
+    if (found->header && (plan->header_is_guess || !found->header_is_numbers)) {
         plan->header_length = strcspn(found->header, "\r\n");
         if (!(plan->header = copy_text(found->header, plan->header_length, err)))
             return -1;
     }
-    plan->uses = allocate(plan->fields, sizeof *plan->uses, err);
-    return plan->uses ? 0 : -1;
-}
-
-static bool starts_as_ours(const char *text)
-{
-    return line_classify(&text) == LINE_COMMENT && strncmp(text, "# emd-table ", 12) == 0;
+    plan->uses = allocate(found->fields, sizeof *plan->uses, err);
+    reader->roles = allocate(found->fields, sizeof *reader->roles, err);
+    return plan->uses && reader->roles ? 0 : -1;
 }
 
 static int start(emd_reader *reader, emd_error *err)
 {
     source *in = &reader->in;
+    dialect *found = &reader->plan.dialect;
     if (source_fill(in, FIRST_READ, err))
         return -1;
-    if (starts_as_ours(in->text))
-        reader->options.header = EMD_HEADER_YES;
-
-    shape found = {0};
-    const char *comment = NULL;
-    const int outcome = shape_detect(in, &reader->options, &found, err);
-    reader->numeric = found.numeric;
-    if (outcome < 0 || read_opening(reader,
-                                    outcome        ? in->end
-                                    : found.header ? found.header
-                                                   : found.data,
-                                    &comment, err))
+    const int outcome = dialect_detect(in, &reader->options, found, err);
+    const char *comment = NULL, *top = found->header ? found->header : found->data;
+    if (outcome < 0 || read_opening(reader, top ? top : in->end, &comment, err))
         return -1;
     reader->header_line = in->line;
-    if (outcome && reader->awaits_end)
+    if (!top && reader->awaits_end)
         return reader_fail_cut_short(reader, in->line - 1, err);
-    if (outcome)
+    if (!top)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: the input is empty", in->name, in->line);
-    if (plan_rows(reader, &found, err) || reader_name_columns(reader, &found, comment, err) ||
-        read_opening(reader, found.data, &comment, err))
+    if (plan_rows(reader, err) || reader_name_columns(reader, comment, err))
         return -1;
-
-    /* Semicolons mostly come with decimal commas, beside which 1.234 would mean thousands. */
-    reader->comma_is_decimal = found.separator == ';' || reader->options.decimal;
-    if (found.separator == ';' && found.has_decimal_commas && !reader->options.decimal)
-        reader->comma.cause = EMD_BAD_DATA;
-    if (found.header_is_0_1_2)
-        append_text(reader_remark(reader), sizeof reader->remark,
-                    "taking line %zu for the numbers that pandas gives to columns (--header no "
-                    "reads it as data)",
-                    reader->header_line);
-    reader->roles = allocate(reader->columns, sizeof *reader->roles, err);
-    return reader->roles ? 0 : -1;
+    return read_opening(reader, found->data, &comment, err);
 }
 
 emd_reader *emd_reader_open(FILE *in, const char *name, const emd_read_options *options,
@@ -196,11 +174,10 @@ void emd_reader_close(emd_reader *reader)
         free(reader->plan.names[i]);
     reader_clear_comments(reader);
     texts_free(&reader->cell_texts);
-    void *const owned[] = {reader->pieces,      reader->plan.names, reader->plan.uses,
-                           reader->plan.header, reader->numeric,    reader->roles,
-                           reader->chosen,      reader->rows.cells, reader->lines,
-                           reader->comments,    reader->scratch,    reader->in.buffer.bytes,
-                           reader->in.name};
+    void *const owned[] = {reader->pieces,      reader->plan.names,         reader->plan.uses,
+                           reader->plan.header, reader->plan.dialect.facts, reader->roles,
+                           reader->chosen,      reader->rows.cells,         reader->lines,
+                           reader->comments,    reader->in.buffer.bytes,    reader->in.name};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         deallocate(owned[i]);
     free(reader);

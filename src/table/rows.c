@@ -41,7 +41,7 @@ static int take_lines(source *in, char separator, piece *part)
             return -1;
     part->text = in->text;
     part->line = in->line;
-    part->end_line = in->line += count_newlines(part->text, part->end);
+    part->end_line = in->line += count_bytes(part->text, part->end, '\n');
     part->is_last = in->at_end;
     in->text += part->end - part->text;
     return in->at_end ? 0 : source_hand_over(in, &part->buffer, &part->err);
@@ -54,7 +54,7 @@ static bool fetch_piece(void *context, size_t slot)
     if (reader->finished || reader->pieces_read == pass->stop)
         return false;
     piece *part = &reader->pieces[slot];
-    part->status = take_lines(&reader->in, reader->plan.separator, part);
+    part->status = take_lines(&reader->in, reader->plan.dialect.separator, part);
     reader->finished = part->status || part->is_last;
     reader->pieces_read++;
     return true;

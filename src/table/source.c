@@ -41,11 +41,6 @@ size_t count_bytes(const char *text, const char *end, char byte)
     return count_byte((size_t)(end - text), text, byte);
 }
 
-size_t count_newlines(const char *text, const char *end)
-{
-    return count_bytes(text, end, '\n');
-}
-
 static int inspect_start(source *in, emd_error *err)
 {
     const size_t length = (size_t)(in->end - in->text);
@@ -107,7 +102,7 @@ int source_fill(source *in, size_t size, emd_error *err)
     if (zero)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "%s:%zu: a zero byte: the file is binary or UTF-16; save it as UTF-8 text",
-                        in->name, in->line + count_newlines(in->text, zero));
+                        in->name, in->line + count_bytes(in->text, zero, '\n'));
     if (in->at_end && in->end > in->text && in->end[-1] != '\n')
         *in->end++ = '\n';
     return 0;

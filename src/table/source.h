@@ -31,6 +31,5 @@ int source_hand_over(source *in, text_buffer *other, emd_error *err) EMD_MUST_US
 int source_widen(source *in, emd_error *err) EMD_MUST_USE;
 
 size_t count_bytes(const char *text, const char *end, char byte);
-size_t count_newlines(const char *text, const char *end);
 
 #endif

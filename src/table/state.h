@@ -1,10 +1,10 @@
 /* A reader's insides, shared by the files that make it up: reader.c (opening, comments and the
- * table's frame), columns.c (names), rows.c (batches) and gather.c (joining pieces). */
+ * table's frame), columns.c (names), choice.c (roles), rows.c (batches) and gather.c (joining
+ * pieces). */
 #ifndef TABLE_STATE_H
 #define TABLE_STATE_H
 
 #include "table/piece.h"
-#include "table/shape.h"
 #include "table/texts.h"
 
 struct emd_reader {
@@ -12,12 +12,14 @@ struct emd_reader {
     emd_read_options options;
     row_plan plan;
     size_t columns, header_line;
-    size_t row_counters; /* the first columns, where R has saved row numbers as data */
+    size_t label_columns; /* further ones with no name, after the row labels */
     bool has_header;
-    bool *numeric; /* [plan.fields] */
     char remark[1024];
     const char **roles; /* [columns], each NULL or what the column is taken as */
-    size_t *chosen;     /* by emd_reader_choose() */
+    emd_choice choice;
+    size_t chosen_count, *chosen;
+    size_t observed;     /* the column that choice.observed names */
+    bool ranges_overlap; /* so that they need not be followed further */
 
     char kind[32];
     bool awaits_end; /* one of our tables has begun and not ended */
@@ -27,19 +29,27 @@ struct emd_reader {
     emd_comment *comments; /* those of `rows` are the last */
     size_t comment_count, cell_capacity, line_capacity, comment_capacity;
     size_t rows_read, dropped, empty, empty_at_end;
-    size_t totals, last_line; /* the last rows that are labelled as totals, and where they end */
+    summary_watch watch;
+    column_sums dropped_totals;
     bool started, finished;
 
     texts cell_texts;
-    char *scratch; /* a column's name, unquoted */
-    size_t scratch_capacity;
 
     size_t piece_count, pieces_read;
     piece *pieces;
-    /* Complaints about the first number with each mark, should they clash or stay in doubt. */
-    emd_error point, comma, grouped_point;
-    bool point_is_decimal, comma_is_decimal;
+    emd_error doubt; /* about the first decimal mark, should no later one settle it */
+    bool decimal_is_sure;
 };
+
+static inline column_facts *facts_of(const emd_reader *reader, size_t column)
+{
+    return &reader->plan.dialect.facts[column + reader->plan.dialect.row_labels];
+}
+
+static inline field_use *use_of(const emd_reader *reader, size_t column)
+{
+    return &reader->plan.uses[column + reader->plan.dialect.row_labels];
+}
 
 /* Add a comment to the rows in hand, and follow where our tables begin and end. */
 int reader_add_comment(emd_reader *reader, const field *text, size_t line, size_t row,
@@ -49,6 +59,9 @@ void reader_clear_comments(emd_reader *reader);
 /* Begin a clause of the remark, and return the remark for append_text(). */
 char *reader_remark(emd_reader *reader);
 
+/* Follow the ranges of the columns that were chosen, and judge them after the last piece. */
+int reader_check_ranges(emd_reader *reader, const piece *part, emd_error *err) EMD_MUST_USE;
+
 /* Remark on which columns are taken as what, and which are left out. */
 void reader_give_account(emd_reader *reader);
 int reader_fail_cut_short(const emd_reader *reader, size_t line, emd_error *err);
@@ -57,7 +70,6 @@ int reader_fail_cut_short(const emd_reader *reader, size_t line, emd_error *err)
 int reader_gather(emd_reader *reader, piece *part, emd_error *err) EMD_MUST_USE;
 
 /* Name the columns from the header, or else from a comment just above the rows, or by number. */
-int reader_name_columns(emd_reader *reader, const shape *found, const char *comment, emd_error *err)
-    EMD_MUST_USE;
+int reader_name_columns(emd_reader *reader, const char *comment, emd_error *err) EMD_MUST_USE;
 
 #endif

@@ -67,10 +67,6 @@ for value in 0.25-310 1.2.3 1e 0x10 '1 2' 12% abc; do
     rejects "the bad number $value in the first row" 'stdin:2: column "a"' "observed,a,b\n1,$value,2\n$body"
 done
 rejects 'a first row of words' 'stdin:2: column "observed"' "observed,a,b\nx,y,z\n$body"
-rejects 'a row of totals' 'stdin:4: this row is labelled as a total' 'day,observed,a\nMon,1,2\nTue,3,5\nTotal,4,7\n'
-rejects 'totals labelled in the second column' 'stdin:4: this row is labelled' 'id,day,observed,a\n1,Mon,1,2\n2,Tue,3,5\n,Total,4,7\n'
-rejects "pandas' margin" 'stdin:4: this row is labelled' ',observed,a\n0,1,2\n1,3,5\nAll,4,7\n'
-rejects 'a mean and a deviation' 'stdin:6: this row is labelled' ',observed,a\n0,1,2\n1,3,5\n2,2,2\nmean,2,3\nstd,1,1.7\n'
 reads 'a row that was commented out' "$csv"'#7.5,1,1\n'
 rejects 'a label that starts with #' 'stdin:3: this could be a row or a comment' 'well,observed,a\nA,1,2\n#3,3,5\nB,4,7\n'
 rejects "a translated spreadsheet's error" 'stdin:5: this could be a row or a comment' "$csv"'#YOK,1,1\n'
@@ -103,6 +99,54 @@ rejects 'binary input' 'stdin:2: a zero byte' 'a\nb\0'
 refuses 'compressed input' 1 'pipe it through zcat' emd-loss < <(gzip <"$examples/co2.csv")
 refuses 'an absent file' 1 'absent.csv: No such file' emd-loss absent.csv
 refuses 'a folder' 1 'Is a directory' emd-loss .
+
+# Six rows whose sums are 6015, 6009 and 6031, and whose means are a sixth of those.
+sites='site,observed,a,b\nA,950,953,921\nB,1040,1036,1066\nC,987,990,1003\nD,1012,1005,979\nE,1065,1061,1090\nF,961,964,972\n'
+count() { printf '%b' "$1" | emd-loss --synthetic-count 2 "${@:2}" 2>/dev/null | cell model source=observed | uniq -c | xargs; }
+summary='this row is the sum or the mean'
+equal 'six rows' "$(count "$sites")" '6 a 6 b'
+rejects 'an unlabelled sum' "stdin:8: $summary" "$sites,6015,6009,6031\n"
+rejects 'a subtotal' "stdin:8: $summary" "${sites}Summe,6015,6009,6031\nG,1,2,3\n"
+rejects 'a mean, as displayed' "stdin:8: $summary" "${sites}Moyenne,1002.50,1001.50,1005.17\n"
+rejects 'a sum below a count' "stdin:9: $summary" "${sites}n,6,6,6\nall,6015,6009,6031\n"
+rejects 'a sum that includes a dropped row' "stdin:9: $summary" "${sites}G,1000,,1000\n,7015,6009,7031\n" --drop-missing
+equal 'a last row labelled SD' "$(count "${sites}SD,990,985,1001\n")" '7 a 7 b'
+equal 'a sum in one column only' "$(count "${sites}G,6015,5900,6100\n")" '7 a 7 b'
+equal 'steps of five' "$(emd-bemd <(seq 0 5 35) <(seq 0 5 35) 2>/dev/null | cell risk)" 17.5
+awk 'BEGIN { print "observed,a"; for (i = 1; i <= 400000; i++) { y = i * 7919 % 10007; print y "," y + i % 7; sum += y; other += y + i % 7 }
+    printf "%.0f,%.0f\n1,2\n", sum, other }' >long.csv
+refuses 'a sum after many pieces' 1 "long.csv:400002: $summary" emd-loss -j 3 long.csv
+
+# with NAME CELL...: the six rows with one more column.
+with() { paste -d , <(printf '%b' "$sites") <(printf '%s\n' "$@"); }
+equal 'the columns are accounted for' "$(with note ok{,,,,,} | emd-loss 2>&1 >/dev/null | grep took)" \
+    'emd-loss: stdin: took "observed" as the observations, "a", "b" as models; left out "site", "note"'
+equal 'an empty column is no model' "$(count "$(with notes ''{,,,,,})")" '6 a 6 b'
+equal "nor is R's" "$(count "$(with notes NA{,,,,,})")" '6 a 6 b'
+equal 'nor is a counter' "$(count "$(with Nummer {1..6})")" '6 a 6 b'
+equal 'nor are labels' "$(count "$(with plot 'plot '{3,1,4,1,5,9})")" '6 a 6 b'
+equal 'nor times' "$(count "$(with at '5 Jan 2026 10:0'{1..6})")" '6 a 6 b'
+equal 'predictions may count' "$(count 'observed,a,b\n1.2,1,3\n1.9,2,3\n3.3,3,3\n4,4,3\n4.8,5,3\n')" '5 a 5 b'
+equal 'a model may predict 0 throughout' "$(count "$(with null 0{,,,,,})")" '6 a 6 b 6 null'
+rejects 'years beside the models' 'column "year" holds whole numbers from 1991 to 1996' "$(with year {1991..1996})"
+rejects 'folds beside the models' '(--models' "$(with fold 0 1 2 0 1 2)"
+equal 'unless the models are named' "$(count "$(with year {1991..1996})" --models b,a)" '6 b 6 a'
+refuses 'a fold that changes late' 1 'column "fold" holds whole numbers from 1 to 2' emd-loss \
+    < <(echo observed,a,fold && printf '%s\n' 9{000..299}.5,9000,1 9300.5,9000,2)
+refuses 'a model that starts late' 1 'stdin:302: column "late": "7" is a number in a column that was left out' \
+    emd-loss < <(echo observed,a,late && printf '%s\n' 9{000..299}.5,9000, 9300.5,9000,7)
+for form in 'np.float64(950)' '950 €' '$950' 'CHF 9.50' '950 ± 2' '950 (12)' '950kg' '<5' '1 050' "1'050"; do
+    rejects "a model of cells such as $form" "column \"c\": \"$form\" is not a number" "$(with c "$form"{,,,,,})"
+done
+rejects 'points of thousands between tabs' 'stdin:2: column "a": "1.050" has an ambiguous point' 'observed\ta\n990\t1.050\n1.012\t987\n'
+equal 'three decimals throughout' "$(printf 'observed\ta\n2\t1.500\n12\t11.000\n' | losses 2>/dev/null)" '0.25 1'
+reads "R's factors with digits" '"class" "observed" "a" "b"\n"1" "1st" 1.5 1 2\n"2" "2nd" 2.25 2 0\n"3" "3rd" -3 -1 -3.5\n'
+equal "R's one column of decimal commas" "$(emd-bemd <(printf '"x"\n1,5\n2,5\n') <(printf '"x"\n1,5\n2,5\n') 2>/dev/null | cell risk)" 2
+reads 'ditto marks' 'site\tobserved\ta\tb\nbay\t1.5\t1\t2\n"\t2.25\t2\t0\n"\t-3\t-1\t-3.5\n'
+rejects 'years for names' 'stdin:1: this row could be data' '1991 1995 1992\n1.5 2.5 0.5\n0.5 3.5 1.5\n'
+rejects 'years for names, after a label' 'stdin:1: this row could be data' 'site,1991,1992\nA,1.5,2.5\nB,0.5,3.5\n'
+rejects 'doses for names' 'stdin:1: this row could be data' '.1,.2,.5,1,2,5,10\n3,1,4,1,5,9,2\n2,7,1,8,2,8,1\n'
+equal 'a first row of zeros' "$(count '0 0 0\n1.5 2.5 0.5\n0.5 3.5 1.5\n' -y V1)" '3 V2 3 V3'
 
 printf 'loss\n1,5\n2,5\n' >column.csv
 equal 'an option settles a lone comma' "$(emd-bemd --decimal comma column.csv column.csv | cell risk)" 2
