@@ -71,6 +71,7 @@ const char *emd_reader_kind(const emd_reader *reader);
 size_t emd_reader_columns(const emd_reader *reader);
 const char *emd_reader_name(const emd_reader *reader, size_t column);
 bool emd_reader_has_header(const emd_reader *reader);
+bool emd_reader_has_row_labels(const emd_reader *reader);
 size_t emd_reader_header_line(const emd_reader *reader);
 
 /* emd_renamed() under this reader's options, for names in records. */

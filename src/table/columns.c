@@ -90,6 +90,11 @@ bool emd_reader_has_header(const emd_reader *reader)
     return reader->has_header;
 }
 
+bool emd_reader_has_row_labels(const emd_reader *reader)
+{
+    return reader->plan.dialect.row_labels;
+}
+
 size_t emd_reader_header_line(const emd_reader *reader)
 {
     return reader->header_line;

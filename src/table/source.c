@@ -8,6 +8,9 @@
 #include <string.h>
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
+#define NETCDF_ADVICE                                                                              \
+    "NetCDF or HDF5: save it as CSV, in ArviZ with "                                               \
+    "from_netcdf(file).log_likelihood.to_dataframe().to_csv(name)"
 static const struct {
     const char *bytes;
     size_t length;
@@ -20,6 +23,9 @@ static const struct {
     {SIGNATURE("\xfd\x37zXZ"), "compressed with xz: pipe it through xzcat"},
     {SIGNATURE("\x28\xb5\x2f\xfd"), "compressed with zstd: pipe it through zstdcat"},
     {SIGNATURE("PK\3\4"), "a workbook or a compressed zip archive: save the table as CSV"},
+    {SIGNATURE("\x89HDF"), NETCDF_ADVICE},
+    {SIGNATURE("CDF\1"), NETCDF_ADVICE},
+    {SIGNATURE("CDF\2"), NETCDF_ADVICE},
     {SIGNATURE("\x93NUMPY"), "a binary NumPy array: write it with numpy.savetxt"}};
 
 VECTORISED static size_t count_byte(size_t n, const char *text, char byte)

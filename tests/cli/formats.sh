@@ -95,6 +95,7 @@ rejects 'an unknown name' 'stdin:1: no column is named "y"; the columns are "obs
 rejects 'a changed header' 'stdin:5: column "a": "b" is not a number' "${csv}1,b,a\n"
 rejects 'a newer format' 'table format 2 needs a newer emd' "# emd-table 2 things\n$csv# end\n"
 rejects 'UTF-16' 'UTF-16: save it as UTF-8' '\xff\xfeo\0b\0'
+rejects NetCDF 'log_likelihood.to_dataframe()' '\x89HDF\r\n'
 rejects 'binary input' 'stdin:2: a zero byte' 'a\nb\0'
 refuses 'compressed input' 1 'pipe it through zcat' emd-loss < <(gzip <"$examples/co2.csv")
 refuses 'an absent file' 1 'absent.csv: No such file' emd-loss absent.csv
