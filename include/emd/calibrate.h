@@ -4,6 +4,7 @@
 #define EMD_CALIBRATE_H
 
 #include <emd/loss_table.h>
+#include <emd/method.h>
 #include <stdint.h>
 
 #define EMD_MAX_CONDITIONS 8
@@ -19,6 +20,8 @@ typedef struct {
     /* Once it is judged: */
     double *bemd; /* B(first, second) at each c */
     bool bconf;   /* the first has the lower mean loss on the test set */
+    double test_risks[2]; /* those two means */
+    emd_method method;
 } emd_experiment;
 
 /* A way to make experiments. */
@@ -36,7 +39,7 @@ typedef struct {
 void emd_design_free(emd_design *design);
 
 /* Experiments made by a shell command, which is given EMD_EXPERIMENT and EMD_SEED and prints a
- * loss table. Both arguments must outlive the design. */
+ * loss table. Should this process die, the command and its process group are ended. Both arguments must outlive the design. */
 typedef struct {
     const char *command;
     const emd_read_options *options;
@@ -54,6 +57,8 @@ typedef struct {
      * for their models' names. A failure stops the run. */
     int (*report)(void *context, const emd_experiment *experiment, emd_error *err);
     void *context;
+
+    double unit; /* of the losses; 0 to have it chosen as emd_compare() does */
 } emd_calibration;
 
 /* Distinct for all numbers below 2^31. */

@@ -105,7 +105,8 @@ int calibrate_blackbody(int argc, char **argv)
             "Calibrate c on Planck's law against Rayleigh and Jeans', either of which may be true.",
         .example = "emd-calibrate blackbody --distribution microwave | emd-calplot",
         .options = options,
-        .more_options = shared.options};
+        .more_options = shared.options,
+        .shared = CLI_WRITES_IN_PLACE};
     cli app;
     cli_start(&app, &command, argc, argv);
     return cli_finish(&app, run(&app, &shared, &set));

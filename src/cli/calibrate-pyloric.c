@@ -118,7 +118,8 @@ int calibrate_pyloric(int argc, char **argv)
         .example =
             "emd-calibrate pyloric --pair LP2,LP3 --input wide -n 512 | emd-calplot -o c.png",
         .options = options,
-        .more_options = shared.options};
+        .more_options = shared.options,
+        .shared = CLI_WRITES_IN_PLACE};
     cli app;
     cli_start(&app, &command, argc, argv);
     return cli_finish(&app, run(&app, &shared, &set));

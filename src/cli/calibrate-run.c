@@ -6,6 +6,7 @@
 
 #include <emd/compare.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,7 @@ void run_settings_init(run_settings *set)
         .experiments = 512,
         .c = {5, {0x1p-6, 0x1p-4, 0x1p-2, 1, 16}},
         .paths = EMD_PATH_BLOCK,
+        .unit = NAN,
         .shard = {1, 1},
         .options = {
             {"experiments", 'n', "N", &cli_silent_count, &set->experiments,
@@ -22,6 +24,7 @@ void run_settings_init(run_settings *set)
             {"sensitivity", 'c', "LIST", &cli_positive_set, &set->c, "values of c"},
             {"paths", 0, "M", &cli_count, &set->paths, "paths per model and c"},
             {"res", 0, "N", &cli_count, &set->resolution, "use 2^N equal cells, as in emd-bemd"},
+            {"unit", 0, "S", &cli_positive, &set->unit, "divide the losses by S, as in emd-bemd"},
             {"shard", 0, "I/N", &cli_shard_of, &set->shard,
              "run every Nth experiment, from the Ith"},
             {"label", 0, "TEXT", &cli_text, &set->label,
@@ -63,21 +66,22 @@ static int report(void *context, const emd_experiment *experiment, emd_error *er
 static emd_calibration calibration_of(const cli *app, job *j)
 {
     const run_settings *set = j->set;
-    return (emd_calibration){set->c.count,
-                             set->c.values,
-                             set->paths,
-                             set->resolution,
-                             app->seed,
-                             set->pair.count ? set->pair.words[0] : NULL,
-                             set->pair.count ? set->pair.words[1] : NULL,
-                             report,
-                             j};
+    return (emd_calibration){.c_count = set->c.count,
+                             .c = set->c.values,
+                             .paths = set->paths,
+                             .resolution = set->resolution,
+                             .seed = app->seed,
+                             .first = set->pair.count ? set->pair.words[0] : NULL,
+                             .second = set->pair.count ? set->pair.words[1] : NULL,
+                             .report = report,
+                             .context = j,
+                             .unit = isnan(set->unit) ? 0 : set->unit};
 }
 
 /* Settings that change B tell panels apart, or emd-calplot would pool them. A label is one line. */
 static void finish_label(const cli *app, job *j)
 {
-    label_options(app, (const char *const[]){"paths", "res", NULL}, j->label);
+    label_options(app, (const char *const[]){"paths", "res", "unit", NULL}, j->label);
     if (j->set->label)
         snprintf(j->label, sizeof j->label, "%s", j->set->label);
     for (char *p = j->label; *p; p++)
@@ -101,6 +105,13 @@ static int check_settings(const run_settings *set, size_t panels, emd_error *err
 
 static int replay(cli *app, const run_settings *set, const emd_design *design)
 {
+    /* Its table may not take the place of a run that is unfinished, or under way. */
+    journal earlier = {.app = app};
+    const int refusal = journal_open(&earlier, false);
+    journal_close(&earlier);
+    if (refusal)
+        return -1;
+
     emd_experiment experiment = {.number = set->replay,
                                  .seed = emd_experiment_seed(app->seed, set->replay)};
     emd_writer *writer = design->simulate(design->context, 1, &experiment, &app->err)
@@ -167,7 +178,7 @@ int run_panels(cli *app, const run_settings *set, size_t count, panel_maker *mak
         }
     }
     if (status == 0 && !set->replay)
-        status = journal_begin(&j.output);
+        status = journal_finish(&j.output);
     journal_close(&j.output);
     emd_design_free(&design);
     return status;
@@ -199,11 +210,17 @@ int run_table(cli *app, const run_settings *set, const char *path)
     snprintf(j.label, sizeof j.label, "%s", cli_input_name(path));
     label_options(app, (const char *const[]){"pair", NULL}, j.label);
     finish_label(app, &j);
+    int status = -1;
     emd_reader *reader = check_settings(set, 1, &app->err) ? NULL : cli_read_table(app, path);
-    const int status = !reader || journal_open(&j.output, set->resume) ||
-                       emd_calibrate_table(&calibration, reader, wanted, &app->err) ||
-                       (j.passed < j.output.found && fail_other_run(&j, &app->err)) ||
-                       journal_begin(&j.output);
+    if (!reader || journal_open(&j.output, set->resume))
+        goto done;
+    if (emd_calibrate_table(&calibration, reader, wanted, &app->err))
+        goto done;
+    if (j.passed < j.output.found)
+        status = fail_other_run(&j, &app->err);
+    else
+        status = journal_finish(&j.output);
+done:
     journal_close(&j.output);
-    return -status;
+    return status;
 }

@@ -6,12 +6,13 @@
 
 #include <emd/calibrate.h>
 
-enum { LABEL_SIZE = 512, RUN_OPTIONS = 9 };
+enum { LABEL_SIZE = 512, RUN_OPTIONS = 10 };
 
 typedef struct {
     size_t experiments; /* per panel */
     cli_numbers c;
     size_t paths, resolution;
+    double unit; /* or NaN */
     cli_shard shard;
     const char *label;
     bool resume;

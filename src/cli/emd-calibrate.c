@@ -54,7 +54,7 @@ int main(int argc, char **argv)
         .example = "emd-calibrate --exec 'python3 experiment.py' -n 512 | emd-calplot",
         .options = options,
         .more_options = set.options,
-        .shared = CLI_READS_TABLES,
+        .shared = CLI_READS_TABLES | CLI_WRITES_IN_PLACE,
         .most_operands = 1};
     cli_start(&app, &command, argc, argv);
     return cli_finish(&app, run(&app, &set, &own));

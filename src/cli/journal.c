@@ -1,6 +1,11 @@
 #include "cli/journal.h"
 
+#include "core/memory.h"
+
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -8,12 +13,17 @@
 #include <unistd.h>
 
 static const char kind[] = "calibration";
+static const char first_line[] = "# emd-table 1 calibration";
+static const double seconds_between_syncs = 1;
 
-static size_t column_count(const journal *j)
+enum { COLUMN_A = 5, FIXED_COLUMNS = 7, MOST_COPIES = 100 };
+
+static bool starts_with(const char *text, const char *start)
 {
-    return 8 + j->design->knows_truth + j->design->condition_count;
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* The method is on record once there is an experiment to have one. */
 static int write_opening(journal *j, emd_writer *writer)
 {
     static const char *const columns[] = {"experiment", "c", "bemd", "bconf",
@@ -22,64 +32,204 @@ static int write_opening(journal *j, emd_writer *writer)
         return -1;
     if (j->experiments_on_record)
         emd_writer_quantity(writer, "experiments", (double)j->experiments_on_record);
-    emd_writer_columns(writer, 7 + j->design->knows_truth, columns);
+    if (j->first_model)
+        emd_method_write(&j->method, writer);
+    emd_writer_columns(writer, FIXED_COLUMNS + j->design->knows_truth, columns);
     emd_writer_columns(writer, j->design->condition_count, j->design->condition_names);
     emd_writer_column(writer, "panel");
     return emd_writer_flush(writer, &j->app->err);
 }
 
-/* Does the file start as this run's would? Returns 1 if so, or if it ends before it could differ.
- */
-static int opens_alike(journal *j)
+/* What this run would write above its rows, but for the method: text for free(), or NULL. */
+static char *own_opening(journal *j)
 {
     char *text = NULL;
     size_t length = 0;
     FILE *memory = open_memstream(&text, &length);
-    if (!memory)
-        return EMD_FAIL_ERRNO(&j->app->err, j->app->output_path);
+    if (!memory) {
+        emd_error_from_errno(&j->app->err, j->app->output_path);
+        return NULL;
+    }
     emd_writer *writer = emd_writer_open(memory, j->app->output_path, kind, EMD_TSV, &j->app->err);
-    int answer = writer && write_opening(j, writer) == 0 ? 1 : -1;
+    const int status = writer ? write_opening(j, writer) : -1;
     emd_writer_free(writer);
     fclose(memory);
-    for (size_t i = 0; answer == 1 && i < length && !feof(j->file); i++)
-        answer = getc(j->file) == (unsigned char)text[i] || feof(j->file);
+    if (status == 0)
+        return text;
     free(text);
+    return NULL;
+}
+
+/* Do two lines agree in all but the version that wrote them? The one found may be cut short. */
+static bool lines_agree(const char *found, const char *own)
+{
+    while (*found && *found != '\n') {
+        if (starts_with(found, "\tversion=") && starts_with(own, "\tversion=")) {
+            found += 1 + strcspn(found + 1, "\t\n");
+            own += 1 + strcspn(own + 1, "\t\n");
+        } else if (*found++ != *own++) {
+            return false;
+        }
+    }
+    return !*found || *own == '\n';
+}
+
+/* Heed a whole comment line, which this splits in place. */
+static int follow_method(journal *j, char *line)
+{
+    char *fields[2 * CLI_MOST_OPTIONS];
+    emd_comment comment = {.fields = fields};
+    line[strcspn(line, "\n")] = 0;
+    for (char *rest = line + strlen("# "); rest && comment.field_count < COUNT_OF(fields);)
+        fields[comment.field_count++] = strsep(&rest, "\t");
+    if (emd_method_follow(&j->method, &comment, &j->app->err))
+        return EMD_FAIL_IN(&j->app->err, "%s", j->app->output_path);
+    return 0;
+}
+
+/* Read past the header. Returns 1 if the file starts as this run's would, or ends before it could
+ * differ; 0 if not; -1 on failure. */
+static int opens_alike(journal *j)
+{
+    char *opening = own_opening(j), *line = NULL;
+    if (!opening)
+        return -1;
+    size_t capacity = 0;
+    int answer = 1;
+    j->method = EMD_PAPER_METHOD;
+    for (const char *own = opening; answer == 1 && *own;) {
+        if (getline(&line, &capacity, j->file) < 0)
+            break;
+        const bool is_whole = strchr(line, '\n') != NULL;
+        const bool is_method = *own != '#' && *line == '#';
+        if (!is_method) {
+            answer = lines_agree(line, own) && (is_whole || feof(j->file));
+            own = strchr(own, '\n') + 1;
+        }
+        if (answer == 1 && is_whole && starts_with(line, "# ") && follow_method(j, line))
+            answer = -1;
+    }
+    free(line);
+    free(opening);
     return answer;
 }
 
-/* Count the experiments whose rows are all there. A crash may leave part of a line, or zeros.
- * Returns whether the end line follows them. */
-static bool find_whole_experiments(journal *j)
+static bool is_whole_row(const journal *j, const char *line, size_t length)
 {
+    size_t tabs = 0;
+    for (const char *p = line; *p; p++)
+        tabs += *p == '\t';
+    return strlen(line) == length && line[length - 1] == '\n' &&
+           tabs == FIXED_COLUMNS + j->design->knows_truth + j->design->condition_count;
+}
+
+static char *copy_first_model(const char *row, emd_error *err)
+{
+    for (size_t column = 0; column < COLUMN_A; column++)
+        row = strchr(row, '\t') + 1;
+    return copy_text(row, strcspn(row, "\t"), err);
+}
+
+/* Count the experiments whose rows are all there. A crash may leave part of a line, or zeros. */
+static int find_whole_experiments(journal *j)
+{
+    emd_error *err = &j->app->err;
     char *line = NULL;
     size_t capacity = 0, rows = 0;
     uint64_t number = 0;
-    ssize_t length;
-    while ((length = getline(&line, &capacity, j->file)) > 0) {
-        size_t tabs = 0;
-        for (const char *p = line; *p; p++)
-            tabs += *p == '\t';
+    bool is_intact = true;
+    int status = 0;
+    for (ssize_t length; status == 0 && (length = getline(&line, &capacity, j->file)) > 0;) {
+        if (starts_with(line, "# emd-table "))
+            status = EMD_FAIL(err, EMD_BAD_DATA,
+                              "%s: it joins several tables, and only one can be resumed",
+                              j->app->output_path);
         if (rows % j->c->count == 0)
             number = strtoull(line, NULL, 10);
-        if (strlen(line) != (size_t)length || line[length - 1] != '\n' ||
-            tabs + 1 != column_count(j) || strtoull(line, NULL, 10) != number)
-            break;
-        if (++rows % j->c->count == 0) {
-            j->found++;
-            j->last_found = number;
-            j->kept_bytes = ftello(j->file);
-        }
+        is_intact = is_intact && is_whole_row(j, line, (size_t)length) &&
+                    strtoull(line, NULL, 10) == number;
+        if (!is_intact || ++rows % j->c->count != 0)
+            continue;
+        j->found++;
+        j->last_found = number;
+        j->kept_bytes = ftello(j->file);
+        if (!j->first_model && !(j->first_model = copy_first_model(line, err)))
+            status = -1;
     }
-    const bool finished = length > 0 && strcmp(line, "# end\n") == 0;
     free(line);
-    return finished;
+    return status;
 }
 
-static int lock(journal *j)
+static int prepare_to_resume(journal *j)
 {
-    if (flock(fileno(j->file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return EMD_FAIL(&j->app->err, EMD_SYSTEM, "%s: another run is writing it",
+    const int alike = opens_alike(j);
+    if (alike == 0)
+        return EMD_FAIL(&j->app->err, EMD_BAD_DATA,
+                        "%s: it was made with other settings; its second line lists them",
                         j->app->output_path);
+    if (alike < 0 || find_whole_experiments(j))
+        return -1;
+    j->is_outdated = j->found > 0 && !j->method.matched && !j->method.resolution;
+    if (j->is_outdated) {
+        j->found = 0;
+        j->kept_bytes = 0;
+        free(j->first_model);
+        j->first_model = NULL;
+    }
+    return 0;
+}
+
+/* Whatever its settings: is there a calibration with rows that no end line follows? */
+static bool holds_unfinished_run(FILE *file)
+{
+    char *line = NULL;
+    size_t capacity = 0, rows = 0;
+    const bool is_calibration = getline(&line, &capacity, file) > 0 && starts_with(line, first_line);
+    while (is_calibration && getline(&line, &capacity, file) > 0)
+        if (starts_with(line, "# end"))
+            rows = 0;
+        else if (*line >= '0' && *line <= '9')
+            rows++;
+    free(line);
+    return rows > 0;
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Open or make the file, without cutting it, and keep other runs out. */
+static int open_and_lock(journal *j)
+{
+    emd_error *err = &j->app->err;
+    const char *path = j->app->output_path;
+    struct stat named, opened, input;
+    const bool was_absent = lstat(path, &named) != 0;
+    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return EMD_FAIL_ERRNO(err, path);
+    if (!(j->file = fdopen(descriptor, "r+"))) {
+        emd_error_from_errno(err, path);
+        close(descriptor);
+        return -1;
+    }
+    const int lock_error = flock(descriptor, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+    if (fstat(descriptor, &opened) != 0)
+        return EMD_FAIL_ERRNO(err, path);
+
+    /* Between the opening and the lock, another run may have removed the file. */
+    if (lock_error == EWOULDBLOCK || stat(path, &named) != 0 || !is_same_file(&named, &opened))
+        return EMD_FAIL(err, EMD_SYSTEM, "%s: another run is writing it", path);
+    j->is_new = was_absent && opened.st_size == 0;
+    if (lock_error)
+        return EMD_FAIL(err, EMD_SYSTEM,
+                        "%s: it cannot be locked against a second run (%s): write to another file "
+                        "system, or to standard output",
+                        path, strerror(lock_error));
+    if (j->app->input && fstat(fileno(j->app->input), &input) == 0 && is_same_file(&input, &opened))
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT,
+                        "%s is the input, and would be overwritten as it is read", path);
     return 0;
 }
 
@@ -87,78 +237,146 @@ int journal_open(journal *j, bool resume)
 {
     emd_error *err = &j->app->err;
     const char *path = j->app->output_path;
-    struct stat output, input;
     if (resume && !path)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--resume needs -o FILE");
-    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+    if (cli_output_is_stream(j->app))
         return 0;
-    if (j->app->input && fstat(fileno(j->app->input), &input) == 0 &&
-        input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT,
-                        "%s is the input, and would be overwritten as it is read", path);
-    if (!(j->file = fopen(path, "r+e")))
-        return EMD_FAIL_ERRNO(err, path);
-    const int alike = lock(j) ? -1 : opens_alike(j);
-    if (alike < 0)
+    if (open_and_lock(j))
         return -1;
-    if (resume && !alike)
+    if (resume && prepare_to_resume(j))
+        return -1;
+    if (!resume && holds_unfinished_run(j->file))
         return EMD_FAIL(err, EMD_BAD_DATA,
-                        "%s: it was made with other settings; its second line lists them", path);
-    const bool finished = alike && find_whole_experiments(j);
-    if (ferror(j->file))
-        return EMD_FAIL_ERRNO(err, path);
-    if (!resume && j->found > 0 && !finished)
-        return EMD_FAIL(
-            err, EMD_BAD_DATA,
-            "%s: it holds %zu experiments of an unfinished run: give --resume, or remove it", path,
-            j->found);
-    if (!resume)
-        j->found = 0, j->kept_bytes = 0;
+                        "%s: it holds an unfinished run: give --resume with the settings in its "
+                        "second line, or remove it",
+                        path);
+    return ferror(j->file) ? EMD_FAIL_ERRNO(err, path) : 0;
+}
+
+/* Some file systems have no such call, and say EINVAL. */
+static int sync_file(FILE *file)
+{
+    return fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL) ? 0 : -1;
+}
+
+/* Copy the file to FILE.old, or to the first of FILE.old2, FILE.old3, ... that is free. */
+static int keep_copy(journal *j)
+{
+    char name[PATH_MAX + 16], bytes[BUFSIZ];
+    FILE *copy = NULL;
+    for (int number = 1; !copy; number++) {
+        snprintf(name, sizeof name, number == 1 ? "%s.old" : "%s.old%d", j->app->output_path, number);
+        copy = fopen(name, "wxe");
+        if (!copy && (errno != EEXIST || number == MOST_COPIES))
+            return EMD_FAIL_ERRNO(&j->app->err, name);
+    }
+    rewind(j->file);
+    for (size_t count; (count = fread(bytes, 1, sizeof bytes, j->file)) > 0;)
+        fwrite(bytes, 1, count, copy);
+    const bool is_whole = !ferror(j->file) && !ferror(copy) && sync_file(copy) == 0;
+    if (fclose(copy) != 0 || !is_whole) {
+        emd_error_from_errno(&j->app->err, name);
+        unlink(name);
+        return -1;
+    }
+    cli_warn(j->app,
+             "%s: an earlier release computed B by another method, so its experiments are run "
+             "again; the old rows are kept in %s",
+             j->app->output_path, name);
     return 0;
 }
 
 /* An earlier file is cut back only now, when there is something to put in its place. */
-int journal_begin(journal *j)
+static int begin_table(journal *j)
 {
     cli *app = j->app;
     if (j->growing)
         return 0;
+    if (j->is_outdated && keep_copy(j))
+        return -1;
     if (j->file && (ftruncate(fileno(j->file), j->kept_bytes) != 0 ||
                     fseeko(j->file, j->kept_bytes, SEEK_SET) != 0))
         return EMD_FAIL_ERRNO(&app->err, app->output_path);
-    if (!j->file && !(j->file = app->output_path ? fopen(app->output_path, "we") : stdout))
-        return EMD_FAIL_ERRNO(&app->err, app->output_path);
+    FILE *out = j->file ? j->file : cli_open_output(app);
+    if (!out)
+        return -1;
     j->growing = true;
-    emd_writer *writer = cli_write_to(app, j->file, j->kept_bytes ? NULL : kind);
-    return !writer || (app->output_path && lock(j)) ? -1 : write_opening(j, writer);
+    emd_writer *writer = cli_write_to(app, out, j->kept_bytes ? NULL : kind);
+    return writer ? write_opening(j, writer) : -1;
 }
 
-int journal_add(journal *j, const emd_experiment *experiment, emd_error *err)
+/* The first experiment sets the table's method and the order of its models. */
+static int admit(journal *j, const emd_experiment *experiment, emd_error *err)
 {
-    if (journal_begin(j)) {
-        *err = j->app->err;
-        return -1;
+    if (!j->first_model) {
+        const char *name = experiment->losses.models[0].name;
+        j->method = experiment->method;
+        j->first_model = copy_text(name, strlen(name), err);
+        return j->first_model ? 0 : -1;
     }
+    if (emd_method_equal(&experiment->method, &j->method))
+        return 0;
+    char own[EMD_METHOD_SIZE], earlier[EMD_METHOD_SIZE];
+    emd_method_describe(&experiment->method, own);
+    emd_method_describe(&j->method, earlier);
+    return EMD_FAIL(err, EMD_BAD_DATA,
+                    "experiment %.0f: its losses call for another method (%s) than those before "
+                    "it (%s)",
+                    (double)experiment->number, own, earlier);
+}
+
+static void write_rows(const journal *j, const emd_experiment *experiment)
+{
     emd_writer *writer = j->app->writer;
+    const emd_model_losses *models = experiment->losses.models;
+    const size_t a = strcmp(models[1].name, j->first_model) == 0, b = 1 - a;
     for (size_t k = 0; k < j->c->count; k++) {
         emd_writer_number(writer, (double)experiment->number);
         emd_writer_number(writer, j->c->values[k]);
-        emd_writer_number(writer, experiment->bemd[k]);
-        emd_writer_number(writer, experiment->bconf);
+        emd_writer_number(writer, a == 0 ? experiment->bemd[k] : 1 - experiment->bemd[k]);
+        emd_writer_number(writer, experiment->test_risks[a] < experiment->test_risks[b]);
         emd_writer_number(writer, (double)experiment->seed);
-        emd_writer_text(writer, experiment->losses.models[0].name);
-        emd_writer_text(writer, experiment->losses.models[1].name);
+        emd_writer_text(writer, models[a].name);
+        emd_writer_text(writer, models[b].name);
         if (j->design->knows_truth)
             emd_writer_text(writer, experiment->truth);
         for (size_t i = 0; i < j->design->condition_count; i++)
             emd_writer_number(writer, experiment->conditions[i]);
         emd_writer_text(writer, j->label);
     }
-    return emd_writer_flush(writer, err);
+}
+
+int journal_add(journal *j, const emd_experiment *experiment, emd_error *err)
+{
+    if (admit(j, experiment, err))
+        return -1;
+    if (begin_table(j)) {
+        *err = j->app->err;
+        return -1;
+    }
+    write_rows(j, experiment);
+    if (emd_writer_flush(j->app->writer, err))
+        return -1;
+    if (!j->file || omp_get_wtime() < j->synced_at + seconds_between_syncs)
+        return 0;
+    j->synced_at = omp_get_wtime();
+    return sync_file(j->file) ? EMD_FAIL_ERRNO(err, j->app->output_path) : 0;
+}
+
+/* The rows reach the disk before the end line says that they are all there. */
+int journal_finish(journal *j)
+{
+    if (begin_table(j))
+        return -1;
+    return j->file && sync_file(j->file) ? EMD_FAIL_ERRNO(&j->app->err, j->app->output_path) : 0;
 }
 
 void journal_close(journal *j)
 {
-    if (j->file && !j->growing)
-        fclose(j->file);
+    free(j->first_model);
+    if (!j->file || j->growing)
+        return;
+    if (j->is_new)
+        unlink(j->app->output_path);
+    fclose(j->file);
 }

@@ -17,22 +17,27 @@ typedef struct {
     uint64_t last_found; /* the number of the last of them */
 
     /* Private. */
-    FILE *file;
+    FILE *file; /* locked; NULL if the output is a stream */
     off_t kept_bytes;
+    bool is_new;      /* we made the file, and remove it if nothing is written */
+    bool is_outdated; /* its rows are of a method that is no longer used */
     bool growing;
+    char *first_model; /* of the table's first row, once there is one */
+    emd_method method; /* likewise */
+    double synced_at;
 } journal;
 
-/* Look at what -o holds, without changing it. Refuses to resume a run with other settings, and
- * to overwrite an unfinished one with the same. Needs the first four fields. */
+/* Lock the -o file and look at what it holds, without changing it. Refuses to resume a run with
+ * other settings, and to overwrite any unfinished one. Needs the first five fields. */
 int journal_open(journal *j, bool resume) EMD_MUST_USE;
 
 /* Write an experiment's rows, and hand them to the system. */
 int journal_add(journal *j, const emd_experiment *experiment, emd_error *err) EMD_MUST_USE;
 
 /* Make sure that there is a table for cli_finish() to end. */
-int journal_begin(journal *j) EMD_MUST_USE;
+int journal_finish(journal *j) EMD_MUST_USE;
 
-/* Close the file, unless the table was begun: cli_finish() then does. */
+/* Release the journal, also after a failure. If the table was begun, cli_finish() closes it. */
 void journal_close(journal *j);
 
 #endif

@@ -60,8 +60,24 @@ static int judge_on_test_set(emd_experiment *experiment, emd_error *err)
                         "model \"%.100s\" has %zu test losses and \"%.100s\" has %zu: both need "
                         "the same test set",
                         models[0].name, a->count, models[1].name, b->count);
-    experiment->bconf = mean_of(a->count, a->values) < mean_of(b->count, b->values);
+    experiment->test_risks[0] = mean_of(a->count, a->values);
+    experiment->test_risks[1] = mean_of(b->count, b->values);
+    experiment->bconf = experiment->test_risks[0] < experiment->test_risks[1];
     return 0;
+}
+
+static void choose_method(const emd_calibration *calibration, emd_experiment *experiment)
+{
+    emd_loss_facts *a = &experiment->losses.models[0].facts;
+    emd_loss_facts *b = &experiment->losses.models[1].facts;
+    double unit = calibration->resolution ? 1 : EMD_UNIT_OF_SPREAD;
+    if (calibration->unit > 0)
+        unit = calibration->unit;
+    else if (a->unit > 0 && a->unit == b->unit)
+        unit = a->unit;
+    a->unit = b->unit = unit;
+    experiment->method = (emd_method){
+        .unit = unit, .matched = !calibration->resolution, .resolution = calibration->resolution};
 }
 
 static int judge(const emd_calibration *calibration, emd_experiment *experiment, emd_error *err)
@@ -69,6 +85,7 @@ static int judge(const emd_calibration *calibration, emd_experiment *experiment,
     if (choose_pair(calibration, &experiment->losses, err) || judge_on_test_set(experiment, err) ||
         !(experiment->bemd = allocate(calibration->c_count, sizeof(double), err)))
         return -1;
+    choose_method(calibration, experiment);
     const emd_loss_table pair = {.count = 2, .models = experiment->losses.models};
     emd_candidates candidates = {0};
     int status = emd_candidates_add_losses(&candidates, &pair, NULL, err);

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static pid_t start(const char *command, const emd_experiment *experiment, int output,
+static int start(child_group *child, const char *command, const emd_experiment *experiment, int output,
                    emd_error *err)
 {
     size_t count = 0;
@@ -27,10 +27,10 @@ static pid_t start(const char *command, const emd_experiment *experiment, int ou
         if (strncmp(environ[i], number, strlen("EMD_EXPERIMENT=")) != 0 &&
             strncmp(environ[i], seed, strlen("EMD_SEED=")) != 0)
             environment[kept++] = environ[i];
-    const pid_t child = child_start((const char *const[]){"/bin/sh", "-c", command, NULL},
-                                    environment, (const int[]){-1, output, STDERR_FILENO}, err);
+    const int status = child_group_start(child, command, environment,
+                                         (const int[]){-1, output, STDERR_FILENO}, err);
     free(environment);
-    return child;
+    return status;
 }
 
 static int read_losses(FILE *in, const emd_read_options *options, emd_loss_table *losses,
@@ -52,17 +52,19 @@ static int run_command(const emd_command *command, emd_experiment *experiment, e
     if (pipe2(ends, O_CLOEXEC) != 0)
         return EMD_FAIL_ERRNO(err, "pipe");
     FILE *in = fdopen(ends[0], "r");
-    const pid_t child =
-        in ? start(command->command, experiment, ends[1], err) : EMD_FAIL_ERRNO(err, "pipe");
+    child_group child;
+    int status = in ? start(&child, command->command, experiment, ends[1], err) : EMD_FAIL_ERRNO(err, "pipe");
+    const bool started = status == 0;
     close(ends[1]);
-    int status = child < 0 ? -1 : read_losses(in, command->options, &experiment->losses, err);
+    if (started)
+        status = read_losses(in, command->options, &experiment->losses, err);
     const bool read_all = in && feof(in);
     if (in)
         fclose(in);
     else
         close(ends[0]);
     emd_error failure;
-    if (child >= 0 && child_wait(child, "the command", &failure) && read_all) {
+    if (started && child_group_wait(&child, "the command", &failure) && read_all) {
         *err = failure;
         status = -1;
     }

@@ -63,6 +63,11 @@ check 'keeps the same' cmp killed.tsv failed.tsv
 rm trouble
 refuses 'an unfinished table' 1 'cut short' emd-calplot killed.tsv
 refuses 'overwriting an unfinished run' 1 'give --resume' "${fragile[@]}" -o killed.tsv
+refuses 'or with other settings' 1 'an unfinished run' emd-calibrate blackbody -n 1 -o killed.tsv
+refuses 'or by a replay' 1 'an unfinished run' emd-calibrate blackbody --replay 1 -o killed.tsv
+check 'which leave it as it was' cmp killed.tsv failed.tsv
+cat unbroken.tsv whole.tsv >joined.tsv
+refuses 'resuming joined tables' 1 'joins several tables' "${fragile[@]}" --resume -o joined.tsv
 refuses 'resuming with other settings' 1 'other settings' "${fragile[@]}" --seed 2 --resume -o killed.tsv
 refuses 'resuming a longer run' 1 'not the start of this run' "${fragile[@]}" -n 5 --resume -o killed.tsv
 resumes() { "${fragile[@]}" --resume -o "$1" && cmp "$1" unbroken.tsv; }
@@ -78,6 +83,96 @@ emd-calibrate stream.txt -o piped.tsv
 head -n 40 piped.tsv >cut.tsv
 emd-calibrate stream.txt --resume -o cut.tsv
 check 'a stream resumes' cmp cut.tsv piped.tsv
+
+sed 's/version=[^\t]*/version=0.0.1-rc1/' failed.tsv >version.tsv
+"${fragile[@]}" --resume -o version.tsv
+equal 'a run resumes under another version' "$(rows version.tsv)" "$(rows unbroken.tsv)"
+
+# soon COMMAND...: it succeeds within ten seconds.
+soon() {
+    local try
+    for ((try = 0; try < 500; try++)); do
+        "$@" && return
+        sleep 0.02
+    done
+    return 1
+}
+held=(emd-calibrate -n 2 -j 1 --resume -o twice.tsv --exec "touch begun; until [ -e go ]; do sleep 0.02; done; $own")
+"${held[@]}" &
+soon test -e begun
+refuses 'a second run on a new file' 1 'another run is writing it' "${held[@]}"
+touch go
+check 'the first goes on' wait $!
+equal 'and its table is whole' "$(cell bemd <twice.tsv)" "$(cell bemd <own.tsv | sed -n 1,10p)"
+refuses 'a run that fails at once' 1 'status 1' emd-calibrate --exec false -o none.tsv
+check 'leaves no file' test ! -e none.tsv
+echo earlier >log
+emd-calibrate --exec "$own" -n 1 -o /dev/stdout >>log
+equal 'a log is added to' "$(sed -n '1p;$p' log | xargs)" 'earlier # end'
+if strace -o /dev/null true 2>/dev/null; then
+    traced() { ASAN_OPTIONS=detect_leaks=0 strace -f -o calls.txt "$@"; }
+    refuses 'a file system without locks' 1 'cannot be locked' \
+        traced -e trace=flock -e inject=flock:error=ENOLCK emd-calibrate stream.txt -o piped.tsv
+    check 'keeps its file' cmp cut.tsv piped.tsv
+    refuses 'a disk that fails to sync' 1 'Input/output error' \
+        traced -e trace=fsync -e inject=fsync:error=EIO emd-calibrate stream.txt -o synced.tsv
+    equal 'stops the run at that experiment' "$(tail -n 1 synced.tsv | cut -f 1)" 1
+fi
+
+# Every descendant holds the pipe, so cat ends only when they all have. Job control lets SIGINT in.
+mkfifo alive
+set -m
+for signal in TERM INT HUP; do
+    timeout 10 cat alive >$signal.txt &
+    reader=$!
+    emd-calibrate -n 1 --exec "exec 3>alive; sh -c 'sleep 20 & echo started >&3; wait' | cat; sleep 20" &
+    soon test -s $signal.txt
+    { kill -s $signal $! && wait $!; } 2>/dev/null
+    check "SIG$signal ends the command and its descendants" wait $reader
+done
+set +m
+
+shuffled="$own | awk -v n=\$EMD_EXPERIMENT 'NR > 1 && n % 2 == 0 && \$1 == \"line\" { late[++k] = \$0; next }
+    { print } END { for (i = 1; i <= k; i++) print late[i] }'"
+turning=(emd-calibrate --exec "$shuffled" --label own -n 6)
+"${turning[@]}" >turning.tsv
+equal 'models in varying order are put in one' "$(rows turning.tsv)" "$(rows own.tsv | sed -n 1,31p)"
+head -n 9 turning.tsv >cut.tsv
+"${turning[@]}" --resume -o cut.tsv
+check 'also on resuming' cmp cut.tsv turning.tsv
+equal 'and in shards that began differently' \
+    "$(for i in 1 2; do "${turning[@]}" --shard $i/2; done | emd-calplot --print experiments | rows)" \
+    "$(emd-calplot --print experiments turning.tsv | rows)"
+
+awk 'NR > 1 { $4 = sprintf("%.17g", 1024 * $4) } $1 <= 4 || NR == 1' stream.txt >scaled.txt
+method() { sed -n 's/^# method\t//p' | xargs; }
+equal "the losses' unit does not change B" "$(emd-calibrate scaled.txt | cell bemd)" "$(cell bemd <own.tsv | sed -n 1,20p)"
+equal '--unit divides them' "$(emd-calibrate --unit 1024 scaled.txt | cell bemd)" "$(emd-calibrate --unit 1 -n 4 stream.txt | cell bemd)"
+check 'and matters' test "$(emd-calibrate --unit 1 scaled.txt | cell bemd)" != "$(emd-calibrate scaled.txt | cell bemd)"
+equal 'the method is on record' "$(method <own.tsv)" 'unit=spread counts=matched'
+equal 'for log densities' "$(method <whole.tsv)" 'unit=1 counts=matched'
+equal 'and under --res' "$(emd-calibrate --res 4 scaled.txt | method)" 'unit=1 counts=unmatched res=4'
+{ emd-calibrate --label x -c 1 --shard 1/2 scaled.txt && emd-calibrate --label x -c 1 --shard 2/2 --unit 3 scaled.txt; } |
+    emd-calplot --print verdicts >methods.tsv
+equal 'runs of different methods are not pooled' "$(cell panel <methods.tsv | paste -sd ';')" \
+    'x (unit from the spread, matched counts);x (unit 3, matched counts)'
+check 'and a remark says so' grep -q 'different methods' methods.tsv
+
+# Runs that release 0.1.0 left unfinished.
+cp "$data"/unfinished/*.tsv "$examples/experiment.awk" .
+chmod u+w ./*.tsv
+old=(emd-calibrate --exec 'awk -f experiment.awk' -n 4 -c '0.25,4')
+"${old[@]}" --resume -o command.tsv 2>said.txt
+check 'an old run of a command is computed again' cmp command.tsv <("${old[@]}")
+check 'its old rows are kept' cmp command.tsv.old "$data/unfinished/command.tsv"
+check 'and it says where' grep -q 'kept in command.tsv.old' said.txt
+"${old[@]}" --res 5 --resume -o grid.tsv
+equal 'under --res it goes on' "$(head -n 7 grid.tsv; cell experiment c=4 <grid.tsv)" "$(head -n 7 "$data/unfinished/grid.tsv"; seq 4)"
+old=(emd-calibrate blackbody -n 4 -c '0.25,4')
+"${old[@]}" --resume -o blackbody.tsv
+equal 'so does a study with equal counts' "$(head -n 7 blackbody.tsv)" "$(head -n 7 "$data/unfinished/blackbody.tsv")"
+equal "whose old rows are today's" "$(cell bemd <blackbody.tsv | xargs printf '%.3f ')" "$("${old[@]}" | cell bemd | xargs printf '%.3f ')"
+equal 'and pool with new ones' "$(emd-calplot --print verdicts blackbody.tsv <("${old[@]}" --seed 2) | cell n c=4)" 8
 
 # curve C B BCONF: 512 experiments, with B and the chance of bconf as awk expressions in u, which
 # runs from 0 to 1. Outcomes are dealt evenly, so each bin's share is that chance.
