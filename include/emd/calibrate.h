@@ -18,8 +18,8 @@ typedef struct {
     const char *truth; /* the model that made the data, if that is known */
 
     /* Once it is judged: */
-    double *bemd; /* B(first, second) at each c */
-    bool bconf;   /* the first has the lower mean loss on the test set */
+    double *bemd;         /* B(first, second) at each c */
+    bool bconf;           /* the first has the lower mean loss on the test set */
     double test_risks[2]; /* those two means */
     emd_method method;
 } emd_experiment;
@@ -39,7 +39,8 @@ typedef struct {
 void emd_design_free(emd_design *design);
 
 /* Experiments made by a shell command, which is given EMD_EXPERIMENT and EMD_SEED and prints a
- * loss table. Should this process die, the command and its process group are ended. Both arguments must outlive the design. */
+ * loss table. Should this process die, the command and its process group are ended. Both arguments
+ * must outlive the design. */
 typedef struct {
     const char *command;
     const emd_read_options *options;

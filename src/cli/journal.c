@@ -184,7 +184,8 @@ static bool holds_unfinished_run(FILE *file)
 {
     char *line = NULL;
     size_t capacity = 0, rows = 0;
-    const bool is_calibration = getline(&line, &capacity, file) > 0 && starts_with(line, first_line);
+    const bool is_calibration =
+        getline(&line, &capacity, file) > 0 && starts_with(line, first_line);
     while (is_calibration && getline(&line, &capacity, file) > 0)
         if (starts_with(line, "# end"))
             rows = 0;
@@ -265,7 +266,8 @@ static int keep_copy(journal *j)
     char name[PATH_MAX + 16], bytes[BUFSIZ];
     FILE *copy = NULL;
     for (int number = 1; !copy; number++) {
-        snprintf(name, sizeof name, number == 1 ? "%s.old" : "%s.old%d", j->app->output_path, number);
+        snprintf(name, sizeof name, number == 1 ? "%s.old" : "%s.old%d", j->app->output_path,
+                 number);
         copy = fopen(name, "wxe");
         if (!copy && (errno != EEXIST || number == MOST_COPIES))
             return EMD_FAIL_ERRNO(&j->app->err, name);

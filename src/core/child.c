@@ -29,7 +29,8 @@ static pid_t spawn(const char *const *argv, char *const *environment, const int 
                       ? posix_spawn_file_actions_addopen(&actions, i, "/dev/null", O_RDWR, 0)
                       : posix_spawn_file_actions_adddup2(&actions, streams[i], i);
     if (!failure)
-        failure = posix_spawnp(&child, argv[0], &actions, &attributes, (char *const *)argv, environment);
+        failure =
+            posix_spawnp(&child, argv[0], &actions, &attributes, (char *const *)argv, environment);
     posix_spawn_file_actions_destroy(&actions);
 free_attributes:
     posix_spawnattr_destroy(&attributes);

@@ -60,8 +60,9 @@ static double experiments_needed(const emd_curve *curve)
 typedef struct {
     bool is_missing; /* from some panel */
     size_t panels[EMD_STANDINGS];
-    bool has_few_calls; /* in a panel where it is not shown, or in all */
-    double needed;      /* experiments, in the panel that needs most */
+    size_t calls, wrong; /* in all of them */
+    bool has_few_calls;  /* in a panel where it is not shown */
+    double needed;       /* experiments, in the panel that needs most */
 } evidence;
 
 static evidence evidence_on(const emd_panels *panels, double c)
@@ -76,12 +77,13 @@ static evidence evidence_on(const emd_panels *panels, double c)
             continue;
         }
         e.panels[curve->standing]++;
+        e.calls += curve->calls.count;
+        e.wrong += curve->calls.wrong;
         if (curve->standing == EMD_NOT_SHOWN) {
             e.needed = fmax(e.needed, experiments_needed(curve));
             e.has_few_calls |= (double)curve->calls.count < few_calls * (double)curve->count;
         }
     }
-    e.has_few_calls |= e.panels[EMD_NO_CALLS] == panels->count;
     return e;
 }
 
@@ -97,34 +99,42 @@ bool emd_panels_accept(const emd_panels *panels, double c)
            e.panels[EMD_ACCEPTABLE] + e.panels[EMD_NO_CALLS] == panels->count;
 }
 
-/* Other values are worth trying above every c that is too often wrong, and below the next at which
- * calls are rare. */
-static void find_remedies(emd_advice *advice, const emd_panels *panels)
+/* Which c that is still in doubt would the fewest experiments show to be acceptable? */
+static void find_promising(emd_advice *advice, const emd_panels *panels)
 {
     const emd_panel *first = panels->panels;
-    size_t between = 0; /* listed values in that range */
+    for (const emd_curve *curve = first->curves; curve < first->curves + first->count; curve++) {
+        const evidence e = evidence_on(panels, curve->c);
+        if (e.is_missing || is_refuted(&e) || e.panels[EMD_NOT_SHOWN] == 0)
+            continue;
+        advice->is_settled = false;
+        if (e.needed < advice->needed) {
+            advice->needed = e.needed;
+            advice->promising = curve->c;
+        }
+    }
+}
+
+/* A rising c makes fewer calls, and fewer wrong ones. Look above the values that are too often
+ * wrong, and below the first that has few calls or no wrong one to trade for more. Far beyond
+ * that B may be overconfident again, which is no reason to go higher. */
+static void find_other_values(emd_advice *advice, const emd_panels *panels)
+{
+    const emd_panel *first = panels->panels;
+    advice->needs_others = true;
     for (const emd_curve *curve = first->curves; curve < first->curves + first->count; curve++) {
         const evidence e = evidence_on(panels, curve->c);
         if (e.is_missing)
             continue;
-        if (!is_refuted(&e) && e.panels[EMD_NOT_SHOWN] > 0) {
-            advice->is_settled = false;
-            if (e.needed < advice->needed) {
-                advice->needed = e.needed;
-                advice->promising = curve->c;
-            }
+        if (e.calls == 0 || (!is_refuted(&e) && (e.has_few_calls || e.wrong == 0))) {
+            advice->below = curve->c;
+            return;
         }
-        if (is_refuted(&e) || (isinf(e.needed) && !e.has_few_calls)) {
+        const bool is_too_small = is_refuted(&e) || isinf(e.needed);
+        if (is_too_small)
             advice->above = curve->c;
-            advice->below = INFINITY;
-            between = 0;
-        } else if (e.has_few_calls) {
-            advice->below = fmin(advice->below, curve->c);
-        } else if (isinf(advice->below)) {
-            between++;
-        }
+        advice->needs_others = is_too_small;
     }
-    advice->needs_others = between == 0;
 }
 
 emd_advice advice_on(const emd_panels *panels)
@@ -144,7 +154,8 @@ emd_advice advice_on(const emd_panels *panels)
             advice.largest = curve->c;
         }
     if (isnan(advice.c)) {
-        find_remedies(&advice, panels);
+        find_promising(&advice, panels);
+        find_other_values(&advice, panels);
         return advice;
     }
     advice.is_smallest = advice.is_largest = true;

@@ -10,8 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static int start(child_group *child, const char *command, const emd_experiment *experiment, int output,
-                   emd_error *err)
+static int start(child_group *child, const char *command, const emd_experiment *experiment,
+                 int output, emd_error *err)
 {
     size_t count = 0;
     while (environ[count])
@@ -53,7 +53,8 @@ static int run_command(const emd_command *command, emd_experiment *experiment, e
         return EMD_FAIL_ERRNO(err, "pipe");
     FILE *in = fdopen(ends[0], "r");
     child_group child;
-    int status = in ? start(&child, command->command, experiment, ends[1], err) : EMD_FAIL_ERRNO(err, "pipe");
+    int status = in ? start(&child, command->command, experiment, ends[1], err)
+                    : EMD_FAIL_ERRNO(err, "pipe");
     const bool started = status == 0;
     close(ends[1]);
     if (started)

@@ -218,6 +218,8 @@ equal 'more experiments would help' "$(calls 1 200 6 | advice)" \
 equal 'or a larger c' "$(calls 1 200 40 | advice)" 'Try values of c above 1.'
 equal 'or a smaller' "$(calls 1 0 0 | advice)" 'Try values of c below 1.'
 equal 'or one between' "$(advice <(calls 1 200 40) <(calls 16 0 0))" 'Try values of c between 1 and 16.'
+equal 'but not above a large c that misleads' "$(advice <(calls 1 200 40) <(calls 16 0 0) <(curve 64 '0.2 + 0.6 * u' '1 - u' | sed '1s/$/ panel/; 2,$s/$/ p/'))" \
+    'Try values of c between 1 and 16.'
 check 'an easy panel does not hide a hard one' grep -q '^Try' <(advice <(calls 1 512 0 easy) <(calls 1 100 7 hard))
 check 'one without calls has no say' grep -q '^Recommended' <(advice <(calls 1 200 0 easy) <(calls 1 0 0 silent))
 emd-calplot -c 1 --print bins three.txt >bins.tsv
