@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     size_t count, wrong;
     double share;     /* wrong / count; NaN without calls */
-    double low, high; /* Wilson's one-sided 95% bounds on it */
+    double low, high; /* Wilson's one-sided 95% bounds on it, corrected for continuity */
 } emd_calls;
 
 /* What one curve says of its c, from its own experiments alone. */

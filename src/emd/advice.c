@@ -36,24 +36,28 @@ void judge_calls(emd_curve *curve)
         return;
     }
     calls->share = (double)calls->wrong / (double)calls->count;
-    const share_bounds bounds = wilson_bounds(calls->share, calls->count, one_sided_z);
-    calls->low = bounds.low;
-    calls->high = bounds.high;
+
+    /* The continuity correction. Without it 52 right calls would do, which a c that is wrong in 5%
+     * of its calls gives 7% of the time. */
+    const double half = 0.5 / (double)calls->count;
+    calls->low = wilson_bounds(fmax(calls->share - half, 0), calls->count, one_sided_z).low;
+    calls->high = wilson_bounds(fmin(calls->share + half, 1), calls->count, one_sided_z).high;
     if (calls->high <= most_wrong)
         curve->standing = EMD_ACCEPTABLE;
     else
         curve->standing = calls->low > most_wrong ? EMD_OFTEN_WRONG : EMD_NOT_SHOWN;
 }
 
-/* Wilson's upper bound on a share p reaches p0 at z^2 p0 (1 - p0) / (p0 - p)^2 calls. */
+/* The upper bound on a share p of n calls reaches p0 where (p0 - p) n - 1/2 = z sqrt(p0 (1 - p0)
+ * n), a quadratic in sqrt(n). */
 static double experiments_needed(const emd_curve *curve)
 {
     const double margin = most_wrong - curve->calls.share;
     if (margin <= 0)
         return INFINITY;
-    const double calls =
-        one_sided_z * one_sided_z * most_wrong * (1 - most_wrong) / (margin * margin);
-    return ceil(ceil(calls) * (double)curve->count / (double)curve->calls.count);
+    const double b = one_sided_z * sqrt(most_wrong * (1 - most_wrong));
+    const double root = (b + sqrt(b * b + 2 * margin)) / (2 * margin);
+    return ceil(ceil(root * root) * (double)curve->count / (double)curve->calls.count);
 }
 
 /* What all the panels say of one c. */

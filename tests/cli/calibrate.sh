@@ -196,29 +196,31 @@ calls() {
     awk -v c="$1" -v calls="$2" -v wrong="$3" -v panel="${4:-p}" 'BEGIN { print "experiment c bemd bconf panel"
         for (i = 0; i < 512; i++) print i, c, i < calls ? (i % 2 ? 0.95 : 0.05) : (i % 2 ? 0.7 : 0.3), (i + (i < wrong)) % 2, panel }'
 }
+in_panel() { sed '1s/$/ panel/; 1!s/$/ p/'; }
 advice() { emd-calplot --print verdicts "$@" | sed -n 's/^# \(Recommended\|Try\|That\)/\1/p' | xargs; }
 calls 1 200 4 | emd-calplot --print verdicts >calls.tsv
 equal 'calls are counted, and the wrong ones' "$(rows calls.tsv | cut -f 6,8-10 | tail -n 1 | xargs)" 'acceptable 200 4 0.02'
-# R: prop.test(4, 200, conf.level = 0.9, correct = FALSE)
-near "Wilson's lower bound" "$(cell low <calls.tsv)" 0.00900982 1e-7
-near 'and upper' "$(cell high <calls.tsv)" 0.04380346 1e-7
+# R: prop.test(4, 200, conf.level = 0.9)
+near "Wilson's lower bound" "$(cell low <calls.tsv)" 0.0074791 1e-7
+near 'and upper' "$(cell high <calls.tsv)" 0.04715366 1e-7
 standing() { calls 1 "$@" | emd-calplot --print verdicts | cell verdict; }
 equal 'one more wrong call, and it is not shown' "$(standing 200 5)" 'not shown'
-equal '52 right calls are the fewest that show it' "$(standing 51 0), $(standing 52 0)" 'not shown, acceptable'
+equal '70 right calls are the fewest that show it' "$(standing 69 0), $(standing 70 0)" 'not shown, acceptable'
 equal 'a share that is shown to be too high' "$(standing 200 16)" 'often wrong'
-equal 'the smallest acceptable c is recommended' "$(advice three.txt)" 'Recommended: c = 1.'
-equal 'the size of the bins has no say' "$(advice --bin-size 512 three.txt)" 'Recommended: c = 1.'
-equal 'nor has a smaller c with B piled at the ends' "$({ cat three.txt && curve 0.001 '(u > 0.5)' u; } | advice)" 'Recommended: c = 1.'
+{ curve 0.1 u '0.3 + 0.4 * u' | in_panel && calls 1 200 0 && calls 4 100 0; } >list.txt
+equal 'the smallest acceptable c is recommended' "$(advice list.txt)" 'Recommended: c = 1.'
+equal 'the size of the bins has no say' "$(advice --bin-size 512 list.txt)" 'Recommended: c = 1.'
+equal 'nor has a smaller c with B piled at the ends' "$({ cat list.txt && curve 0.001 '(u > 0.5)' u | in_panel; } | advice)" 'Recommended: c = 1.'
 equal 'a poor design does not withhold advice, which has all its digits' "$(curve 0.0009765625 '(u > 0.5)' '(u > 0.5)' | advice)" \
     'Recommended: c = 0.0009765625. That is at the edge of the list: a smaller c may be acceptable too, and would reject more.'
 check 'the other edge' grep -q 'c = 2. That is at the edge of the list: no larger' <(advice <(calls 1 200 5) <(calls 2 200 0))
-# A share of 0.03 is shown to be below 0.05 by 1.645^2 x 0.05 x 0.95 / 0.02^2 = 322 calls, or 825 experiments.
+# A share of 0.03 needs 0.02 n - 1/2 >= 1.645 sqrt(0.0475 n): 370 calls, or 948 experiments.
 equal 'more experiments would help' "$(calls 1 200 6 | advice)" \
-    'Try more experiments (about 830 in all for c = 1, if its share of wrong calls holds).'
+    'Try more experiments (about 950 in all for c = 1, if its share of wrong calls holds).'
 equal 'or a larger c' "$(calls 1 200 40 | advice)" 'Try values of c above 1.'
 equal 'or a smaller' "$(calls 1 0 0 | advice)" 'Try values of c below 1.'
 equal 'or one between' "$(advice <(calls 1 200 40) <(calls 16 0 0))" 'Try values of c between 1 and 16.'
-equal 'but not above a large c that misleads' "$(advice <(calls 1 200 40) <(calls 16 0 0) <(curve 64 '0.2 + 0.6 * u' '1 - u' | sed '1s/$/ panel/; 2,$s/$/ p/'))" \
+equal 'but not above a large c that misleads' "$(advice <(calls 1 200 40) <(calls 16 0 0) <(curve 64 '0.2 + 0.6 * u' '1 - u' | in_panel))" \
     'Try values of c between 1 and 16.'
 check 'an easy panel does not hide a hard one' grep -q '^Try' <(advice <(calls 1 512 0 easy) <(calls 1 100 7 hard))
 check 'one without calls has no say' grep -q '^Recommended' <(advice <(calls 1 200 0 easy) <(calls 1 0 0 silent))
