@@ -260,7 +260,7 @@ int refit(const emd_model *model, const emd_data *data, double *parameters, bool
     fitting job = {.best.loss = INFINITY};
     fit_point start = {0};
     memcpy(start.parameters, parameters, model->parameter_count * sizeof *parameters);
-    const int status = open_fitting(&job, model, data, err);
+    int status = open_fitting(&job, model, data, err);
     if (status == 0) {
         objective_free_parameters(&job.f, job.of_prediction);
         objective_linearise(&job.f, &start, true);
@@ -269,6 +269,8 @@ int refit(const emd_model *model, const emd_data *data, double *parameters, bool
     }
     if (*determined)
         finish_from(&job, start);
+    if (*determined && !job.converged)
+        status = explore(&job, err);
     if (isfinite(job.best.loss))
         memcpy(parameters, job.best.parameters, model->parameter_count * sizeof *parameters);
     objective_close(&job.f);

@@ -4,6 +4,7 @@
 #include "model/dot.h"
 
 #include <gsl/gsl_linalg.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +34,44 @@ static double *room_of(const influence *in, size_t thread)
     return in->room + thread * (2 * block_size(in) + k * k);
 }
 
+static void find_equations(const influence *in, size_t thread, size_t first, size_t count,
+                           row_equations *rows)
+{
+    rows->of_prediction = room_of(in, thread);
+    rows->of_scale = in->f.moves_scale ? rows->of_prediction + block_size(in) : NULL;
+    objective_equations(&in->f, &in->point, thread, first, count, rows);
+}
+
+static double sum_of_squared_targets(const influence *in, size_t thread, size_t first, size_t stop)
+{
+    const size_t targets = in->f.free_count * BLOCK_ROWS;
+    double sum = 0;
+    for (; first < stop; first += BLOCK_ROWS) {
+        const size_t count = smaller(BLOCK_ROWS, stop - first);
+        row_equations rows;
+        find_equations(in, thread, first, count, &rows);
+        sum += dot_product(count, rows.of_prediction + targets, rows.of_prediction + targets);
+        if (rows.of_scale)
+            sum += dot_product(count, rows.of_scale + targets, rows.of_scale + targets);
+    }
+    return sum;
+}
+
+/* The root mean square of b. A scale that was given may be far from the noise: in its units every
+ * row would then seem an outlier, or none. */
+static double measure_noise(const influence *in)
+{
+    const size_t n = in->f.evaluator->data.count;
+    double *sums = in->f.chunks, sum = 0;
+#pragma omp parallel for schedule(dynamic) num_threads((int)in->f.evaluator->threads)
+    for (size_t first = 0; first < n; first += CHUNK_ROWS)
+        sums[first / CHUNK_ROWS] = sum_of_squared_targets(in, (size_t)omp_get_thread_num(), first,
+                                                          smaller(first + CHUNK_ROWS, n));
+    for (size_t first = 0; first < n; first += CHUNK_ROWS)
+        sum += sums[first / CHUNK_ROWS];
+    return sum > 0 ? sqrt(sum / (double)n) : 1;
+}
+
 int influence_open(influence *in, const emd_model *model, const double *parameters,
                    const emd_data *data, emd_error *err)
 {
@@ -48,7 +87,10 @@ int influence_open(influence *in, const emd_model *model, const double *paramete
     const size_t k = in->f.free_count;
     in->room =
         allocate(in->f.evaluator->threads * (2 * block_size(in) + k * k), sizeof(double), err);
-    return in->room ? 0 : -1;
+    if (!in->room)
+        return -1;
+    in->noise = model->scale_is_fitted || in->is_exact ? 1 : measure_noise(in);
+    return 0;
 }
 
 void influence_close(influence *in)
@@ -79,9 +121,7 @@ static void whitened_equations(const influence *in, size_t thread, size_t first,
                                row_equations *rows)
 {
     const objective *f = &in->f;
-    rows->of_prediction = room_of(in, thread);
-    rows->of_scale = f->moves_scale ? rows->of_prediction + block_size(in) : NULL;
-    objective_equations(f, &in->point, thread, first, count, rows);
+    find_equations(in, thread, first, count, rows);
     whiten(f->free_count, f->triangle, count, rows->of_prediction);
     if (rows->of_scale)
         whiten(f->free_count, f->triangle, count, rows->of_scale);
@@ -116,7 +156,7 @@ VECTORISED static void step_rows(const influence *in, size_t count, const row_eq
         b = rows->of_scale + k * BLOCK_ROWS;
     }
     const double limit = in->is_exact ? 1 - LITTLE_INFORMATION : in->tolerance;
-    const double target_weight = in->is_exact ? 0 : 1;
+    const double target_weight = in->is_exact ? 0 : 1 / in->noise;
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
         const double determinant = (1 - uu[i]) * (1 - vv[i]) - uv[i] * uv[i];
@@ -184,7 +224,8 @@ static step_outcome find_group_step(const influence *in, size_t thread, size_t f
     gsl_linalg_pcholesky_svx(&matrix.matrix, &pivots, &vector.vector);
 
     /* The step's squared length is about the total leverage, unless the group is an outlier. */
-    const double reach = sqrt(largest_leverage * fmax(dot_product(k, step, step), total_leverage));
+    const double squared_length = dot_product(k, step, step) / (in->noise * in->noise);
+    const double reach = sqrt(largest_leverage * fmax(squared_length, total_leverage));
     return in->is_exact || reach <= in->tolerance ? STEP_TRUSTED : STEP_DOUBTFUL;
 }
 

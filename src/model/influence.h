@@ -13,6 +13,7 @@ typedef struct {
     fit_point point;
     bool is_exact;    /* linear least squares, for which only rounding can spoil a step */
     double tolerance; /* otherwise, the largest move that is trusted, in units of the noise */
+    double noise;     /* its size, where that of the model's own scale is 1 */
     double *room;     /* for each thread */
 } influence;
 

@@ -62,9 +62,9 @@ parameter_set parameters_that_move_predictions(const emd_model *model);
 /* Is the prediction linear in its parameters, under Gaussian noise of known relative size? */
 bool is_linear_least_squares(const emd_model *model);
 
-/* Move `parameters`, which were fitted to more rows, to the best point near them for these rows,
- * even if that is no maximum. They stay as they are unless these rows determine all those of
- * the prediction. */
+/* Move `parameters`, which were fitted to more rows, to the nearest maximum for these rows. If
+ * there is none, search, and take the best point seen. They stay as they are unless these rows
+ * determine all those of the prediction. */
 int refit(const emd_model *model, const emd_data *data, double *parameters, bool *determined,
           emd_error *err) EMD_MUST_USE;
 

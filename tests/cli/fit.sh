@@ -50,6 +50,9 @@ near 'and their weighted error' "$(emd-fit "${cars[@]}" --scale 'sigma*sqrt(spee
 equal 'none in sample' "$(emd-fit "${line[@]}" --in-sample small.csv | grep -c held.out)" 0
 equal 'nothing to fit' "$(held_out m -y y --model 'm = 2*x' small.csv)" '0.000000 2.000000 4.000000 6.000000'
 equal 'a median of the others' "$(held_out m -y y --model 'm = a' --loss laplace small.csv)" '3.000000 2.000000 3.000000 2.000000'
+# The first six rows lie on -50 x / (x - 50), whose sign of b no descent from the full fit reaches.
+near 'a refit that must search' "$(awk 'BEGIN { print "x y"; for (x = 1; x <= 6; x++) printf "%d %.12f\n", x, 50 * x / (50 - x)
+    print 30, 15 }' | emd-fit -y y --model 'm = a*x/(b + x)' | cell m.held_out x=30)" 75 1e-6
 printf '%s\n' site,n,y A,1,1 B,2,4 C,3,9 A,1,3 B,2,6 C,3,13 >sites.csv
 for labels in site n; do
     equal "the mean of the other groups by $labels" "$(held_out m -y y --model 'm = a' --group $labels sites.csv)" \

@@ -125,6 +125,26 @@ Test(held_out, large_tables_come_close_with_few_refits)
         }
 }
 
+Test(held_out, a_scale_given_too_small_does_not_cause_refits)
+{
+    static sample s;
+    emd_model *truth = model_of(&examples[3]);
+    simulate(truth, examples[3].truth, MOST_ROWS, 300, &s);
+    emd_model_free(truth);
+    emd_model *model = model_of(&(example){.formula = "m = a*x/(k + x); scale = 0.0001"});
+    const emd_data data = {MOST_ROWS, s.y, (const double *[]){s.x}};
+    emd_fit fit;
+    assert_ok(emd_model_fit(model, &data, &fit, &err));
+    for (int grouped = 0; grouped <= 1; grouped++) {
+        emd_held_out_report report;
+        double held_out[MOST_ROWS];
+        assert_ok(emd_model_predict_held_out(model, fit.parameters, &data,
+                                             grouped ? s.groups : NULL, held_out, &report, &err));
+        cr_assert(report.refits <= 10, "%zu refits", report.refits);
+    }
+    emd_model_free(model);
+}
+
 Test(held_out, a_row_at_extreme_leverage_is_still_predicted)
 {
     const double x[] = {0, 1, 2, 1e7}, y[] = {1, 3, 2, 0};
