@@ -81,7 +81,7 @@ static void widen_range(const emd_reader *reader, size_t column, const piece *pa
     const field_use *use = use_of(reader, column);
     column_facts *facts = facts_of(reader, column);
     for (size_t row = 0; use->selected && use->type <= EMD_REAL && row < part->rows; row++) {
-        const double x = part->cells[row * reader->plan.width + use->slot];
+        const double x = part->store.cells[row * reader->plan.width + use->slot];
         facts->low = x < facts->low ? x : facts->low;
         facts->high = x > facts->high ? x : facts->high;
         facts->has_fractions |= !facts->has_fractions && x > floor(x);

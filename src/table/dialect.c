@@ -199,8 +199,12 @@ static bool is_data(const sample *s, size_t line, const dialect *found)
 static size_t count_filled(const char *line, char separator)
 {
     size_t count = 0;
-    for (cursor c = cursor_at(line, separator); cursor_step(&c);)
-        count = c.f.length > 0 || c.f.quoted ? c.index + 1 : count;
+    field f;
+    bool last = false;
+    for (size_t taken = 1; !last; taken++) {
+        line = field_scan(line, separator, &f, &last);
+        count = f.length > 0 || f.quoted ? taken : count;
+    }
     return count;
 }
 
@@ -327,8 +331,9 @@ static int find_layout(const sample *s, const emd_read_options *options, dialect
         return -1;
     if (survey(s, *data, found, err))
         return -1;
+    const size_t surveyed = found->fields;
     match_header(found);
-    return 0;
+    return found->fields == surveyed ? 0 : survey(s, *data, found, err);
 }
 
 int dialect_detect(source *in, const emd_read_options *options, dialect *found, emd_error *err)
@@ -347,17 +352,16 @@ int dialect_detect(source *in, const emd_read_options *options, dialect *found, 
     size_t data = 0;
     emd_read_options rules = *options;
     rules.header = is_ours ? EMD_HEADER_YES : options->header;
-    if (is_ours && count_fields(s.lines[0], '\t') > 1) {
+    const bool is_intact = is_ours && count_fields(s.lines[0], '\t') > 1;
+    if (is_intact) {
         found->separator = '\t';
         found->header = s.lines[data++];
         found->fields = larger(count_filled(found->header, '\t'), 1);
-    } else if (find_layout(&s, &rules, found, &data, err)) {
-        return -1;
     }
+    if (is_intact ? survey(&s, data, found, err) : find_layout(&s, &rules, found, &data, err))
+        return -1;
     found->data =
         found->header ? line_end(found->header, found->separator, true) + 1 : s.lines[data];
-    if (survey(&s, data, found, err))
-        return -1;
     if (options->decimal)
         found->decimal = options->decimal;
     if (options->decimal || (is_ours && found->decimal == '.'))

@@ -35,7 +35,7 @@ static int gather_texts(emd_reader *reader, piece *part, emd_error *err)
     for (size_t f = 0; part->texts.count > 0 && f < plan->dialect.fields; f++) {
         if (!plan->uses[f].selected || plan->uses[f].type <= EMD_REAL)
             continue;
-        double *cell = part->cells + plan->uses[f].slot;
+        double *cell = part->store.cells + plan->uses[f].slot;
         for (size_t row = 0; row < part->rows; row++, cell += plan->width)
             *cell = (double)(int64_t)part->texts.items[(int64_t)*cell].index;
     }
@@ -53,7 +53,8 @@ static int check_summaries(emd_reader *reader, const piece *part, emd_error *err
         reader->dropped_totals.sums[j] += part->dropped_totals.sums[j];
         reader->dropped_totals.counts[j] += part->dropped_totals.counts[j];
     }
-    size_t line = summary_follow(watch, part->rows, reader->plan.width, part->cells, part->lines);
+    size_t line =
+        summary_follow(watch, part->rows, reader->plan.width, part->store.cells, part->store.lines);
     if (!line && part->is_last)
         line = summary_in_footer(watch, &reader->dropped_totals);
     if (!line)
@@ -64,23 +65,26 @@ static int check_summaries(emd_reader *reader, const piece *part, emd_error *err
                     reader->in.name, line);
 }
 
-static int gather_rows(emd_reader *reader, const piece *part, emd_error *err)
+/* With no rows in hand, the reader and the piece exchange their arrays. */
+static int gather_rows(emd_reader *reader, piece *part, emd_error *err)
 {
     emd_rows *rows = &reader->rows;
+    row_store *store = &reader->store;
     const size_t count = rows->count + part->rows;
-    if (reserve(&rows->cells, &reader->cell_capacity, count * rows->width, sizeof(double), err) ||
-        reserve(&reader->lines, &reader->line_capacity, count, sizeof *reader->lines, err))
-        return -1;
-    memcpy(rows->cells + rows->count * rows->width, part->cells,
-           part->rows * rows->width * sizeof *part->cells);
-    memcpy(reader->lines + rows->count, part->lines, part->rows * sizeof *part->lines);
-    rows->lines = reader->lines;
+    if (rows->count == 0) {
+        const row_store spare = *store;
+        *store = part->store;
+        part->store = spare;
+    } else {
+        if (row_store_reserve(store, count, rows->width, err))
+            return -1;
+        memcpy(store->cells + rows->count * rows->width, part->store.cells,
+               part->rows * rows->width * sizeof *store->cells);
+        memcpy(store->lines + rows->count, part->store.lines, part->rows * sizeof *store->lines);
+    }
+    rows->cells = store->cells;
+    rows->lines = store->lines;
     rows->count = count;
-
-    reader->rows_read += part->rows;
-    reader->dropped += part->dropped;
-    reader->empty += part->empty;
-    reader->empty_at_end = part->empty_at_end + (part->rows ? 0 : reader->empty_at_end);
     return 0;
 }
 
@@ -115,6 +119,10 @@ int reader_gather(emd_reader *reader, piece *part, emd_error *err)
         *err = part->err;
         return -1;
     }
+    reader->rows_read += part->rows;
+    reader->dropped += part->dropped;
+    reader->empty += part->empty;
+    reader->empty_at_end = part->empty_at_end + (part->rows ? 0 : reader->empty_at_end);
     reader->decimal_is_sure |= part->decimal_is_sure;
     if (part->doubtful.line && !reader->doubt.cause)
         cell_fail(&reader->plan, &part->doubtful,
@@ -128,8 +136,8 @@ int reader_gather(emd_reader *reader, piece *part, emd_error *err)
         *err = reader->doubt;
         return -1;
     }
-    if (gather_texts(reader, part, err) || gather_rows(reader, part, err) ||
-        check_summaries(reader, part, err) || reader_check_ranges(reader, part, err))
+    if (check_summaries(reader, part, err) || reader_check_ranges(reader, part, err) ||
+        gather_texts(reader, part, err) || gather_rows(reader, part, err))
         return -1;
     return part->is_last ? check_ending(reader, err) : 0;
 }

@@ -191,7 +191,7 @@ INLINE const char *parse_row(piece *part, const row_plan *plan, stretch *words, 
 {
     const char separator = plan->dialect.separator, *p = line;
     const size_t fields = plan->dialect.fields;
-    double *row = part->cells + part->rows * plan->width;
+    double *row = part->store.cells + part->rows * plan->width;
     bool last = false, dropped = false, has_breaks = false;
     size_t index = 0;
     while (!last) {
@@ -211,7 +211,7 @@ INLINE const char *parse_row(piece *part, const row_plan *plan, stretch *words, 
     }
     if (index < fields || (!last && !(p = skip_surplus(p, separator))))
         return ragged(part, plan, line);
-    part->lines[part->rows] = part->line;
+    part->store.lines[part->rows] = part->line;
     for (size_t j = 0; dropped && j < plan->followed_count; j++)
         if (!isnan(row[plan->followed[j]])) {
             part->dropped_totals.sums[j] += row[plan->followed[j]];
@@ -322,6 +322,13 @@ static int copy_texts(piece *part, const row_plan *plan)
     return p ? 0 : -1;
 }
 
+int row_store_reserve(row_store *store, size_t rows, size_t width, emd_error *err)
+{
+    if (reserve(&store->cells, &store->cell_capacity, rows * width, sizeof *store->cells, err))
+        return -1;
+    return reserve(&store->lines, &store->line_capacity, rows, sizeof *store->lines, err);
+}
+
 void piece_parse(piece *part, const row_plan *plan)
 {
     part->rows = part->dropped = part->comments.count = part->texts.count = 0;
@@ -332,18 +339,15 @@ void piece_parse(piece *part, const row_plan *plan)
         return;
     const size_t rows = smaller(part->end_line - part->line,
                                 (size_t)(part->end - part->text) / plan->dialect.fields + 1);
-    part->status =
-        reserve(&part->cells, &part->cell_capacity, rows * plan->width, sizeof *part->cells,
-                &part->err) ||
-        reserve(&part->lines, &part->line_capacity, rows, sizeof *part->lines, &part->err) ||
-        parse_lines(part, plan) || copy_texts(part, plan);
+    part->status = row_store_reserve(&part->store, rows, plan->width, &part->err) ||
+                   parse_lines(part, plan) || copy_texts(part, plan);
 }
 
 void piece_free(piece *part)
 {
     free(part->buffer.bytes);
-    free(part->cells);
-    free(part->lines);
+    free(part->store.cells);
+    free(part->store.lines);
     free(part->copies);
     free(part->comments.items);
     free(part->texts.items);

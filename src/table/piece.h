@@ -49,15 +49,21 @@ typedef struct {
 } excerpts;
 
 typedef struct {
+    double *cells;
+    size_t *lines;
+    size_t cell_capacity, line_capacity;
+} row_store;
+
+int row_store_reserve(row_store *store, size_t rows, size_t width, emd_error *err) EMD_MUST_USE;
+
+typedef struct {
     text_buffer buffer;
     const char *text, *end;
     size_t line;     /* of `text`, and then of the line being parsed */
     size_t end_line; /* of `end` */
     bool is_last;
 
-    double *cells;
-    size_t *lines;
-    size_t cell_capacity, line_capacity;
+    row_store store;
     size_t rows, dropped;
     excerpts comments;
     excerpts texts;   /* a text cell holds its index here */

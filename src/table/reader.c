@@ -176,7 +176,7 @@ void emd_reader_close(emd_reader *reader)
     texts_free(&reader->cell_texts);
     void *const owned[] = {reader->pieces,      reader->plan.names,         reader->plan.uses,
                            reader->plan.header, reader->plan.dialect.facts, reader->roles,
-                           reader->chosen,      reader->rows.cells,         reader->lines,
+                           reader->chosen,      reader->store.cells,        reader->store.lines,
                            reader->comments,    reader->in.buffer.bytes,    reader->in.name};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         deallocate(owned[i]);

@@ -25,9 +25,9 @@ struct emd_reader {
     bool awaits_end; /* one of our tables has begun and not ended */
 
     emd_rows rows;
-    size_t *lines;
+    row_store store;       /* of `rows` */
     emd_comment *comments; /* those of `rows` are the last */
-    size_t comment_count, cell_capacity, line_capacity, comment_capacity;
+    size_t comment_count, comment_capacity;
     size_t rows_read, dropped, empty, empty_at_end;
     summary_watch watch;
     column_sums dropped_totals;

@@ -27,11 +27,12 @@ static double chance_of(const summary_watch *watch, const double *row, const col
     double chance = 1;
     for (size_t j = 0; j < watch->width; j++) {
         const double x = row[j], n = above->counts[j], mean = above->sums[j] / n;
-        const double s = (watch->high[j] - watch->low[j]) / 4, unit = resolution(x);
+        const double s = (watch->high[j] - watch->low[j]) / 4;
         const double error = fabs(x - (of_sums ? above->sums[j] : mean));
-        const double rounding = unit * (0.5 + (of_sums ? sqrt(n) : 1 / sqrt(n)));
         if (s == 0)
             continue;
+        const double unit = resolution(x);
+        const double rounding = unit * (0.5 + (of_sums ? sqrt(n) : 1 / sqrt(n)));
         if (!(error <= rounding + 1e-6 * (fabs(x) + s)))
             return 1;
         const double density = s / (s * s + (x - mean) * (x - mean));
@@ -48,35 +49,50 @@ static bool is_summary(const summary_watch *watch, const double *row, const colu
            1e-6;
 }
 
+/* Add rows to the sums, up to one whose first column is near the sum or the mean, which few are.
+ * Returns how many were added. The first is added in any case. */
+static size_t add_rows(summary_watch *watch, size_t count, size_t width, const double *row)
+{
+    const size_t at[] = {watch->slots[0], watch->slots[1], watch->slots[2], watch->slots[3]};
+    const double range = watch->high[0] - watch->low[0], close = range / 512;
+    double sums[FOLLOWED], n = (double)watch->rows;
+    memcpy(sums, watch->sums, sizeof sums);
+    size_t added = 0;
+    do {
+#pragma GCC unroll 4
+        for (size_t j = 0; j < FOLLOWED; j++)
+            sums[j] += row[at[j]];
+        row += width;
+        n++;
+    } while (++added < count && fabs(row[at[0]] - sums[0]) > range &&
+             fabs(row[at[0]] - sums[0] / n) > close);
+    memcpy(watch->sums, sums, sizeof sums);
+    watch->rows += added;
+    return added;
+}
+
 size_t summary_follow(summary_watch *watch, size_t count, size_t width, const double *cells,
                       const size_t *lines)
 {
-    const size_t *at = watch->slots, before = watch->rows;
-    double a = watch->sums[0], b = watch->sums[1], c = watch->sums[2], d = watch->sums[3];
-    double n = (double)before, range = watch->high[0] - watch->low[0];
-    for (size_t i = 0; i < count; i++, n++) {
-        const double *row = cells + i * width, x = row[at[0]];
-        /* The first column alone rules out nearly every row. */
-        if ((fabs(x - a) <= range || 512 * fabs(x * n - a) <= range * n) && n >= FEWEST_ROWS &&
-            is_summary(watch, (double[]){x, row[at[1]], row[at[2]], row[at[3]]},
-                       &(column_sums){{a, b, c, d}, {n, n, n, n}}, n))
-            return lines[i];
-        a += x;
-        b += row[at[1]];
-        c += row[at[2]];
-        d += row[at[3]];
-        for (size_t j = 0; n < RANGE_ROWS && j < FOLLOWED; j++) {
-            watch->low[j] = n > 0 ? fmin(watch->low[j], row[at[j]]) : row[at[j]];
-            watch->high[j] = n > 0 ? fmax(watch->high[j], row[at[j]]) : row[at[j]];
-            range = watch->high[0] - watch->low[0];
+    for (size_t i = 0; i < count;) {
+        const size_t n = watch->rows;
+        double *row = watch->footer[n % FOOTER_ROWS];
+        column_sums above;
+        for (size_t j = 0; j < FOLLOWED; j++) {
+            row[j] = cells[i * width + watch->slots[j]];
+            above.sums[j] = watch->sums[j];
+            above.counts[j] = (double)n;
         }
-    }
-    memcpy(watch->sums, (double[]){a, b, c, d}, sizeof watch->sums);
-    watch->rows += count;
-    for (size_t i = count - smaller(count, FOOTER_ROWS); i < count; i++) {
-        watch->footer_lines[(before + i) % FOOTER_ROWS] = lines[i];
-        for (size_t j = 0; j < FOLLOWED; j++)
-            watch->footer[(before + i) % FOOTER_ROWS][j] = cells[i * width + at[j]];
+        watch->footer_lines[n % FOOTER_ROWS] = lines[i];
+        if (n >= FEWEST_ROWS && is_summary(watch, row, &above, (double)n))
+            return lines[i];
+        for (size_t j = 0; n < RANGE_ROWS && j < FOLLOWED; j++) {
+            watch->low[j] = n > 0 ? fmin(watch->low[j], row[j]) : row[j];
+            watch->high[j] = n > 0 ? fmax(watch->high[j], row[j]) : row[j];
+        }
+        /* The first rows, and those that may be the last, are taken one by one. */
+        const bool is_inner = n >= RANGE_ROWS && i + FOOTER_ROWS < count;
+        i += add_rows(watch, is_inner ? count - FOOTER_ROWS - i : 1, width, cells + i * width);
     }
     return 0;
 }

@@ -18,6 +18,21 @@ static int as_cells(emd_reader *reader, size_t choice, emd_error *err)
     return emd_reader_rest(reader, err) ? 0 : -1;
 }
 
+static int as_chosen(emd_reader *reader, size_t choice, emd_error *err)
+{
+    const emd_choice models = {"models", "name them",
+                               choice % 2 ? emd_reader_name(reader, 0) : NULL};
+    size_t count;
+    const size_t *columns;
+    if ((models.observed && emd_reader_select(reader, 0, EMD_FINITE, err)) ||
+        emd_reader_choose(reader, &models, &count, &columns, err))
+        return -1;
+    for (size_t i = 0; i < count; i++)
+        if (emd_reader_select(reader, columns[i], EMD_FINITE, err))
+            return -1;
+    return emd_reader_rest(reader, err) ? 0 : -1;
+}
+
 static int as_candidates(emd_reader *reader, size_t choice, emd_error *err)
 {
     emd_loss_table losses = {0};
@@ -73,7 +88,7 @@ static int as_figure(emd_reader *reader, size_t choice, emd_error *err)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static int (*const uses[])(emd_reader *, size_t, emd_error *) = {
-        as_cells, as_candidates, as_calibration, as_draws, as_figure};
+        as_cells, as_chosen, as_candidates, as_calibration, as_draws, as_figure};
     const emd_read_options variants[] = {{0},
                                          {0},
                                          {.drop_missing = true, .header = EMD_HEADER_YES},
