@@ -33,7 +33,8 @@ typedef enum {
     EMD_K_THRESHOLD,
     EMD_N_K_HIGH,
     EMD_ELPD_TEST,
-    EMD_ELPD_DIFF, /* five that compare the models by LOO */
+    EMD_ELPD_KFOLD,
+    EMD_ELPD_DIFF, /* five that compare the models by LOO, or by elpd_kfold where that is known */
     EMD_P_WORSE,
     EMD_STACKING,
     EMD_PSEUDO_BMA,
@@ -57,6 +58,7 @@ enum {
     EMD_NEEDS_POINTS = 32,    /* the same for each observation */
     EMD_NEEDS_LOO = 64,
     EMD_NEEDS_RIVALS = 128, /* other models */
+    EMD_NEEDS_FOLDS = 256,  /* log-likelihoods from refits that left the observations out */
     EMD_NEEDS_POSTERIOR = EMD_NEEDS_PARAMETERS | EMD_NEEDS_TOTALS | EMD_NEEDS_POINTS
 };
 

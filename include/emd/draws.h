@@ -1,33 +1,42 @@
-/* Reading one model's pointwise log-likelihoods: plain matrices, and CmdStan's output. */
+/* One model's pointwise log-likelihoods at posterior draws, from a plain matrix, CmdStan's output,
+ * or the data frames of ArviZ and R; and the criteria that follow from them. emd-criteria(1)
+ * describes the files. */
 #ifndef EMD_DRAWS_H
 #define EMD_DRAWS_H
 
-#include <emd/pointwise.h>
+#include <emd/criteria.h>
+#include <emd/labels.h>
 #include <emd/reader.h>
 
 typedef struct {
-    const char *variable; /* whose elements to take; NULL for log_lik, or else every column */
-    bool transposed;      /* the rows are observations */
-    size_t chains;        /* of equal length in each table; 0 to go by the table */
+    /* The variables whose elements to take. With none: ArviZ's log_likelihood group, or else
+     * log_lik, or else every column. */
+    size_t variable_count;
+    const char *const *variables;
+    bool transposed; /* the rows are observations */
+    size_t chains;   /* of equal length in each table; 0 to go by the table */
 } emd_draws_options;
 
 /* Start from all zeros, and release with emd_draws_free(), also after a failure. */
 typedef struct {
     size_t rows, width;
     bool transposed;
-    char **labels; /* width: the columns' names, with Stan's indices as in log_lik.2.1 */
+    emd_labels labels; /* of the columns */
     size_t chains, *chain_lengths;
-    bool from_sampler;      /* the rows are known to be in the order of Markov chains */
-    size_t rows_dropped;    /* warm-up, or a variational estimate */
-    size_t columns_skipped; /* that hold text or number the draws */
+    bool from_sampler;         /* the rows are known to be in the order of Markov chains */
+    bool is_plain;             /* nothing in the table or the options says that it holds draws */
+    const char *approximation; /* "variational", "Pathfinder" or "Laplace"; NULL for none */
+    size_t rows_dropped;       /* warm-up, or a variational estimate */
+    char account[256];         /* which columns were taken as what, unless all were observations */
+    bool needs_variable;       /* reading failed because the options must name the variables */
 
     size_t chain_capacity;
     size_t slab_rows, slab_count, slab_capacity;
     double **slabs; /* slab_rows x width each */
 } emd_draws;
 
-/* Add the rest of a table, as more chains if `draws` has some. Its columns must then be the same,
- * in any order. Refuses cells that are not finite. */
+/* Add the rest of a table, as more chains if `draws` has some. Its observations must then be the
+ * same, in any order. Refuses cells that are not finite, and a Stan file that is not whole. */
 int emd_draws_read(emd_draws *draws, emd_reader *reader, const emd_draws_options *options,
                    emd_error *err) EMD_MUST_USE;
 void emd_draws_free(emd_draws *draws);
@@ -41,14 +50,31 @@ emd_log_likelihoods emd_draws_matrix(const emd_draws *draws);
 /* Each draw's log-likelihood of all the observations. */
 void emd_draws_totals(const emd_draws *draws, double *totals);
 
-/* If the labels `given` are those `wanted` in another order, set order[i] to the place of
- * wanted[i] among them and return 1. Return 0 if they are other labels, or -1. */
-int emd_match_labels(size_t count, char *const *wanted, char *const *given, size_t *order,
-                     emd_error *err) EMD_MUST_USE;
+/* Fail if a plain table with a few named columns looks like data or predictions, not like draws. */
+int emd_draws_check_plausible(const emd_draws *draws, emd_error *err) EMD_MUST_USE;
 
-/* The VALUE of CmdStan's comment "NAME = VALUE" above the header, or "". `value` has room for
- * EMD_SETTING_SIZE bytes, and is returned. */
-#define EMD_SETTING_SIZE 256
-const char *emd_stan_setting(const emd_reader *reader, const char *name, char *value);
+typedef struct {
+    unsigned
+        needs;    /* EMD_NEEDS_ flags. With EMD_NEEDS_FOLDS, each column is from a fit without it */
+    double r_eff; /* 0 to go by the draws */
+    emd_progress *progress; /* may be NULL */
+    double share;           /* what it gains */
+} emd_draws_scoring;
+
+/* Compute the criteria of one model. `points` needs emd_pointwise_free(), even after a failure. */
+int emd_draws_score(const emd_draws *draws, const emd_draws_scoring *scoring, emd_scores *scores,
+                    emd_pointwise *points, emd_error *err) EMD_MUST_USE;
+
+typedef struct {
+    size_t replaced;
+    size_t reliable; /* of those, how many had a Pareto k that was not high */
+} emd_refit_count;
+
+/* Replace the LOO of some observations by the exact value, and score the points again. Each column
+ * of `refits` is from a fit that left out the observation which emd_labels_find() gives for its
+ * name among `labels`, those of `points`. Their Pareto k becomes 0. Adds to `count`. */
+int emd_draws_apply_refits(const emd_draws *refits, const emd_labels *labels, emd_scores *scores,
+                           emd_pointwise *points, emd_refit_count *count, emd_error *err)
+    EMD_MUST_USE;
 
 #endif

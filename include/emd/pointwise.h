@@ -4,6 +4,7 @@
 #define EMD_POINTWISE_H
 
 #include <emd/error.h>
+#include <emd/labels.h>
 #include <emd/progress.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -56,6 +57,11 @@ typedef struct {
 int emd_pointwise_compute(const emd_log_likelihoods *matrix, bool loo, emd_pointwise *points,
                           emd_progress *progress, double share, emd_error *err) EMD_MUST_USE;
 void emd_pointwise_free(emd_pointwise *points);
+
+/* Put the observations, which have these labels, in the order of another model's, as
+ * emd_labels_pair() pairs them. */
+int emd_pointwise_pair(emd_pointwise *points, const emd_labels *labels, const emd_labels *wanted,
+                       emd_error *err) EMD_MUST_USE;
 
 /* The largest Pareto k at which so many draws give a reliable estimate. */
 double emd_pareto_k_threshold(size_t draws);

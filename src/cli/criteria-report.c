@@ -70,6 +70,8 @@ static const double *terms_of(const emd_assessment *found, emd_criterion criteri
     case EMD_ELPD_LOO:
     case EMD_LOOIC:
         return found->points.values[EMD_POINT_ELPD_LOO];
+    case EMD_ELPD_KFOLD:
+        return found->points.values[EMD_POINT_LPPD];
     case EMD_ELPD_TEST:
         *count = found->test_count;
         return found->test_points.values[EMD_POINT_LPPD];
@@ -145,8 +147,10 @@ static int compare_points(report *r, uint64_t seed, emd_error *err)
     for (size_t m = 0; m < r->count; m++) {
         scores[m] = &r->contenders[m].found.scores;
         points[m] = &r->contenders[m].found.points;
+        const emd_criterion left_out =
+            estimate_of(r, m, EMD_ELPD_KFOLD)->known ? EMD_ELPD_KFOLD : EMD_ELPD_LOO;
         for (int loo = 0; loo <= 1; loo++) {
-            const emd_estimate *total = estimate_of(r, m, loo ? EMD_ELPD_LOO : EMD_ELPD_WAIC);
+            const emd_estimate *total = estimate_of(r, m, loo ? left_out : EMD_ELPD_WAIC);
             usable[loo] = usable[loo] && total->known && isfinite(total->value);
         }
     }
@@ -172,9 +176,10 @@ static void remark_on_reliability(report *r, const contender *model)
     if (of[EMD_N_K_HIGH].value > mended)
         report_remark(r, true,
                       "warning: %s: Pareto k is above %.2f at %.0f of %zu observations (at most "
-                      "%.2f), so LOO is unreliable; see --print pointwise",
+                      "%.2f), so LOO is unreliable; see --print pointwise%s",
                       model->name, of[EMD_K_THRESHOLD].value, of[EMD_N_K_HIGH].value, n,
-                      of[EMD_K_MAX].value);
+                      of[EMD_K_MAX].value,
+                      model->model ? "" : ", and refit for --exact or --held-out");
     if (of[EMD_N_P_WAIC_HIGH].value > 0)
         report_remark(r, true,
                       "warning: %s: p_waic is above 0.4 at %.0f of %zu observations, so WAIC is "
@@ -207,9 +212,9 @@ static void remark_on_emd(report *r)
 }
 
 /* Lists, for each model that some criterion favours, those that do. Returns how many models. */
-static size_t list_camps(const report *r, FILE *out, size_t *favourite)
+static size_t list_favourites(const report *r, FILE *out, size_t *favourite)
 {
-    size_t winners[EMD_CRITERIA], camps = 0;
+    size_t winners[EMD_CRITERIA], favourites = 0;
     for (emd_criterion c = 0; c < EMD_CRITERIA; c++)
         if (!report_winner(r, c, &winners[c], &(size_t){0}) || !report_can_compare(r, c, 0, 1))
             winners[c] = r->count;
@@ -219,12 +224,32 @@ static size_t list_camps(const report *r, FILE *out, size_t *favourite)
             if (winners[c] != m)
                 continue;
             if (listed++ == 0)
-                fprintf(out, "%s%s by", camps++ ? "; " : "", r->contenders[m].name);
+                fprintf(out, "%s%s by", favourites++ ? "; " : "", r->contenders[m].name);
             fprintf(out, "%s %s", listed > 1 ? "," : "", emd_criteria[c].name);
             *favourite = m;
         }
     }
-    return camps;
+    return favourites;
+}
+
+/* If some criterion's lead over a rival is within twice its standard error, say so. */
+static bool remark_on_doubt(report *r, size_t favourite)
+{
+    for (emd_criterion c = EMD_EMD; c-- > 0;) /* the held-out ones and LOO first */
+        for (size_t rival = 0; rival < r->count; rival++) {
+            if (rival == favourite || !report_can_compare(r, c, favourite, rival))
+                continue;
+            const emd_estimate lead = report_ratio(r, c, favourite, rival);
+            if (lead.value <= 2 * lead.se) {
+                report_remark(r, false,
+                              "No clear winner: by %s, %s leads %s by %.3g nats, within twice the "
+                              "standard error of %.3g.",
+                              emd_criteria[c].name, r->contenders[favourite].name,
+                              r->contenders[rival].name, lead.value * M_LN10, lead.se * M_LN10);
+                return true;
+            }
+        }
+    return false;
 }
 
 static int remark_on_agreement(report *r, emd_error *err)
@@ -232,11 +257,11 @@ static int remark_on_agreement(report *r, emd_error *err)
     char *text = NULL;
     size_t length, favourite = 0;
     FILE *out = open_memstream(&text, &length);
-    const size_t camps = out ? list_camps(r, out, &favourite) : 0;
+    const size_t favourites = out ? list_favourites(r, out, &favourite) : 0;
     const int status = !out || fclose(out) ? EMD_FAIL_ERRNO(err, "a remark") : 0;
-    if (status == 0 && camps == 1)
+    if (status == 0 && favourites == 1 && !remark_on_doubt(r, favourite))
         report_remark(r, false, "The criteria agree on %s.", r->contenders[favourite].name);
-    if (status == 0 && camps > 1)
+    if (status == 0 && favourites > 1)
         report_remark(r, false, "The criteria disagree: %s.", text);
     free(text);
     return status;
@@ -265,11 +290,8 @@ void report_free(report *r)
     }
     for (size_t i = 0; i < r->remark_count; i++)
         free(r->remarks[i].text);
-    for (size_t i = 0; i < r->label_count; i++)
-        free(r->labels[i]);
     free(r->contenders);
     free(r->remarks);
-    free(r->labels);
     emd_comparison_free(&r->emd);
     models_free(&r->models);
 }

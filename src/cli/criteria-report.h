@@ -14,7 +14,9 @@ typedef struct {
     cli_choice print;
     cli_words only;
 
-    emd_draws_options draws;
+    cli_words variables, exact;
+    bool transposed, held_out, by_place;
+    size_t chains;
     double r_eff;
 
     model_settings models;
@@ -44,8 +46,6 @@ typedef struct {
     contender *contenders;
     emd_comparison emd; /* all zeros unless it was computed */
     model_set models;
-    char **labels; /* of the first file's observations */
-    size_t label_count;
     size_t remark_count, remark_capacity;
     remark *remarks;
     emd_error failure; /* to add a remark */

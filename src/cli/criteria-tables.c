@@ -20,6 +20,7 @@ static bool is_headline(const report *r, emd_criterion c)
     case EMD_P_WAIC:
     case EMD_P_LOO:
     case EMD_K_MAX:
+    case EMD_ELPD_DIFF:
     case EMD_STACKING:
     case EMD_PSEUDO_BMA_PLUS:
         return true;
@@ -37,6 +38,15 @@ static void write_verdict(emd_writer *writer, const report *r, emd_criterion c)
     emd_writer_text(writer, decided ? r->contenders[best].name : "");
     emd_writer_number(writer, ratio.value);
     emd_writer_number(writer, ratio.se);
+}
+
+/* Under a row of differences in nats, that of their standard errors. */
+static void write_errors(emd_writer *writer, const report *r, emd_criterion c)
+{
+    emd_writer_text(writer, c == EMD_ELPD_DIFF ? "se_diff" : "se_diff_waic");
+    for (size_t m = 0; m < r->count; m++)
+        emd_writer_number(writer, r->contenders[m].found.scores.of[c].se);
+    write_verdict(writer, r, c);
 }
 
 /* One model has its standard errors; several have the ratio of the best over the next. */
@@ -63,6 +73,8 @@ static void write_summary(emd_writer *writer, const report *r)
             write_verdict(writer, r, c);
         else
             emd_writer_number(writer, r->contenders[0].found.scores.of[c].se);
+        if (c == EMD_ELPD_DIFF || c == EMD_ELPD_DIFF_WAIC)
+            write_errors(writer, r, c);
     }
 }
 
@@ -95,9 +107,13 @@ static void write_ratios(emd_writer *writer, const report *r)
         }
 }
 
-static void write_pointwise(emd_writer *writer, const report *r, const double *numbers,
-                            size_t quantities)
+static void write_pointwise(emd_writer *writer, const report *r, const double *numbers)
 {
+    const emd_assessment *first = &r->contenders[0].found;
+    const bool held_out = first->scores.of[EMD_ELPD_KFOLD].known; /* its terms are the lppd */
+    const size_t fitted =
+        first->points.values[EMD_POINT_ELPD_LOO] ? EMD_POINT_QUANTITIES : EMD_POINT_ELPD_LOO;
+    const size_t quantities = held_out ? 1 : fitted;
     const contender *end = r->contenders + r->count;
     for (const contender *m = r->contenders; m < end; m++) {
         emd_writer_record(writer, "draws");
@@ -106,7 +122,8 @@ static void write_pointwise(emd_writer *writer, const report *r, const double *n
         emd_writer_quantity(writer, "k_threshold", emd_pareto_k_threshold(m->found.points.draws));
     }
     emd_writer_columns(writer, 2, (const char *const[]){"model", "observation"});
-    emd_writer_columns(writer, quantities, emd_point_names);
+    emd_writer_columns(writer, quantities,
+                       held_out ? &emd_criteria[EMD_ELPD_KFOLD].name : emd_point_names);
     for (const contender *m = r->contenders; m < end; m++) {
         emd_series series[2 + EMD_POINT_QUANTITIES] = {{.text = m->name},
                                                        {.values = numbers, .stride = 1}};
@@ -140,8 +157,7 @@ static int write_points(emd_writer *writer, const report *r, emd_error *err)
         return -1;
     for (size_t i = 0; i < points->observations; i++)
         numbers[i] = (double)i + 1;
-    write_pointwise(writer, r, numbers,
-                    points->values[EMD_POINT_ELPD_LOO] ? EMD_POINT_QUANTITIES : EMD_POINT_ELPD_LOO);
+    write_pointwise(writer, r, numbers);
     free(numbers);
     return 0;
 }

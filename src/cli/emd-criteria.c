@@ -13,24 +13,38 @@ static const char *const methods[] = {"nested", "prior-mean", NULL};
 /* The options are those for models, these many for either kind of input, and those for draws. */
 enum { FIRST_COMMON = MODEL_OPTION_COUNT + 9, FIRST_FOR_DRAWS = FIRST_COMMON + 2 };
 
+/* What a criterion needs that this input does not give; or NULL. */
+static const char *lack_of(const criteria_settings *set, bool from_draws, emd_criterion c)
+{
+    const unsigned in_draws =
+        EMD_NEEDS_TOTALS | EMD_NEEDS_POINTS | EMD_NEEDS_LOO | EMD_NEEDS_RIVALS;
+    const unsigned needs = emd_criteria[c].needs;
+    if (needs & EMD_NEEDS_FOLDS)
+        return set->held_out ? NULL : "--held-out";
+    if (from_draws && needs & ~in_draws)
+        return "data and a --model";
+    const bool compares_by_loo = needs & EMD_NEEDS_RIVALS && needs & EMD_NEEDS_LOO;
+    return set->held_out && !compares_by_loo ? "draws that are not --held-out" : NULL;
+}
+
 static int choose_criteria(const criteria_settings *set, bool from_draws, report *r, emd_error *err)
 {
-    const unsigned offered = EMD_NEEDS_TOTALS | EMD_NEEDS_POINTS | EMD_NEEDS_LOO | EMD_NEEDS_RIVALS;
     const char *names[EMD_CRITERIA + 1] = {0};
     r->chosen = set->only.count > 0;
     for (emd_criterion c = 0; c < EMD_CRITERIA; c++) {
         const bool is_shown =
             set->print.index == PRINT_VALUES || c < EMD_ELPD_DIFF_WAIC || c == EMD_EMD;
         names[c] = emd_criteria[c].name;
-        r->wanted[c] = !r->chosen && is_shown && !(from_draws && emd_criteria[c].needs & ~offered);
+        r->wanted[c] = !r->chosen && is_shown && !lack_of(set, from_draws, c);
     }
     for (size_t i = 0; i < set->only.count; i++) {
         cli_choice choice = {names, -1};
         if (cli_one_of.parse((char *)set->only.words[i], &choice, err))
             return EMD_FAIL_IN(err, "--only");
-        if (from_draws && emd_criteria[choice.index].needs & ~offered)
-            return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--only: %s needs data and a --model",
-                            names[choice.index]);
+        const char *lack = lack_of(set, from_draws, (emd_criterion)choice.index);
+        if (lack)
+            return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--only: %s needs %s", names[choice.index],
+                            lack);
         r->wanted[choice.index] = true;
     }
     return 0;
@@ -49,8 +63,10 @@ static int check_usage(cli *app, const criteria_settings *set, bool from_draws)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--print posterior needs a --model");
     if (!from_draws && app->operand_count > 1)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "with --model, give one table of data");
-    if (set->draws.transposed && set->draws.variable)
+    if (set->transposed && set->variables.count > 0)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--variable names columns, so not with --transpose");
+    if (set->held_out && set->exact.count > 0)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--exact corrects LOO, so not with --held-out");
     return emd_check_sampling(&set->sampling, err);
 }
 
@@ -81,7 +97,7 @@ int main(int argc, char **argv)
     cli_option options[] = {
         [MODEL_OPTION_COUNT] = {"prior", 0, "NAME=DIST", &cli_repeated_list, &set.models.priors,
                                 "a parameter's prior; MODEL:NAME=DIST is for one model"},
-        {"test", 0, "FILE", &cli_text, &set.test, "held-out data, for risk and elpd_test"},
+        {"test", 0, "FILE", &cli_text, &set.test, "held-out data, for risk, elpd_test and EMD"},
         {"evidence", 0, "METHOD", &cli_one_of, &set.evidence, "how to find the evidence"},
         {"live", 0, "N", &cli_count, &set.assess.live_points, "live points of nested sampling"},
         {"dlogz", 0, "X", &cli_positive, &set.assess.dlogz, "what it may leave out of ln Z"},
@@ -93,12 +109,16 @@ int main(int argc, char **argv)
         [FIRST_COMMON] = {"only", 0, "LIST", &cli_word_list, &set.only,
                           "compute just these criteria"},
         {"print", 0, "WHAT", &cli_one_of, &set.print, "the table to write"},
-        [FIRST_FOR_DRAWS] = {"variable", 0, "NAME", &cli_text, &set.draws.variable,
-                             "the columns to take (default: log_lik, or else all)"},
-        {"transpose", 0, NULL, &cli_flag, &set.draws.transposed, "the rows are observations"},
-        {"chains", 0, "N", &cli_count, &set.draws.chains, "each file holds N equal chains"},
+        [FIRST_FOR_DRAWS] = {"variable", 0, "LIST", &cli_word_list, &set.variables,
+                             "the variables to take (default: log_lik, or else all)"},
+        {"transpose", 0, NULL, &cli_flag, &set.transposed, "the rows are observations"},
+        {"chains", 0, "N", &cli_count, &set.chains, "each file holds N equal chains"},
         {"r-eff", 0, "X", &cli_positive, &set.r_eff,
          "effective draws per draw (default: from the chains, or else 1)"},
+        {"by-place", 0, NULL, &cli_flag, &set.by_place, "pair observations whatever their names"},
+        {"exact", 0, "[MODEL=]FILE", &cli_repeated, &set.exact,
+         "refits that left out observations with a high k"},
+        {"held-out", 0, NULL, &cli_flag, &set.held_out, "each matrix is from K-fold refits"},
         {0}};
     model_options(&set.models, options);
     const cli_command command = {

@@ -87,15 +87,19 @@ double relative_efficiency(size_t chains, const size_t *lengths, const double *l
     }
     if (length < SHORTEST_CHAIN)
         return 1;
+    const size_t halves = 2 * chains, half = length / 2; /* without an odd chain's middle draw */
     double *means = scratch + draws; /* until that room is needed for covariances */
-    const series s = {chains, length, scratch, means};
-    const double largest = largest_of(draws, l), n = (double)length;
+    const series s = {halves, half, scratch, means};
+    const double largest = largest_of(draws, l), n = (double)half;
     for (size_t c = 0; c < chains; l += lengths[c++]) {
-        find_likelihoods(length, l, largest, s.x + c * length);
-        means[c] = mean_of(length, s.x + c * length);
-        subtract(length, means[c], s.x + c * length);
+        find_likelihoods(half, l, largest, s.x + 2 * c * half);
+        find_likelihoods(half, l + length - half, largest, s.x + (2 * c + 1) * half);
     }
-    const double between = sd_about(chains, means, mean_of(chains, means));
+    for (size_t h = 0; h < halves; h++) {
+        means[h] = mean_of(half, s.x + h * half);
+        subtract(half, means[h], s.x + h * half);
+    }
+    const double between = sd_about(halves, means, mean_of(halves, means));
     const double variance = covariance(&s, 0), within = variance * n / (n - 1);
     const double pooled = variance + between * between;
     if (!(pooled > 0))
@@ -103,11 +107,15 @@ double relative_efficiency(size_t chains, const size_t *lengths, const double *l
 
     /* Pairs of autocorrelations are summed while they are positive, and made to fall. */
     double even = 1, pair = 2 - (within - covariance(&s, 1)) / pooled, cap = pair, time = -1;
-    for (size_t lag = 2; lag + 3 < length && pair > 0; lag += 2) {
+    size_t lag = 2;
+    for (; lag + 3 < half && pair > 0; lag += 2) {
         cap = fmin(cap, pair);
         time += 2 * cap;
         even = 1 - (within - covariance(&s, lag)) / pooled;
         pair = even + 1 - (within - covariance(&s, lag + 1)) / pooled;
     }
-    return 1 / fmax(time + fmax(even, 0), 1 / log10((double)chains * n));
+    /* Where not even one pair is summed, loo takes the time to be 2. */
+    time = lag == 2 ? 2 : time + (pair >= 0 ? even : fmax(even, 0));
+    const double used = (double)halves * n;
+    return used / (double)(chains * length) / fmax(time, 1 / log10(used));
 }

@@ -1,133 +1,125 @@
-/* Cutting a table's rows into chains. In CmdStan's output only the comments tell where a chain
- * begins and where its warm-up ends. */
-#include "criteria/labels.h"
+/* Reading a table with a row per draw, and cutting it into chains. In CmdStan's output only the
+ * comments tell where a chain begins and where its warm-up ends. */
+#include "criteria/headings.h"
+#include "criteria/long_form.h"
 #include "criteria/matrix.h"
+#include "criteria/stan_settings.h"
 
 #include "core/memory.h"
 
+#include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define NO_SLOT SIZE_MAX
 
 typedef struct {
     emd_draws *draws;
     const emd_reader *reader;
-    size_t *order;      /* of this table's columns, if it is another than the first's */
-    size_t rows_seen;   /* in this table */
-    size_t chain_start; /* among the draws' rows */
-    double chain_cell;  /* in the column that numbers the chains */
+    size_t first_slot;            /* where the observations begin among the cells that are read */
+    size_t *order;                /* the slot of each, counted from there */
+    bool in_order;                /* order[c] is c */
+    size_t chain_slot, draw_slot; /* or NO_SLOT */
+    size_t tag_capacity;
+    draw_tag *tags;                  /* for this table's draws, if a column labels the chains */
+    size_t table_start, chain_start; /* among the draws' rows */
+    size_t rows_seen;                /* in this table */
 
-    /* From CmdStan's settings for the current chain. */
-    size_t warm_up, thinning;
-    bool saves_warm_up;
-    size_t skipping; /* how many more rows are not draws */
+    stan_settings settings; /* of the next chain */
+    size_t settings_line;   /* where they begin; 0 if there are none */
+    stan_rows expected;     /* of the current chain; `leading` counts down */
 } reading;
-
-static bool is_setting(const emd_comment *comment, const char *name, char *value)
-{
-    if (comment->field_count == 0)
-        return false;
-    const char *text = comment->fields[0] + strspn(comment->fields[0], " ");
-    if (strncmp(text, name, strlen(name)) != 0)
-        return false;
-    text += strlen(name);
-    text += strspn(text, " ");
-    if (*text++ != '=')
-        return false;
-    snprintf(value, EMD_SETTING_SIZE, "%s", text + strspn(text, " "));
-    char *suffix = strstr(value, " (Default)");
-    if (suffix)
-        *suffix = 0;
-    return true;
-}
-
-const char *emd_stan_setting(const emd_reader *reader, const char *name, char *value)
-{
-    const emd_rows *opening = emd_reader_rows(reader);
-    *value = 0;
-    for (size_t i = 0; i < opening->comment_count; i++)
-        if (is_setting(&opening->comments[i], name, value))
-            break;
-    return value;
-}
-
-static int add_chain(emd_draws *draws, size_t length, emd_error *err)
-{
-    if (reserve(&draws->chain_lengths, &draws->chain_capacity, draws->chains + 1, sizeof length,
-                err))
-        return -1;
-    draws->chain_lengths[draws->chains++] = length;
-    return 0;
-}
 
 static int end_chain(reading *r, emd_error *err)
 {
     const size_t length = r->draws->rows - r->chain_start;
+    if (length < r->expected.declared)
+        return EMD_FAIL(err, EMD_BAD_DATA,
+                        "%s: a chain has %zu of the %zu draws that its header declares: the run "
+                        "is unfinished, or the file was cut short",
+                        emd_reader_file(r->reader), length, r->expected.declared);
+    r->expected = (stan_rows){0};
     r->chain_start = r->draws->rows;
-    return length > 0 ? add_chain(r->draws, length, err) : 0;
+    if (length == 0 || r->chain_slot != NO_SLOT)
+        return 0;
+    return matrix_add_chain(r->draws, length, err);
 }
 
-static int follow_method(reading *r, const char *method, size_t line, emd_error *err)
+static bool is_by_stan(const emd_reader *reader, const stan_settings *settings)
 {
-    if (strcmp(method, "optimize") == 0 || strcmp(method, "diagnose") == 0 ||
-        strcmp(method, "log_prob") == 0)
-        return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: CmdStan's method %s gives no posterior draws",
-                        emd_reader_file(r->reader), line, method);
-    r->draws->from_sampler |=
-        strcmp(method, "sample") == 0 || strcmp(method, "generate_quantities") == 0;
-    r->skipping = strcmp(method, "variational") == 0;
-    r->saves_warm_up = false;
-    return end_chain(r, err);
+    const bool *given = settings->given;
+    return stan_wrote(settings) ||
+           ((given[STAN_METHOD] || given[STAN_NUM_SAMPLES]) && emd_reader_has(reader, "lp__"));
+}
+
+/* Begin the chain that the settings gathered so far describe, if they are Stan's. */
+static int apply_settings(reading *r, emd_error *err)
+{
+    if (r->settings_line == 0)
+        return 0;
+    if (is_by_stan(r->reader, &r->settings)) {
+        if (end_chain(r, err))
+            return -1;
+        if (stan_expect(&r->settings, &r->expected, err))
+            return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(r->reader), r->settings_line);
+        r->draws->from_sampler |= r->expected.is_markov;
+        if (r->expected.approximation)
+            r->draws->approximation = r->expected.approximation;
+    }
+    memset(&r->settings, 0, sizeof r->settings);
+    r->settings_line = 0;
+    return 0;
 }
 
 /* The settings say how many rows are warm-up, for runs that did not adapt. Where there is a
  * comment on the end of adaptation, it has the last word. */
 static int follow_comment(reading *r, const emd_comment *comment, emd_error *err)
 {
-    char value[EMD_SETTING_SIZE];
-    if (comment->field_count == 0)
-        return end_chain(r, err);
-    if (strncmp(comment->fields[0], "Adaptation terminated", 21) == 0) {
+    static const char adapted[] = "Adaptation terminated";
+    if (comment->field_count == 0) /* the header again */
+        return end_chain(r, err) ? -1 : apply_settings(r, err);
+    if (strncmp(comment->fields[0], adapted, sizeof adapted - 1) == 0) {
+        if (apply_settings(r, err))
+            return -1;
         r->draws->rows_dropped += r->draws->rows - r->chain_start;
         r->draws->rows = r->chain_start;
         r->draws->from_sampler = true;
-        r->skipping = 0;
-        return 0;
+        r->expected.leading = 0;
+    } else if (stan_note(&r->settings, comment->fields[0]) < STAN_SETTINGS && !r->settings_line) {
+        r->settings_line = comment->line;
     }
-    if (is_setting(comment, "method", value))
-        return follow_method(r, value, comment->line, err);
-    if (is_setting(comment, "num_warmup", value) || is_setting(comment, "warmup", value))
-        r->warm_up = strtoul(value, NULL, 10);
-    else if (is_setting(comment, "thin", value))
-        r->thinning = larger(strtoul(value, NULL, 10), 1);
-    else if (is_setting(comment, "save_warmup", value))
-        r->saves_warm_up = *value == '1' || *value == 't';
-    else if (is_setting(comment, "algorithm", value) && strcmp(value, "fixed_param") == 0)
-        r->warm_up = 0;
-    else
-        return 0;
-    if (r->saves_warm_up) /* never set for the variational method */
-        r->skipping = (r->warm_up + r->thinning - 1) / r->thinning;
+    return 0;
+}
+
+static int tag_rows(reading *r, const emd_rows *rows, size_t first, size_t stop, emd_error *err)
+{
+    const size_t tagged = r->draws->rows - r->table_start;
+    if (reserve(&r->tags, &r->tag_capacity, tagged + stop - first, sizeof *r->tags, err))
+        return -1;
+    for (size_t row = first; row < stop; row++) {
+        const double *cells = rows->cells + row * rows->width;
+        r->tags[tagged + row - first] =
+            (draw_tag){.chain = cells[r->chain_slot],
+                       .number = r->draw_slot == NO_SLOT ? 0 : cells[r->draw_slot]};
+    }
     return 0;
 }
 
 static int take_rows(reading *r, const emd_rows *rows, size_t first, size_t stop, emd_error *err)
 {
-    const size_t skipped = smaller(r->skipping, stop - first), width = rows->width;
-    r->skipping -= skipped;
+    if (first == stop)
+        return 0;
+    if (apply_settings(r, err))
+        return -1;
+    const size_t skipped = smaller(r->expected.leading, stop - first);
+    r->expected.leading -= skipped;
     r->draws->rows_dropped += skipped;
-    const bool has_chain_column = width > r->draws->width;
-    for (size_t end = first += skipped; first < stop; first = end) {
-        const double *cells = rows->cells + first * width;
-        if (has_chain_column && cells[width - 1] != r->chain_cell && end_chain(r, err))
-            return -1;
-        r->chain_cell = cells[width - 1];
-        while (end < stop &&
-               (!has_chain_column || rows->cells[(end + 1) * width - 1] == r->chain_cell))
-            end++;
-        if (matrix_append(r->draws, end - first, cells, width, r->order, err))
-            return -1;
-    }
-    return 0;
+    first += skipped;
+    if (r->chain_slot != NO_SLOT && tag_rows(r, rows, first, stop, err))
+        return -1;
+    return matrix_append(r->draws, stop - first, rows->cells + first * rows->width + r->first_slot,
+                         rows->width, r->in_order ? NULL : r->order, err);
 }
 
 static int take_batch(void *context, const emd_reader *reader, emd_error *err)
@@ -145,51 +137,116 @@ static int take_batch(void *context, const emd_reader *reader, emd_error *err)
     return take_rows(r, rows, first, rows->count, err);
 }
 
-static int match_columns(reading *r, const emd_draws *table, emd_error *err)
-{
-    const emd_draws *draws = r->draws;
-    if (!(r->order = allocate(draws->width, sizeof *r->order, err)))
-        return -1;
-    const int matched =
-        table->width == draws->width && !draws->transposed
-            ? emd_match_labels(draws->width, draws->labels, table->labels, r->order, err)
-            : 0;
-    if (matched == 0)
-        return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: %s", emd_reader_file(r->reader),
-                        emd_reader_header_line(r->reader),
-                        draws->transposed ? "a transposed matrix must be a single file"
-                                          : "the observations are not those of the chain before");
-    return matched < 0 ? -1 : 0;
-}
-
-static int choose_columns(reading *r, emd_reader *reader, const emd_draws_options *options,
+/* Select a column that labels the draws, and give it the next slot. */
+static int select_counter(reading *r, emd_reader *reader, size_t column, size_t *slot,
                           emd_error *err)
 {
-    emd_draws table = {.transposed = options->transposed};
-    if (!r->draws->labels) {
-        const size_t width = r->draws->width; /* of any slabs that are left */
-        r->draws->width = 0;
-        r->draws->transposed = options->transposed;
-        const int status = select_observations(reader, options, r->draws, err);
-        if (r->draws->width != width)
-            matrix_free(r->draws);
-        return status;
+    *slot = r->first_slot++;
+    const emd_cell_type type = emd_reader_is_numeric(reader, column) ? EMD_REAL : EMD_TEXT;
+    return emd_reader_select(reader, column, type, err);
+}
+
+/* Read the columns that label the draws, and after them the observations. */
+static int take_selected(reading *r, emd_reader *reader, const wide_columns *chosen, emd_error *err)
+{
+    const size_t columns = emd_reader_columns(reader);
+    const bool has_chain = chosen->chain < columns;
+    if (has_chain && select_counter(r, reader, chosen->chain, &r->chain_slot, err))
+        return -1;
+    if (has_chain && chosen->draw < columns && emd_reader_is_numeric(reader, chosen->draw) &&
+        select_counter(r, reader, chosen->draw, &r->draw_slot, err))
+        return -1;
+    r->in_order = true;
+    for (size_t c = 0; c < chosen->labels.count; c++) {
+        r->in_order &= r->order[c] == c;
+        if (emd_reader_select(reader, chosen->columns[c], EMD_FINITE, err))
+            return -1;
     }
-    const int status =
-        select_observations(reader, options, &table, err) ? -1 : match_columns(r, &table, err);
-    emd_draws_free(&table);
+    return emd_reader_each(reader, take_batch, r, err);
+}
+
+/* Take the rows that read_long_form() left in hand, with every column and any number. */
+static int take_held(reading *r, const wide_columns *chosen, emd_error *err)
+{
+    const emd_rows *rows = emd_reader_rows(r->reader);
+    for (size_t c = 0; c < chosen->labels.count; c++) {
+        const size_t column = chosen->columns[r->order[c]];
+        const bool is_numeric = emd_reader_is_numeric(r->reader, column);
+        r->order[c] = column;
+        for (size_t row = 0; row < rows->count; row++)
+            if (!is_numeric || !isfinite(rows->cells[row * rows->width + column]))
+                return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": not a finite number",
+                                emd_reader_file(r->reader), rows->lines[row],
+                                emd_reader_name(r->reader, column));
+    }
+    if (chosen->chain < rows->width)
+        r->chain_slot = chosen->chain;
+    if (chosen->draw < rows->width && emd_reader_is_numeric(r->reader, chosen->draw))
+        r->draw_slot = chosen->draw;
+    return take_batch(r, r->reader, err);
+}
+
+/* Do the comments above the header come from Stan? If so, the header must be as Stan writes it. */
+static int check_opening(const emd_reader *reader, bool *by_stan, emd_error *err)
+{
+    const emd_rows *opening = emd_reader_rows(reader);
+    stan_settings settings = {0};
+    for (size_t i = 0; i < opening->comment_count; i++)
+        if (opening->comments[i].field_count > 0 && opening->comments[i].row == 0)
+            stan_note(&settings, opening->comments[i].fields[0]);
+    *by_stan = is_by_stan(reader, &settings);
+    if (!*by_stan)
+        return 0;
+    if (stan_expect(&settings, &(stan_rows){0}, err))
+        return EMD_FAIL_IN(err, "%s", emd_reader_file(reader));
+    if (!emd_reader_has_header(reader))
+        return EMD_FAIL(err, EMD_BAD_DATA,
+                        "%s: Stan's header is damaged: it does not name every column",
+                        emd_reader_file(reader));
+    return 0;
+}
+
+static int read_wide(emd_draws *draws, emd_reader *reader, const emd_draws_options *options,
+                     bool rows_in_hand, emd_error *err)
+{
+    reading r = {.draws = draws,
+                 .reader = reader,
+                 .chain_slot = NO_SLOT,
+                 .draw_slot = NO_SLOT,
+                 .table_start = draws->rows,
+                 .chain_start = draws->rows};
+    wide_columns chosen = {0};
+    bool by_stan;
+    int status = -1;
+    if (check_opening(reader, &by_stan, err))
+        goto done;
+    if (choose_wide_columns(reader, options, by_stan, &chosen, draws, err))
+        goto done;
+    r.order = allocate(chosen.labels.count, sizeof *r.order, err);
+    if (!r.order || matrix_admit(draws, reader, &chosen.labels, r.order, err))
+        goto done;
+    if (rows_in_hand ? take_held(&r, &chosen, err) : take_selected(&r, reader, &chosen, err))
+        goto done;
+    /* Settings at the very end are those of a chain that has no rows. */
+    if (apply_settings(&r, err) || end_chain(&r, err))
+        goto done;
+    status = r.tags ? matrix_group_chains(draws, draws->rows - r.table_start, r.tags, err) : 0;
+done:
+    wide_columns_free(&chosen);
+    free(r.order);
+    free(r.tags);
     return status;
 }
 
-/* Replace the chains found in this table, from number `first` on, by so many equal ones. */
-static int cut_evenly(reading *r, size_t first, size_t count, size_t chains, emd_error *err)
+/* Replace the chains from number `first` on, which hold `count` draws, by so many equal ones. */
+static int cut_evenly(emd_draws *draws, size_t first, size_t count, size_t chains, emd_error *err)
 {
     if (count % chains != 0)
-        return EMD_FAIL(err, EMD_BAD_DATA, "%s: %zu draws do not make %zu chains of equal length",
-                        emd_reader_file(r->reader), count, chains);
-    r->draws->chains = first;
+        return EMD_FAIL(err, EMD_BAD_DATA, "%zu draws do not make %zu chains of equal length",
+                        count, chains);
+    draws->chains = first;
     for (size_t c = 0; c < chains; c++)
-        if (add_chain(r->draws, count / chains, err))
+        if (matrix_add_chain(draws, count / chains, err))
             return -1;
     return 0;
 }
@@ -197,20 +254,24 @@ static int cut_evenly(reading *r, size_t first, size_t count, size_t chains, emd
 int emd_draws_read(emd_draws *draws, emd_reader *reader, const emd_draws_options *options,
                    emd_error *err)
 {
+    const char *file = emd_reader_file(reader);
     const size_t rows_before = draws->rows, chains_before = draws->chains;
-    reading r = {.draws = draws, .reader = reader, .chain_start = rows_before, .thinning = 1};
-    const int status =
-        choose_columns(&r, reader, options, err) || emd_reader_each(reader, take_batch, &r, err);
-    free(r.order);
-    if (status || end_chain(&r, err))
+    if (draws->transposed)
+        return EMD_FAIL(err, EMD_BAD_DATA, "%s: a transposed matrix must be a single file", file);
+    draws->transposed = options->transposed;
+    draws->account[0] = 0;
+    const bool may_be_long = !options->transposed && may_be_long_form(reader);
+    const int was_long = may_be_long ? read_long_form(draws, reader, options, err) : 0;
+    if (was_long < 0)
+        return -1;
+    if (!was_long && read_wide(draws, reader, options, may_be_long, err))
         return -1;
     if (draws->rows == rows_before)
-        return EMD_FAIL(err, EMD_BAD_DATA, "%s: no draws follow the warm-up",
-                        emd_reader_file(reader));
+        return EMD_FAIL(err, EMD_BAD_DATA, "%s: no draws follow the warm-up", file);
+    const size_t count = draws->transposed ? draws->width : draws->rows - rows_before;
     if ((options->chains || draws->transposed) &&
-        cut_evenly(&r, chains_before, draws->transposed ? draws->width : draws->rows - rows_before,
-                   larger(options->chains, 1), err))
-        return -1;
-    draws->from_sampler |= options->chains > 0 || draws->chains > 1;
+        cut_evenly(draws, chains_before, count, larger(options->chains, 1), err))
+        return EMD_FAIL_IN(err, "%s", file);
+    draws->from_sampler |= options->chains > 0 || (draws->chains > 1 && !draws->approximation);
     return 0;
 }

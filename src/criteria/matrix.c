@@ -6,6 +6,7 @@
 #include "core/statistics.h"
 #include "criteria/gather.h"
 
+#include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@
 
 enum { PAGE_BYTES = 4096, SLAB_BYTES = 1 << 24 };
 
-static double *row_of(const emd_draws *draws, size_t row)
+double *matrix_row(const emd_draws *draws, size_t row)
 {
     return draws->slabs[row / draws->slab_rows] + row % draws->slab_rows * draws->width;
 }
@@ -57,7 +58,7 @@ int matrix_append(emd_draws *draws, size_t count, const double *cells, size_t st
         if (draws->rows == draws->slab_count * draws->slab_rows && add_slab(draws, err))
             return -1;
         const size_t taken = smaller(count, draws->slab_rows - draws->rows % draws->slab_rows);
-        copy_rows(row_of(draws, draws->rows), taken, width, cells, stride, order);
+        copy_rows(matrix_row(draws, draws->rows), taken, width, cells, stride, order);
         draws->rows += taken;
         cells += taken * stride;
         count -= taken;
@@ -65,10 +66,98 @@ int matrix_append(emd_draws *draws, size_t count, const double *cells, size_t st
     return 0;
 }
 
-void matrix_free(emd_draws *draws)
+static void free_slabs(emd_draws *draws)
 {
     while (draws->slab_count > 0)
         deallocate(draws->slabs[--draws->slab_count]);
+}
+
+int matrix_admit(emd_draws *draws, const emd_reader *reader, const emd_labels *labels,
+                 size_t *order, emd_error *err)
+{
+    if (draws->labels.count > 0) {
+        const int matched = emd_labels_match(&draws->labels, labels, order, err);
+        if (matched == 0)
+            return EMD_FAIL(err, EMD_BAD_DATA,
+                            "%s:%zu: the observations are not those of the chain before",
+                            emd_reader_file(reader), emd_reader_header_line(reader));
+        return matched < 0 ? -1 : 0;
+    }
+    if (draws->width != labels->count) /* of any slabs that are left */
+        free_slabs(draws);
+    draws->width = labels->count;
+    for (size_t c = 0; c < labels->count; c++) {
+        order[c] = c;
+        if (emd_labels_add(&draws->labels, labels->names[c], err))
+            return -1;
+    }
+    return 0;
+}
+
+int matrix_add_chain(emd_draws *draws, size_t length, emd_error *err)
+{
+    if (reserve(&draws->chain_lengths, &draws->chain_capacity, draws->chains + 1, sizeof length,
+                err))
+        return -1;
+    draws->chain_lengths[draws->chains++] = length;
+    return 0;
+}
+
+static int compare_tags(const void *a, const void *b)
+{
+    const draw_tag *left = a, *right = b;
+    if (left->chain != right->chain)
+        return left->chain < right->chain ? -1 : 1;
+    if (left->number != right->number)
+        return left->number < right->number ? -1 : 1;
+    return (left->row > right->row) - (left->row < right->row);
+}
+
+/* Missing labels, such as R's NA, count as one. */
+static void sort_tags(size_t count, draw_tag *tags)
+{
+    for (size_t i = 0; i < count; i++)
+        tags[i] = (draw_tag){isnan(tags[i].chain) ? INFINITY : tags[i].chain,
+                             isnan(tags[i].number) ? INFINITY : tags[i].number, i};
+    qsort(tags, count, sizeof *tags, compare_tags);
+    bool repeats = false;
+    for (size_t i = 1; i < count; i++)
+        repeats |= tags[i].chain == tags[i - 1].chain && tags[i].number == tags[i - 1].number;
+    if (!repeats)
+        return;
+    for (size_t i = 0; i < count; i++)
+        tags[i].number = 0;
+    qsort(tags, count, sizeof *tags, compare_tags);
+}
+
+int matrix_group_chains(emd_draws *draws, size_t count, draw_tag *tags, emd_error *err)
+{
+    const size_t start = draws->rows - count, bytes = draws->width * sizeof(double);
+    double *spare = allocate(draws->width, sizeof *spare, err);
+    if (!spare)
+        return -1;
+    sort_tags(count, tags);
+    /* Row i is to be what row tags[i].row was: follow each cycle of that permutation. */
+    for (size_t first = 0; first < count; first++) {
+        if (tags[first].row == first)
+            continue;
+        memcpy(spare, matrix_row(draws, start + first), bytes);
+        for (size_t to = first; tags[to].row != to;) {
+            const size_t from = tags[to].row;
+            memcpy(matrix_row(draws, start + to),
+                   from == first ? spare : matrix_row(draws, start + from), bytes);
+            tags[to].row = to;
+            to = from;
+        }
+    }
+    free(spare);
+    for (size_t first = 0, stop = 0; first < count; first = stop) {
+        while (stop < count && tags[stop].chain == tags[first].chain)
+            stop++;
+        if (matrix_add_chain(draws, stop - first, err))
+            return -1;
+    }
+    return 0;
 }
 
 static void fill(const emd_log_likelihoods *matrix, size_t thread, size_t first, size_t count,
@@ -77,10 +166,11 @@ static void fill(const emd_log_likelihoods *matrix, size_t thread, size_t first,
     (void)thread;
     const emd_draws *draws = matrix->context;
     for (size_t i = 0; draws->transposed && i < count; i++)
-        memcpy(values + i * draws->width, row_of(draws, first + i), draws->width * sizeof *values);
+        memcpy(values + i * draws->width, matrix_row(draws, first + i),
+               draws->width * sizeof *values);
     for (size_t row = 0; !draws->transposed && row < draws->rows; row += draws->slab_rows)
         gather_columns(smaller(draws->slab_rows, draws->rows - row), count,
-                       row_of(draws, row) + first, draws->width, values + row, draws->rows);
+                       matrix_row(draws, row) + first, draws->width, values + row, draws->rows);
 }
 
 emd_log_likelihoods emd_draws_matrix(const emd_draws *draws)
@@ -99,7 +189,7 @@ void emd_draws_totals(const emd_draws *draws, double *totals)
     if (draws->transposed) {
         memset(totals, 0, draws->width * sizeof *totals);
         for (size_t row = 0; row < draws->rows; row++) {
-            const double *values = row_of(draws, row);
+            const double *values = matrix_row(draws, row);
 #pragma omp simd
             for (size_t c = 0; c < draws->width; c++)
                 totals[c] += values[c];
@@ -108,14 +198,12 @@ void emd_draws_totals(const emd_draws *draws, double *totals)
     }
 #pragma omp parallel for if (draws->rows > draws->slab_rows)
     for (size_t row = 0; row < draws->rows; row++)
-        totals[row] = (double)draws->width * mean_of(draws->width, row_of(draws, row));
+        totals[row] = (double)draws->width * mean_of(draws->width, matrix_row(draws, row));
 }
 
 void emd_draws_clear(emd_draws *draws)
 {
-    for (size_t c = 0; draws->labels && c < draws->width; c++)
-        free(draws->labels[c]);
-    free(draws->labels);
+    emd_labels_free(&draws->labels);
     free(draws->chain_lengths);
     *draws = (emd_draws){.width = draws->width,
                          .slab_rows = draws->slab_rows,
@@ -127,7 +215,7 @@ void emd_draws_clear(emd_draws *draws)
 void emd_draws_free(emd_draws *draws)
 {
     emd_draws_clear(draws);
-    matrix_free(draws);
+    free_slabs(draws);
     free(draws->slabs);
     *draws = (emd_draws){0};
 }

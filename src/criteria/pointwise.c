@@ -10,6 +10,7 @@
 
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A thread takes a tile of whole columns that fits its second-level cache. */
 enum { TILE_VALUES = 1 << 16, WIDEST_TILE = 32, LINE_VALUES = 8, THREADED_VALUES = 1 << 19 };
@@ -112,6 +113,30 @@ int emd_pointwise_compute(const emd_log_likelihoods *matrix, bool loo, emd_point
     }
     deallocate(tiles);
     return 0;
+}
+
+int emd_pointwise_pair(emd_pointwise *points, const emd_labels *labels, const emd_labels *wanted,
+                       emd_error *err)
+{
+    const size_t n = points->observations;
+    if (labels->count != n || wanted->count != n)
+        return EMD_FAIL(err, EMD_BAD_DATA, "%zu observations cannot be paired with %zu", n,
+                        wanted->count);
+    int status = -1;
+    size_t *order = allocate(n, sizeof *order, err);
+    double *spare = order ? allocate(n, sizeof *spare, err) : NULL;
+    if (!spare || emd_labels_pair(wanted, labels, order, err))
+        goto done;
+    for (size_t q = 0; q < EMD_POINT_QUANTITIES && points->values[q]; q++) {
+        memcpy(spare, points->values[q], n * sizeof *spare);
+        for (size_t i = 0; i < n; i++)
+            points->values[q][i] = spare[order[i]];
+    }
+    status = 0;
+done:
+    free(order);
+    free(spare);
+    return status;
 }
 
 void emd_pointwise_free(emd_pointwise *points)

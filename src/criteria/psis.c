@@ -90,7 +90,9 @@ VECTORISED static double smooth_tail(size_t m, const double *lowest, double *rat
 {
     const double least = lowest[0], floor = exp(least - lowest[m]);
     double shape = NAN, scale = 0;
-    if (m >= SHORTEST_TAIL && lowest[m - 1] - least >= DBL_EPSILON / 100) {
+    /* No Pareto law suits a tail whose first quartile is its minimum. */
+    if (m >= SHORTEST_TAIL && lowest[m - 1] - least >= DBL_EPSILON / 100 &&
+        lowest[m - (m + 2) / 4] < lowest[m - 1]) {
 #pragma omp simd
         for (size_t i = 0; i < m; i++)
             ratios[i] = exp(least - lowest[i]) - floor;

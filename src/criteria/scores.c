@@ -43,6 +43,7 @@ const emd_criterion_info emd_criteria[EMD_CRITERIA] = {
     [EMD_K_THRESHOLD] = {"k_threshold", LOO, 0},
     [EMD_N_K_HIGH] = {"n_k_high", LOO, 0},
     [EMD_ELPD_TEST] = {"elpd_test", EMD_NEEDS_PARAMETERS | EMD_NEEDS_TEST, 1},
+    [EMD_ELPD_KFOLD] = {"elpd_kfold", EMD_NEEDS_FOLDS, 1},
     [EMD_ELPD_DIFF] = {"elpd_diff", LOO | RIVALS, 0},
     [EMD_P_WORSE] = {"p_worse", LOO | RIVALS, 0},
     [EMD_STACKING] = {"stacking", LOO | RIVALS, 0},
@@ -165,10 +166,12 @@ int emd_score_rivals(emd_criterion criterion, size_t count, emd_scores *const *s
 {
     const bool by_loo = criterion < EMD_ELPD_DIFF_WAIC;
     const emd_criterion kind = by_loo ? criterion : criterion - EMD_ELPD_DIFF_WAIC + EMD_ELPD_DIFF;
+    const emd_point_quantity left_out =
+        scores[0]->of[EMD_ELPD_KFOLD].known ? EMD_POINT_LPPD : EMD_POINT_ELPD_LOO;
     const double **elpd = allocate(count, sizeof *elpd, err);
     double *values = elpd ? allocate(2 * count, sizeof *values, err) : NULL;
     for (size_t m = 0; values && m < count; m++)
-        elpd[m] = points[m]->values[by_loo ? EMD_POINT_ELPD_LOO : EMD_POINT_ELPD_WAIC];
+        elpd[m] = points[m]->values[by_loo ? left_out : EMD_POINT_ELPD_WAIC];
     const int status = values ? compare(kind, count, points[0]->observations, elpd, seed, values,
                                         values + count, err)
                               : -1;

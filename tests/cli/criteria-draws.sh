@@ -13,7 +13,7 @@ matches() {
     local column
     for column in $(head -n 1 "$2" | cut -f 2-); do
         near "$2: $column" "$(paste <(cell "$column" <"$1") <(cell "$column" <"$2") |
-            awk '{ gap += NF == 2 && $1 ~ /^-?[0-9]/ ? ($1 - $2) ^ 2 : 1 } END { print sqrt(gap) }')" 0 1e-9
+            awk '{ gap += NF == 2 && $1 ~ /^-?[0-9]/ ? ($1 - $2) ^ 2 : $0 != "Inf\tInf" } END { print sqrt(gap) }')" 0 1e-9
     done
 }
 
@@ -43,7 +43,9 @@ for chain in 1 2 3 4; do
     run "$chain" -0.3 -0.3 250 >"b_$chain.csv"
 done
 run 1 0 0.9995 16000 >slow.csv
-pointwise a_?.csv b_?.csv slow.csv >chains.points
+run 1 0.5 0.5 101 >odd.csv
+run 1 0.3 0.2 9 >tiny.csv
+pointwise a_?.csv b_?.csv slow.csv odd.csv tiny.csv >chains.points
 matches chains.points chains-expected.tsv
 values a_?.csv b_?.csv >both
 while read -r model criterion column expected tolerance; do
@@ -51,10 +53,10 @@ while read -r model criterion column expected tolerance; do
         "$expected" "$tolerance"
 done <<END
 a dic_pv value 78.7088149725 1e-9
-b elpd_diff value -4.46035873134 1e-9
-b elpd_diff se 6.72481281079 1e-9
-a stacking value 0.56816229 1e-3
-b pseudo_bma value 0.0114261503328 1e-9
+b elpd_diff value -4.460552326727 1e-9
+b elpd_diff se 6.725777813557 1e-9
+a stacking value 0.56809949 1e-3
+b pseudo_bma value 0.0114239637649 1e-9
 b pseudo_bma_plus value 0.2505 0.05
 END
 near 'the ratio is the difference over ln 10' \
@@ -91,6 +93,106 @@ awk 'BEGIN { for (s = 0; s < 30; s++) for (i = 1; i <= 100000; i++)
     printf "%d%s", -(i * s % 7), i < 100000 ? " " : "\n" }' >wide.txt
 same_on_any_threads '100000 columns' emd-criteria --print pointwise --only elpd_loo wide.txt 2>/dev/null
 same_on_any_threads 'the weights' emd-criteria --print values a.csv b_1.csv 2>/dev/null
+
+# The tail is 20 draws, of which the lower half tie. Unsmoothed, elpd_loo = -ln mean exp(-l).
+awk 'BEGIN { for (s = 1; s <= 100; s++) print s <= 10 ? -2 - s / 10 : s <= 20 ? -2 : -s / 100 }' >tied.txt
+pointwise tied.txt >tied
+equal 'a tail whose first quartile is its minimum' "$(cell pareto_k <tied)" Inf
+near 'is not smoothed' "$(cell elpd_loo <tied)" "$(awk '{ sum += exp(-$1) } END { printf "%.12f", -log(sum / NR) }' tied.txt)" 1e-9
+
+says() { emd-criteria "${@:2}" 2>&1 | grep -F -- "$1" >/dev/null; }
+near 'the summary gives the error of elpd_diff in nats' \
+    "$(emd-criteria a.csv b_?.csv 2>/dev/null | cell b criterion=se_diff)" 6.725777813557 1e-9
+check 'a lead within its error names no winner' says 'No clear winner: by elpd_loo, a leads b by 4.46 nats' a.csv b_?.csv
+equal 'and no agreement' "$(emd-criteria a.csv b_?.csv 2>&1 | grep -c agree)" 0
+awk -F , -v OFS=, '{ for (i = 1; i <= NF; i++) $i -= 1 } 1' plain.csv >worse.csv
+check 'a clear lead does' says 'The criteria agree on plain.' plain.csv worse.csv
+
+# frame HEADER ROW: plain.csv with a row per draw. long HEADER ROW: with a row per value.
+# ROW is an awk list of the chain c and draw d, from 0, and the observation i, from 1.
+counters='c = int((NR - 1) / 250); d = (NR - 1) % 250'
+frame() { echo "$1" && awk -v OFS=, "{ $counters; print $2, \$0 }" plain.csv; }
+long() { echo "$1" && awk -F , -v OFS=, "{ $counters; for (i = 1; i <= NF; i++) print $2 }" plain.csv; }
+sorted() { IFS= read -r header && echo "$header" && LC_ALL=C sort -s -t , "$@"; }
+names() { for i in {0..11}; do printf ',%s' "${1//N/$i}"; done; }
+like_a() { equal "$1" "$(values "${@:2}" a=-)" "$(cat expected)"; }
+# shellcheck disable=SC2016
+{
+    like_a 'interleaved chains' < <(frame "chain,draw$(names yN)" 'c, d' | sorted -k 2,2n)
+    like_a 'shuffled draws' < <(frame "chain,draw$(names yN)" 'c, d' | sorted -k 3,3)
+    like_a 'interleaved chains with names' < <(frame "draw__,chain__$(names yN)" 'd, "run" c' | sorted -k 1,1n | cut -d , -f 2-)
+    like_a "ArviZ's whole data frame" < <(frame \
+        ",chain,draw,\"('posterior_predictive', 'y[0]', 0)\"$(names "\"('log_likelihood', 'y[N]', np.int64(N))\"")" 'NR - 1, c, d, d / 7')
+    long chain,draw,y_dim_0,y 'c, d, i - 1, $i' >long.csv
+    like_a "ArviZ's long form" <long.csv
+    like_a 'the same by observation, with the draws out of order' < <(sorted -k 3,3n -k 4,4 <long.csv)
+    like_a "tidybayes' gather_draws" < <(long i,.chain,.iteration,.draw,.variable,.value 'i, c + 1, d + 1, NR, "log_lik", $i')
+    like_a "tidybayes' spread_draws" < <(long .chain,.iteration,.draw,mu,i,log_lik 'c + 1, d + 1, NR, d / 7, i, $i')
+    like_a "ggmcmc's, with a parameter" < <(long Iteration,Chain,Parameter,value \
+        'd + 1, c + 1, "log_lik[" i "]", $i (i == 1 ? "\n" d + 1 "," c + 1 ",mu,0.5" : "")')
+    like_a "reshape2's melt" < <(long '"","Var1","Var2","Var3","value"' '"\"" ++row "\"", d + 1, c + 1, i, $i')
+    awk -F , -v OFS=, "BEGIN { print \"chain,draw,y_dim_0,z_dim_0,y,z\" }
+        { $counters; for (i = 1; i <= 9; i++) for (j = 1; j <= 3; j++) print c, d, i, j, \$i, \$(9 + j) }" plain.csv >product.csv
+}
+like_a 'two variables in long form' --variable y,z <product.csv
+like_a 'a list of variables' --variable u,v < <(sed -E 's/,log_lik\.1([012])/,v.\1/g; s/,log_lik\./,u./g' a.csv)
+refuses 'which must be named' 1 '"y" and "z" hold values; name the log-likelihood with --variable' emd-criteria product.csv
+refuses 'a missing row' 1 ':2: no row gives "y.3"' emd-criteria < <(sed 5d long.csv)
+refuses 'a repeated row' 1 ':6: this draw of "y.3" was given before' emd-criteria < <(sed 5p long.csv)
+refuses 'one variable of a list is missing' 1 'no column is named "ll"' emd-criteria --variable log_lik,ll a.csv
+
+# stan ID DATA <RUN: with the settings that tell runs apart.
+stan() { sed "s/^# method.*/&\n#     num_samples = 250\n# id = $1\n# data\n#   file = $2\n# output\n#   file = $1.csv/"; }
+for chain in 1 2 3 4; do
+    stan "$chain" a.json <"a_$chain.csv" >"a-$chain-3fa9c$chain.csv"
+    stan "$chain" b.json <"b_$chain.csv" >"b-$chain-77e01$chain.csv"
+done
+equal 'Stan files are grouped by their headers' "$(values {a,b}-1-* {a,b}-2-* {a,b}-3-* {a,b}-4-*)" "$(cat both)"
+sed -i s/b.json/a.json/ b-?-*
+equal 'two runs of one model and data' "$(values {a,b}-1-* {b,a}-2-* {a,b}-3-* {b,a}-4-*)" "$(cat both)"
+cp a-1-* prior_0.1.csv && cp b-1-* prior_0.5.csv
+equal 'one id twice is two models' "$(values --only p_loo prior_0.?.csv | cell model | xargs)" 'prior_0.1 prior_0.5'
+refuses 'a short Stan file' 1 'has 100 of the 250 draws' emd-criteria < <(head -n 121 prior_0.1.csv)
+refuses 'a short chain among others' 1 'has 100 of the 250 draws' emd-criteria < <(head -n 121 prior_0.1.csv && cat a-2-*)
+refuses 'a damaged setting' 1 'damaged: thin is "x"' emd-criteria < <(sed 's/thin = 1/thin = x/' a_1.csv)
+refuses 'a lost setting' 1 'damaged: it lacks method' emd-criteria < <(sed 1,3d a_1.csv)
+refuses 'a lost header' 1 'does not name every column' emd-criteria < <(grep -v lp__ a_1.csv)
+refuses 'a damaged name' 1 'are not numbered from 1 to 11' emd-criteria < <(sed 's/log_lik.5/log_lk.5/' a_1.csv)
+for method in variational Pathfinder Laplace; do
+    check "$method draws get a warning" says "from a $method approximation" \
+        < <(grep -v Adaptation a_1.csv | sed "s/= sample/= ${method,}/")
+done
+
+named() { (IFS=, && echo "$*") && cat plain.csv; }
+named s{1..12} >first.csv
+named s{2..13} >shifted.csv
+named log_lik.{0..11} >from0.csv
+named log_lik.1 log_lik.{3..13} >gap.csv
+refuses 'other observations' 1 'shifted.csv: observation "s13" is not among' emd-criteria first.csv shifted.csv
+refuses 'other elements' 1 'observation "log_lik.13" is not among' emd-criteria a.csv gap.csv
+equal '--by-place' "$(values --by-place first.csv shifted.csv | cell se criterion=elpd_diff | xargs)" '0 0'
+equal 'names that only count' "$(values --r-eff 1 a.csv from0.csv plain.csv | cell se criterion=elpd_diff | xargs)" '0 0 0'
+predictions() { echo "$1" && awk -v s="$2" 'BEGIN { for (i = 1; i <= 40; i++) print s * (i + sin(i)) "," s * (i + 0.1) "," s * (i ^ 1.02) }'; }
+refuses 'predictions' 1 'with its column "observed"' emd-criteria < <(predictions observed,line,power 1)
+refuses 'predictions under other names' 1 'looks like data or predictions' emd-criteria < <(predictions y,line,power 1)
+refuses 'small predictions' 1 'looks like predictions' emd-criteria < <(predictions y,line,power 0.01)
+like_a 'observations with names' --chains 4 < <(named {a..l})
+
+# b_1.csv stands in for a refit without observation 12, whose k is high.
+(echo 12 && awk -F , '/^-7/ && $2 != 50 { print $15 }' b_1.csv) >refit.csv
+near '--exact' "$(values --exact refit.csv a.csv | cell value criterion=elpd_loo)" -42.4584454129790 1e-9
+equal 'leaves no high k' "$(values --exact refit.csv a.csv | cell value criterion=n_k_high)" 0
+near "--exact from a refit's whole output" \
+    "$(values --exact a=b_1.csv@log_lik.12 b_?.csv a.csv | cell value model=a criterion=elpd_loo)" -42.4584454129790 1e-9
+check 'a refit where k was low' says 'Pareto k was not high at 1' --exact b_1.csv@log_lik.5 a.csv
+refuses 'a refit with every column' 1 'only those that were left out' emd-criteria --exact b_1.csv a.csv
+refuses 'a refit of which model' 2 'MODEL=FILE' emd-criteria --exact refit.csv a.csv b_1.csv
+refuses 'a refit of no model' 2 'not that of a model' emd-criteria --exact c=refit.csv a.csv
+values --held-out a.csv b_?.csv >folds
+near '--held-out' "$(cell value model=a criterion=elpd_kfold <folds)" -35.9149014448874 1e-9
+near 'its differences' "$(cell value model=b criterion=elpd_diff <folds)" -3.79049033906522 1e-9
+near 'and their error' "$(cell se model=b criterion=elpd_diff <folds)" 5.59890681972477 1e-9
+refuses 'no LOO of held-out draws' 2 'not --held-out' emd-criteria --held-out --only elpd_loo a.csv
 
 head -n 2 short.tsv >one.tsv
 cut -f 1-11 short.tsv >fewer.tsv

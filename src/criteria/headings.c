@@ -1,0 +1,343 @@
+#include "criteria/headings.h"
+
+#include "core/memory.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_LISTED = 4 };
+
+void add_to_account(emd_draws *draws, const char *format, ...)
+{
+    const size_t length = strlen(draws->account);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(draws->account + length, sizeof draws->account - length, format, arguments);
+    va_end(arguments);
+}
+
+static column_role role_of(const char *name)
+{
+    static const struct {
+        const char *name;
+        column_role role;
+    } counters[] = {{"chain", IS_CHAIN},    {"chains", IS_CHAIN}, {"chain__", IS_CHAIN},
+                    {"draw", IS_DRAW},      {"draws", IS_DRAW},   {"draw__", IS_DRAW},
+                    {"iter", IS_DRAW},      {"iter__", IS_DRAW},  {"iteration", IS_DRAW},
+                    {"iterations", IS_DRAW}};
+    for (size_t i = 0; i < COUNT_OF(counters); i++)
+        if (strcasecmp(name + (*name == '.'), counters[i].name) == 0)
+            return counters[i].role;
+    const size_t length = strlen(name);
+    return length > 2 && strcmp(name + length - 2, "__") == 0 ? IS_DIAGNOSTIC : IS_QUANTITY;
+}
+
+static void parse_element(const char *name, heading *parsed)
+{
+    char *label = parsed->label;
+    snprintf(label, LABEL_SIZE, "%s", name);
+    char *index = strchr(label, '[');
+    for (char *dot = strchr(label, '.'); dot && !index; dot = strchr(dot + 1, '.'))
+        if (dot[1] && !dot[strspn(dot, "0123456789.:")] && isalpha((unsigned char)*label))
+            index = dot;
+    parsed->variable_length = index ? (size_t)(index - label) : strlen(label);
+    if (!index)
+        return;
+    char *end = index;
+    for (const char *p = index; *p; p++)
+        if (*p != ' ' || end[-1] != '.')
+            *end++ = *(strchr("[,]", *p) ? "." : p);
+    if (end[-1] == '.')
+        end--;
+    *end = 0;
+}
+
+/* Copy the next item of a Python tuple, such as 'y[0]', 3 or np.int64(3), without its quotes or
+ * type. Returns what follows, or NULL if no item is left. */
+static const char *take_item(const char *text, char *item)
+{
+    text += strspn(text, "(), ");
+    if (!*text)
+        return NULL;
+    if (strncmp(text, "np.", 3) == 0 && strchr(text, '('))
+        text = strchr(text, '(') + 1;
+    const bool quoted = *text == '\'' || *text == '"';
+    const char quote[] = {*text, 0};
+    text += quoted;
+    const size_t length = strcspn(text, quoted ? quote : ",)");
+    snprintf(item, LABEL_SIZE, "%.*s", (int)length, text);
+    return text + length + (text[length] != 0);
+}
+
+static arviz_group group_of(const char *item)
+{
+    static const char *const starts[] = {"posterior", "sample_stats", "prior",
+                                         "log_prior", "predictions",  "warmup_"};
+    if (strcmp(item, "log_likelihood") == 0)
+        return LOG_LIKELIHOOD_GROUP;
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncmp(item, starts[i], strlen(starts[i])) == 0 && !strchr(item, '['))
+            return OTHER_GROUP;
+    return NO_GROUP;
+}
+
+/* ([group,] variable[index], coordinate, ...). Coordinates name an observation better than its
+ * index does, and as ArviZ's long form does. */
+static void parse_tuple(const char *name, heading *parsed)
+{
+    char item[LABEL_SIZE] = "";
+    const char *rest = take_item(name, item);
+    parsed->group = group_of(item);
+    if (rest && parsed->group != NO_GROUP)
+        rest = take_item(rest, item);
+    parse_element(item, parsed);
+    size_t length = parsed->variable_length;
+    while (rest && (rest = take_item(rest, item))) {
+        snprintf(parsed->label + length, LABEL_SIZE - length, ".%.200s", item);
+        length = strlen(parsed->label);
+    }
+}
+
+void parse_heading(const char *name, heading *parsed)
+{
+    parsed->role = role_of(name);
+    parsed->group = NO_GROUP;
+    if (strncmp(name, "('", 2) == 0)
+        parse_tuple(name, parsed);
+    else
+        parse_element(name, parsed);
+}
+
+bool is_element(const heading *parsed, const char *variable)
+{
+    const size_t length = strlen(variable);
+    return length >= parsed->variable_length && strncasecmp(parsed->label, variable, length) == 0 &&
+           (!parsed->label[length] || parsed->label[length] == '.');
+}
+
+bool is_wanted(const heading *parsed, const emd_draws_options *options)
+{
+    for (size_t v = 0; v < options->variable_count; v++)
+        if (is_element(parsed, options->variables[v]))
+            return true;
+    return options->variable_count == 0 && is_element(parsed, "log_lik");
+}
+
+/* What a pass over the header finds. */
+typedef struct {
+    bool has_groups, has_log_likelihood_group;
+    bool has_wanted, group_has_wanted;
+} survey;
+
+static survey survey_header(const emd_reader *reader, const emd_draws_options *options,
+                            wide_columns *chosen)
+{
+    const size_t columns = emd_reader_columns(reader);
+    survey found = {0};
+    for (size_t c = 0; c < columns; c++) {
+        heading parsed;
+        parse_heading(emd_reader_name(reader, c), &parsed);
+        if (parsed.role == IS_CHAIN && chosen->chain == columns)
+            chosen->chain = c;
+        if (parsed.role == IS_DRAW && chosen->draw == columns)
+            chosen->draw = c;
+        const bool wanted = is_wanted(&parsed, options);
+        found.has_groups |= parsed.group != NO_GROUP;
+        found.has_log_likelihood_group |= parsed.group == LOG_LIKELIHOOD_GROUP;
+        found.has_wanted |= wanted;
+        found.group_has_wanted |= wanted && parsed.group == LOG_LIKELIHOOD_GROUP;
+    }
+    return found;
+}
+
+typedef enum { EVERY_SERIES, THE_GROUP, WANTED_IN_THE_GROUP, WANTED_ANYWHERE } selection;
+
+static bool is_selected(selection rule, const heading *parsed, const emd_draws_options *options)
+{
+    const bool in_group = parsed->group == LOG_LIKELIHOOD_GROUP;
+    switch (rule) {
+    case THE_GROUP:
+        return in_group;
+    case WANTED_IN_THE_GROUP:
+        return in_group && is_wanted(parsed, options);
+    case WANTED_ANYWHERE:
+        return is_wanted(parsed, options);
+    default:
+        return parsed->role == IS_QUANTITY;
+    }
+}
+
+bool counts_rows(const emd_rows *rows, size_t column)
+{
+    for (size_t row = 0; row < rows->count; row++)
+        if (rows->cells[row * rows->width + column] != rows->cells[column] + (double)row)
+            return false;
+    return rows->count > 2;
+}
+
+/* Mark the columns that hold numbers and are not counters. */
+static int mark_series(emd_reader *reader, bool transposed, bool *is_series, emd_error *err)
+{
+    const emd_rows *rows = emd_reader_rows(reader);
+    if (rows->count > 0) { /* read_long_form() has taken every column */
+        for (size_t c = 0; c < rows->width; c++)
+            is_series[c] = emd_reader_is_series(reader, c) && !counts_rows(rows, c);
+        return 0;
+    }
+    const emd_choice choice = {.role = transposed ? "draws" : "observations",
+                               .remedy = "remove it, or name it id"};
+    size_t count;
+    const size_t *columns;
+    if (emd_reader_choose(reader, &choice, &count, &columns, err))
+        return -1;
+    for (size_t i = 0; i < count; i++) {
+        is_series[columns[i]] = true;
+        emd_reader_set_role(reader, columns[i], NULL); /* the draws' own account tells of them */
+    }
+    return 0;
+}
+
+static int take_columns(const emd_reader *reader, const emd_draws_options *options, selection rule,
+                        const bool *is_series, wide_columns *chosen, emd_draws *draws,
+                        emd_error *err)
+{
+    size_t skipped = 0;
+    char variable[LABEL_SIZE] = "";
+    for (size_t c = 0; c < emd_reader_columns(reader); c++) {
+        const char *name = emd_reader_name(reader, c);
+        heading parsed;
+        parse_heading(name, &parsed);
+        if (!is_selected(rule, &parsed, options) || (rule == EVERY_SERIES && !is_series[c])) {
+            if (rule == EVERY_SERIES && skipped++ < MOST_LISTED)
+                add_to_account(draws, "%s%.30s", skipped > 1 ? ", " : "not observations: ", name);
+            continue;
+        }
+        if (rule == THE_GROUP && *variable && !is_element(&parsed, variable)) {
+            draws->needs_variable = true;
+            return EMD_FAIL(err, EMD_BAD_DATA,
+                            "%s: the log_likelihood group holds both \"%.100s\" and \"%.*s\"",
+                            emd_reader_file(reader), variable, (int)parsed.variable_length,
+                            parsed.label);
+        }
+        if (rule == THE_GROUP && !*variable) {
+            snprintf(variable, sizeof variable, "%.*s", (int)parsed.variable_length, parsed.label);
+            add_to_account(draws, "the log_likelihood of %.100s", variable);
+        }
+        chosen->columns[chosen->labels.count] = c;
+        if (emd_labels_add(&chosen->labels, parsed.label, err))
+            return -1;
+    }
+    if (skipped > MOST_LISTED)
+        add_to_account(draws, " and %zu more", skipped - MOST_LISTED);
+    return 0;
+}
+
+bool has_variable(const emd_labels *labels, const char *variable)
+{
+    const size_t length = strlen(variable);
+    for (size_t i = 0; i < labels->count; i++)
+        if (strncasecmp(labels->names[i], variable, length) == 0 &&
+            (!labels->names[i][length] || labels->names[i][length] == '.'))
+            return true;
+    return false;
+}
+
+static int check_variable(const emd_reader *reader, const emd_labels *labels, const char *variable,
+                          emd_error *err)
+{
+    if (has_variable(labels, variable))
+        return 0;
+    size_t column;
+    if (emd_reader_find(reader, variable, &column, err)) /* its message lists the columns */
+        return -1;
+    return EMD_FAIL(err, EMD_BAD_DATA, "%s: \"%.100s\" is not in the log_likelihood group",
+                    emd_reader_file(reader), variable);
+}
+
+/* Stan writes every element, so the indices of a vector count from 1. */
+static int check_stan_elements(const emd_reader *reader, const emd_labels *labels, emd_error *err)
+{
+    size_t sum = 0, largest = 0;
+    for (size_t i = 0; i < labels->count; i++) {
+        const char *dot = strchr(labels->names[i], '.');
+        if (!dot || dot[1 + strspn(dot + 1, "0123456789")])
+            return 0;
+        const size_t index = strtoul(dot + 1, NULL, 10);
+        sum += index;
+        largest = larger(largest, index);
+    }
+    if (largest == labels->count && sum == largest * (largest + 1) / 2)
+        return 0;
+    return EMD_FAIL(err, EMD_BAD_DATA,
+                    "%s:%zu: Stan's header is damaged: the %zu elements of log_lik are not "
+                    "numbered from 1 to %zu",
+                    emd_reader_file(reader), emd_reader_header_line(reader), labels->count,
+                    labels->count);
+}
+
+/* For draws whose settings were lost on the way through R or Python. */
+static const char *approximation_by_columns(const emd_reader *reader)
+{
+    if (emd_reader_has(reader, "log_g__"))
+        return "variational";
+    if (emd_reader_has(reader, "log_q__"))
+        return "Laplace";
+    return emd_reader_has(reader, "lp_approx__") ? "variational, Pathfinder or Laplace" : NULL;
+}
+
+int choose_wide_columns(emd_reader *reader, const emd_draws_options *options, bool by_stan,
+                        wide_columns *chosen, emd_draws *draws, emd_error *err)
+{
+    const size_t columns = emd_reader_columns(reader);
+    *chosen = (wide_columns){.chain = columns, .draw = columns};
+    chosen->columns = allocate(columns, sizeof *chosen->columns, err);
+    if (!chosen->columns)
+        return -1;
+    const survey found = options->transposed ? (survey){0} : survey_header(reader, options, chosen);
+    const bool is_named = options->variable_count > 0;
+    selection rule = EVERY_SERIES;
+    if (found.has_log_likelihood_group && !is_named)
+        rule = THE_GROUP;
+    else if (found.group_has_wanted)
+        rule = WANTED_IN_THE_GROUP;
+    else if (is_named || found.has_wanted || found.has_groups || by_stan ||
+             emd_reader_has(reader, "lp__"))
+        rule = WANTED_ANYWHERE;
+    bool *is_series = allocate(columns, sizeof *is_series, err);
+    if (!is_series)
+        return -1;
+    int status =
+        rule == EVERY_SERIES ? mark_series(reader, options->transposed, is_series, err) : 0;
+    if (status == 0)
+        status = take_columns(reader, options, rule, is_series, chosen, draws, err);
+    free(is_series);
+    if (status)
+        return -1;
+
+    for (size_t v = 0; v < options->variable_count; v++)
+        if (check_variable(reader, &chosen->labels, options->variables[v], err))
+            return -1;
+    if (rule == WANTED_ANYWHERE && chosen->labels.count == 0) {
+        draws->needs_variable = true;
+        return check_variable(reader, &chosen->labels, "log_lik", err);
+    }
+    if (chosen->labels.count == 0)
+        return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: no column holds log-likelihoods",
+                        emd_reader_file(reader), emd_reader_header_line(reader));
+    if (by_stan && !is_named && check_stan_elements(reader, &chosen->labels, err))
+        return -1;
+    draws->is_plain = rule == EVERY_SERIES && chosen->chain == columns && chosen->draw == columns &&
+                      !options->transposed && options->chains == 0;
+    if (!draws->approximation && !by_stan)
+        draws->approximation = approximation_by_columns(reader);
+    return 0;
+}
+
+void wide_columns_free(wide_columns *chosen)
+{
+    free(chosen->columns);
+    emd_labels_free(&chosen->labels);
+}
