@@ -199,7 +199,7 @@ static int check_opening(const emd_reader *reader, bool *by_stan, emd_error *err
         return 0;
     if (stan_expect(&settings, &(stan_rows){0}, err))
         return EMD_FAIL_IN(err, "%s", emd_reader_file(reader));
-    if (!emd_reader_has_header(reader))
+    if (!emd_reader_has_header(reader) || emd_reader_has_row_labels(reader))
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "%s: Stan's header is damaged: it does not name every column",
                         emd_reader_file(reader));

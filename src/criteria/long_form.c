@@ -188,6 +188,52 @@ static void sort_columns(long_table *t)
     }
 }
 
+static bool is_from_xarray(const long_table *t)
+{
+    return emd_reader_has(t->reader, "chain") && emd_reader_has(t->reader, "draw");
+}
+
+/* Does the column take several values, all of which are met in the first draw? Returns 1, 0 or -1.
+ */
+static int is_coordinate(const long_table *t, size_t column, emd_error *err)
+{
+    partition levels;
+    bool *seen = NULL;
+    int status = -1;
+    if (partition_rows(t, &(column_list){1, {column}}, &levels, err))
+        goto done;
+    seen = allocate(levels.count, sizeof *seen, err);
+    if (!seen)
+        goto done;
+    size_t count = 0;
+    for (size_t row = 0; row < t->rows->count; row++)
+        if (t->draws.of_row[row] == 0 && !seen[levels.of_row[row]]) {
+            seen[levels.of_row[row]] = true;
+            count++;
+        }
+    status = count > 1 && count == levels.count;
+done:
+    free(seen);
+    partition_free(&levels);
+    return status;
+}
+
+/* A coordinate such as a time has fractions, and yet is a key. */
+static int find_fractional_keys(long_table *t, emd_error *err)
+{
+    if (t->values.count < 2 || (t->keys.count > 0 && !is_from_xarray(t)))
+        return 0;
+    const column_list candidates = t->values;
+    t->values.count = 0;
+    for (size_t i = 0; i < candidates.count; i++) {
+        const int is_key = is_coordinate(t, candidates.columns[i], err);
+        if (is_key < 0)
+            return -1;
+        add_column(is_key ? &t->keys : &t->values, candidates.columns[i]);
+    }
+    return 0;
+}
+
 /* xarray writes several variables as the product of all their dimensions. Drop the keys on which
  * this one does not depend. */
 static int drop_foreign_keys(const long_table *t, size_t value, column_list *keys, emd_error *err)
@@ -322,7 +368,7 @@ static int fill_cells(long_table *t, size_t value, const partition *p, const siz
 
 static int take_values(long_table *t, size_t value, emd_draws *draws, emd_error *err)
 {
-    const bool is_product = t->values.count > 1 && emd_reader_has(t->reader, "draw");
+    const bool is_product = t->values.count > 1 && is_from_xarray(t);
     const size_t first = t->labels.count;
     column_list keys = t->keys;
     partition p = {0};
@@ -428,10 +474,12 @@ int read_long_form(emd_draws *draws, emd_reader *reader, const emd_draws_options
     if (!t.rows)
         return -1;
     sort_columns(&t);
-    if (t.keys.count == 0 || t.values.count == 0)
-        return 0;
     int status = partition_rows(&t, &t.counters, &t.draws, err);
-    if (status == 0 && t.draws.count < t.rows->count)
+    const bool repeats = status == 0 && t.draws.count < t.rows->count;
+    if (repeats)
+        status = find_fractional_keys(&t, err);
+    /* With no key and several columns of values, the draws of several runs were joined. */
+    if (status == 0 && repeats && t.values.count > 0 && (t.keys.count > 0 || t.values.count == 1))
         status = take_table(&t, draws, err) ? -1 : 1;
     partition_free(&t.draws);
     emd_labels_free(&t.labels);

@@ -126,6 +126,9 @@ like_a() { equal "$1" "$(values "${@:2}" a=-)" "$(cat expected)"; }
     long chain,draw,y_dim_0,y 'c, d, i - 1, $i' >long.csv
     like_a "ArviZ's long form" <long.csv
     like_a 'the same by observation, with the draws out of order' < <(sorted -k 3,3n -k 4,4 <long.csv)
+    like_a 'a coordinate with fractions' < <(long chain,draw,time,y 'c, d, i / 4, $i')
+    like_a 'a counter with another name' --chains 4 < <(frame "sample$(names yN)" 'NR - 1')
+    like_a 'the same beside the draws' < <(frame "chain,draw,sample$(names yN)" 'c, d, NR')
     like_a "tidybayes' gather_draws" < <(long i,.chain,.iteration,.draw,.variable,.value 'i, c + 1, d + 1, NR, "log_lik", $i')
     like_a "tidybayes' spread_draws" < <(long .chain,.iteration,.draw,mu,i,log_lik 'c + 1, d + 1, NR, d / 7, i, $i')
     like_a "ggmcmc's, with a parameter" < <(long Iteration,Chain,Parameter,value \
@@ -138,6 +141,7 @@ like_a 'two variables in long form' --variable y,z <product.csv
 like_a 'a list of variables' --variable u,v < <(sed -E 's/,log_lik\.1([012])/,v.\1/g; s/,log_lik\./,u./g' a.csv)
 refuses 'which must be named' 1 '"y" and "z" hold values; name the log-likelihood with --variable' emd-criteria product.csv
 refuses 'a missing row' 1 ':2: no row gives "y.3"' emd-criteria < <(sed 5d long.csv)
+refuses 'no column for the observation' 1 'was given before' emd-criteria < <(cut -d , -f 1,2,4 long.csv)
 refuses 'a repeated row' 1 ':6: this draw of "y.3" was given before' emd-criteria < <(sed 5p long.csv)
 refuses 'one variable of a list is missing' 1 'no column is named "ll"' emd-criteria --variable log_lik,ll a.csv
 
@@ -157,6 +161,7 @@ refuses 'a short chain among others' 1 'has 100 of the 250 draws' emd-criteria <
 refuses 'a damaged setting' 1 'damaged: thin is "x"' emd-criteria < <(sed 's/thin = 1/thin = x/' a_1.csv)
 refuses 'a lost setting' 1 'damaged: it lacks method' emd-criteria < <(sed 1,3d a_1.csv)
 refuses 'a lost header' 1 'does not name every column' emd-criteria < <(grep -v lp__ a_1.csv)
+refuses 'a lost name' 1 '15 fields where 14 are expected' emd-criteria < <(sed 's/,log_lik.12//' a_1.csv)
 refuses 'a damaged name' 1 'are not numbered from 1 to 11' emd-criteria < <(sed 's/log_lik.5/log_lk.5/' a_1.csv)
 for method in variational Pathfinder Laplace; do
     check "$method draws get a warning" says "from a $method approximation" \
@@ -199,6 +204,8 @@ cut -f 1-11 short.tsv >fewer.tsv
 sed '9s/^[^\t]*/-inf/' short.tsv >infinite.tsv
 sed 's/= sample/= optimize/' a_1.csv >mode.csv
 sed '7s/log_lik\.12/log_lik.13/' a_2.csv | cat a_1.csv - >changed.csv
+printf '\211HDF\r\n\32\n\0' >fit.nc
+refuses 'NetCDF' 1 'to_dataframe()' emd-criteria fit.nc
 refuses 'one draw' 1 '1 draw, 12 observations' emd-criteria one.tsv
 refuses 'different data' 1 'fewer.tsv: 11 observations, where model "short" has 12' emd-criteria short.tsv fewer.tsv
 refuses 'a cell that is not finite' 1 'infinite.tsv:9: column "obs1"' emd-criteria infinite.tsv
