@@ -1,5 +1,5 @@
-/* Squared distances between all pairs of models' deviations. No bit of a pair's distance depends
- * on the other models, on their order or on the threads. */
+/* Squared distances between all pairs of models' deviations, as |a - b|^2 = a.a + b.b - 2 a.b.
+ * No bit of a pair's distance depends on the other models, on their order or on the threads. */
 #include <emd/gap.h>
 
 #include "core/memory.h"
@@ -8,27 +8,33 @@
 
 #include <stdlib.h>
 
-/* A tile of 2 x 4 pairs stays in registers. A task takes BAND models against all those before
- * them, STRETCH rows at a time, which stay in the cache. */
-enum { TILE_ROWS = 2, TILE_COLUMNS = 4, BAND = 32, STRETCH = 512 };
+/* A tile of 3 x 4 products stays in registers. A task takes BAND models against themselves and all
+ * those before them, STRETCH rows at a time, which stay in the cache. */
+enum { TILE_ROWS = 3, TILE_COLUMNS = 4, BAND = 24, STRETCH = 1024 };
+_Static_assert(BAND % TILE_ROWS == 0, "no tile reaches into the next band");
 
-VECTORISED static void measure_tile(size_t n, const double *const *a, const double *const *b,
-                                    double *sums)
+VECTORISED static void multiply_tile(size_t n, const double *const *a, const double *const *b,
+                                     double *sums)
 {
-    const double *a0 = a[0], *a1 = a[1], *b0 = b[0], *b1 = b[1], *b2 = b[2], *b3 = b[3];
-    double s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0;
-#pragma omp simd reduction(+ : s0, s1, s2, s3, s4, s5, s6, s7)
+    const double *x = a[0], *y = a[1], *z = a[2], *b0 = b[0], *b1 = b[1], *b2 = b[2], *b3 = b[3];
+    double x0 = 0, x1 = 0, x2 = 0, x3 = 0, y0 = 0, y1 = 0, y2 = 0, y3 = 0;
+    double z0 = 0, z1 = 0, z2 = 0, z3 = 0;
+#pragma omp simd reduction(+ : x0, x1, x2, x3, y0, y1, y2, y3, z0, z1, z2, z3)
     for (size_t i = 0; i < n; i++) {
-        s0 += (a0[i] - b0[i]) * (a0[i] - b0[i]);
-        s1 += (a0[i] - b1[i]) * (a0[i] - b1[i]);
-        s2 += (a0[i] - b2[i]) * (a0[i] - b2[i]);
-        s3 += (a0[i] - b3[i]) * (a0[i] - b3[i]);
-        s4 += (a1[i] - b0[i]) * (a1[i] - b0[i]);
-        s5 += (a1[i] - b1[i]) * (a1[i] - b1[i]);
-        s6 += (a1[i] - b2[i]) * (a1[i] - b2[i]);
-        s7 += (a1[i] - b3[i]) * (a1[i] - b3[i]);
+        x0 += x[i] * b0[i];
+        y0 += y[i] * b0[i];
+        z0 += z[i] * b0[i];
+        x1 += x[i] * b1[i];
+        y1 += y[i] * b1[i];
+        z1 += z[i] * b1[i];
+        x2 += x[i] * b2[i];
+        y2 += y[i] * b2[i];
+        z2 += z[i] * b2[i];
+        x3 += x[i] * b3[i];
+        y3 += y[i] * b3[i];
+        z3 += z[i] * b3[i];
     }
-    const double found[] = {s0, s1, s2, s3, s4, s5, s6, s7};
+    const double found[] = {x0, x1, x2, x3, y0, y1, y2, y3, z0, z1, z2, z3};
     for (size_t i = 0; i < COUNT_OF(found); i++)
         sums[i] = found[i];
 }
@@ -37,7 +43,7 @@ VECTORISED static void measure_tile(size_t n, const double *const *a, const doub
 typedef struct {
     size_t count;
     const emd_candidate *candidates;
-    double *distances; /* count x count; only those to earlier models are summed */
+    double *distances; /* count x count; products at first, on and below the diagonal */
     size_t member_count, *members;
     size_t length; /* of their deviations */
 } family;
@@ -57,23 +63,24 @@ static void add_tile(const family *f, size_t row, size_t column, size_t first)
     for (size_t j = 0; j < TILE_COLUMNS; j++)
         b[j] = deviations_of(f, column + j, first);
     double sums[TILE_ROWS * TILE_COLUMNS];
-    measure_tile(smaller(STRETCH, f->length - first), a, b, sums);
+    multiply_tile(smaller(STRETCH, f->length - first), a, b, sums);
     for (size_t i = row; i < smaller(row + TILE_ROWS, f->member_count); i++)
-        for (size_t j = column; j < smaller(column + TILE_COLUMNS, i); j++)
+        for (size_t j = column; j < smaller(column + TILE_COLUMNS, i + 1); j++)
             f->distances[f->members[i] * f->count + f->members[j]] +=
                 sums[(i - row) * TILE_COLUMNS + j - column];
 }
 
-static void measure_band(const family *f, size_t start)
+static void multiply_band(const family *f, size_t start)
 {
     const size_t stop = smaller(start + BAND, f->member_count);
     for (size_t i = start; i < stop; i++)
-        for (size_t j = 0; j < i; j++)
+        for (size_t j = 0; j <= i; j++)
             f->distances[f->members[i] * f->count + f->members[j]] = 0;
     for (size_t first = 0; first < f->length; first += STRETCH)
-        for (size_t column = 0; column + 1 < stop; column += TILE_COLUMNS)
-            for (size_t row = larger(start, column); row < stop; row += TILE_ROWS)
-                add_tile(f, row, column, first);
+        for (size_t column = 0; column < stop; column += TILE_COLUMNS)
+            for (size_t row = start; row < stop; row += TILE_ROWS)
+                if (column < row + TILE_ROWS)
+                    add_tile(f, row, column, first);
 }
 
 static void measure_family(const family *f)
@@ -81,7 +88,18 @@ static void measure_family(const family *f)
     const size_t bands = (f->member_count + BAND - 1) / BAND;
 #pragma omp parallel for schedule(dynamic) if (bands > 2)
     for (size_t band = 0; band < bands; band++)
-        measure_band(f, (bands - 1 - band) * BAND);
+        multiply_band(f, (bands - 1 - band) * BAND);
+    for (size_t i = 0; i < f->member_count; i++) {
+        const size_t a = f->members[i];
+        for (size_t j = 0; j < i; j++) {
+            const size_t b = f->members[j];
+            const double squares = f->distances[a * f->count + a] + f->distances[b * f->count + b];
+            double *pair = &f->distances[a * f->count + b];
+            *pair = fmax(squares - 2 * *pair, 0);
+        }
+    }
+    for (size_t i = 0; i < f->member_count; i++)
+        f->distances[f->members[i] * (f->count + 1)] = 0;
 }
 
 static bool are_alike(const emd_candidate *a, const emd_candidate *b)

@@ -265,12 +265,16 @@ int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_mis
 
 static int choose_models(emd_loss_table *table, emd_reader *reader, emd_error *err)
 {
-    for (size_t i = 0; i < emd_reader_columns(reader); i++)
-        if (emd_reader_is_series(reader, i) && !emd_reader_is_selected(reader, i) &&
-            !emd_loss_table_model(table, emd_reader_name(reader, i), err))
+    const emd_choice choice = {.role = "models", .remedy = "name the models that are wanted"};
+    size_t count;
+    const size_t *columns;
+    if (emd_reader_choose(reader, &choice, &count, &columns, err))
+        return -1;
+    for (size_t i = 0; i < count; i++)
+        if (!emd_loss_table_model(table, emd_reader_name(reader, columns[i]), err))
             return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader),
                                emd_reader_header_line(reader));
-    if (table->count == 0)
+    if (count == 0)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: no column holds numbers",
                         emd_reader_file(reader), emd_reader_header_line(reader));
     return 0;
