@@ -39,7 +39,7 @@ typedef struct {
 void emd_design_free(emd_design *design);
 
 /* Experiments made by a shell command, which is given EMD_EXPERIMENT and EMD_SEED and prints a
- * loss table. Should this process die, the command and its process group are ended. Both arguments
+ * loss table. Should this process die, the command and its descendants are ended. Both arguments
  * must outlive the design. */
 typedef struct {
     const char *command;

@@ -61,10 +61,20 @@ int child_wait(pid_t child, const char *what, emd_error *err)
 }
 
 /* The guard is told the group, and then waits for the end of its input, which comes only if we
- * die. So it works for any signal, SIGKILL included, and needs no handler in the caller. */
-static const char guard_script[] = "read -r group || exit; read -r nothing; "
-                                   "kill -s TERM -- -$group || exit; kill -s CONT -- -$group; "
-                                   "sleep 2; kill -s KILL -- -$group";
+ * die. So it works for any signal, SIGKILL included, and needs no handler in the caller.
+ * Descendants such as timeout(1) lead groups of their own, which are found by their ancestry. */
+static const char guard_script[] =
+    "read -r group || exit\n"
+    "read -r nothing\n"
+    "others=$(ps -A -o pid= -o ppid= -o pgid= | awk -v group=$group '\n"
+    "    { parent[$1] = $2; group_of[$1] = $3 }\n"
+    "    END { for (leader in group_of) if (group_of[leader] == leader + 0)\n"
+    "        for (p = parent[leader]; p > 1 && p in parent; p = parent[p])\n"
+    "            if (group_of[p] == group) { print \"-\" leader; break } }')\n"
+    "kill -s TERM -- -$group $others\n"
+    "kill -s CONT -- -$group $others\n"
+    "sleep 2\n"
+    "kill -s KILL -- -$group $others\n";
 
 /* Outside the terminal's own group, reading it would stop the command for ever. Now that fails. */
 static const char preamble[] = "trap '' TTIN TTOU; ";

@@ -131,6 +131,14 @@ for signal in TERM INT HUP; do
     check "SIG$signal ends the command and its descendants" wait $reader
 done
 set +m
+if command -v ps >/dev/null; then
+    timeout 10 cat alive >KILL.txt &
+    reader=$!
+    emd-calibrate -n 1 --exec "exec 3>alive; timeout 20 sh -c 'echo started >&3; sleep 20'; :" &
+    soon test -s KILL.txt
+    { kill -s KILL $! && wait $!; } 2>/dev/null
+    check 'so does SIGKILL, and in a group of their own' wait $reader
+fi
 
 shuffled="$own | awk -v n=\$EMD_EXPERIMENT 'NR > 1 && n % 2 == 0 && \$1 == \"line\" { late[++k] = \$0; next }
     { print } END { for (i = 1; i <= k; i++) print late[i] }'"
