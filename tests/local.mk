@@ -1,4 +1,4 @@
-unit_tests = tests/unit/blackbody.c tests/unit/bursts.c tests/unit/check.h \
+unit_tests = tests/unit/advice.c tests/unit/blackbody.c tests/unit/bursts.c tests/unit/check.h \
 	tests/unit/circuit.c tests/unit/core.c tests/unit/criteria.c tests/unit/emd.c \
 	tests/unit/held_out.c tests/unit/landscapes.h tests/unit/law.c tests/unit/loss.c \
 	tests/unit/model.c tests/unit/noise.c tests/unit/number.c tests/unit/pyloric.c \
