@@ -35,16 +35,7 @@ bool emd_loss_is_nats(const emd_loss *loss);
 /* The loss of each row. `losses` may be rows->observed or rows->predicted. */
 void emd_loss_of_rows(const emd_loss *loss, const emd_law_rows *rows, double *losses);
 
-/* The noise behind a loss: Gaussian, Laplace or Student, of which Cauchy's has one degree. */
-emd_loss emd_loss_noise(const emd_loss *loss);
-
-/* The loss of each of n residuals at one scale s > 0. `losses` may be `residuals`. */
-void emd_loss_values(const emd_loss *loss, double scale, size_t n, const double *residuals,
-                     double *losses);
-
-/* The same with a scale for each residual. */
-void emd_loss_values_scaled(const emd_loss *loss, const double *scales, size_t n,
-                            const double *residuals, double *losses);
+/* The rest is for laws of the form prediction + scale * noise, and works on residuals. */
 
 /* The scale of greatest likelihood. Fails if that is 0, as for an exact prediction. */
 int emd_loss_fit_scale(const emd_loss *loss, size_t n, const double *residuals, double *scale,

@@ -9,7 +9,7 @@
 
 typedef struct {
     size_t count;
-    const double *values; /* [count] */
+    const double *values; /* [count]; or NULL for 0, where residuals are the observations */
     emd_loss loss;
     double scale;         /* of the noise; NaN to have emd_prediction_losses() fit it */
     const double *scales; /* [count], in place of `scale`; or NULL */
@@ -23,9 +23,9 @@ int emd_prediction_losses(emd_prediction *prediction, const double *observed, do
 void emd_prediction_residuals(const emd_prediction *prediction, const double *observed,
                               double *residuals);
 
-/* What a comparison needs to know of those losses. `scratch` has room for `count` values. */
+/* What a comparison needs to know of those losses. It fills in `residuals` on the way. */
 emd_loss_facts emd_prediction_facts(const emd_prediction *prediction, const double *observed,
-                                    double *scratch);
+                                    double *residuals);
 
 /* The losses that the prediction's own noise would give, once its scale is known. `noise` holds n
  * residuals at scale 1, from emd_loss_noise_quantiles() or emd_loss_noise_draws(). Where the scale

@@ -74,8 +74,9 @@ typedef struct {
     uint64_t seed;
 } emd_synthesis;
 
-/* Add to `losses` each model that it lacks, with its observed and synthetic losses, their facts
- * and their groups. This fits the scales that are wanted, and sets the risks. */
+/* Give each model its observed and synthetic losses, with their facts and groups. This fits the
+ * scales that are wanted, and sets the risks. `losses` is empty, or else holds the result of an
+ * earlier call, and then only the models added since are scored. */
 int emd_prediction_table_losses(emd_prediction_table *table, const emd_synthesis *synthesis,
                                 emd_loss_table *losses, emd_error *err) EMD_MUST_USE;
 

@@ -5,12 +5,10 @@
 #include <stdlib.h>
 
 emd_loss_facts emd_prediction_facts(const emd_prediction *prediction, const double *observed,
-                                    double *scratch)
+                                    double *residuals)
 {
-    if (prediction->scales)
-        emd_prediction_residuals(prediction, observed, scratch);
-    return emd_loss_facts_of(prediction->count, observed, prediction->values,
-                             prediction->scales ? scratch : NULL,
+    emd_prediction_residuals(prediction, observed, residuals);
+    return emd_loss_facts_of(prediction->count, observed, prediction->values, residuals,
                              emd_loss_is_nats(&prediction->loss));
 }
 

@@ -2,6 +2,7 @@
 #include <emd/prediction_table.h>
 
 #include "core/memory.h"
+#include "core/parallel.h"
 #include "core/statistics.h"
 
 #include <emd/random.h>
@@ -14,51 +15,33 @@ typedef struct {
     const emd_loss *loss; /* whose quantiles they are, or NULL */
 } unit_noise;
 
-static int refit_scale(emd_prediction_table *table, emd_predicted_model *model, emd_error *err)
+/* Fit the scale, or a common factor of the scales. An exact prediction keeps what it has. */
+static int fit_scale(emd_prediction_table *table, emd_prediction *prediction,
+                     const double *residuals, emd_error *err)
 {
-    emd_prediction *prediction = &model->prediction;
-    const emd_law law = emd_loss_law(&prediction->loss);
-    const size_t n = table->rows;
-    emd_error exact; /* an exact prediction keeps the scale that it has */
+    emd_error exact;
     double fitted;
-    model->refit_scale = false;
+    if (emd_loss_fit_scale(&prediction->loss, table->rows, residuals, &fitted, &exact))
+        return 0;
     if (!prediction->scales) {
-        const emd_law_rows rows = {n, table->observed, .predicted = prediction->values};
-        if (law.type->fit_scale(&law, &rows, &fitted, &exact) == 0)
-            prediction->scale = fitted;
+        prediction->scale = fitted;
         return 0;
     }
-    double *column = emd_prediction_table_column(table, err);
-    if (!column)
+    double *scales = emd_prediction_table_column(table, err);
+    if (!scales)
         return -1;
-    emd_prediction_residuals(prediction, table->observed, column);
-    if (emd_loss_fit_scale(&prediction->loss, n, column, &fitted, &exact))
-        return 0;
-    for (size_t i = 0; i < n; i++)
-        column[i] = fitted * prediction->scales[i];
-    prediction->scales = column;
+    for (size_t i = 0; i < table->rows; i++)
+        scales[i] = fitted * prediction->scales[i];
+    prediction->scales = scales;
     return 0;
 }
 
-static int add_observed(emd_prediction_table *table, emd_predicted_model *model,
-                        emd_model_losses *losses, emd_error *err)
+static int add_groups(const emd_prediction_table *table, emd_model_losses *losses, emd_error *err)
 {
-    const size_t n = table->rows;
-    if (model->refit_scale && refit_scale(table, model, err))
-        return -1;
-    double *values = emd_losses_extend(&losses->sets[EMD_OBSERVED], n, err);
-    if (!values)
-        return -1;
-    losses->facts = emd_prediction_facts(&model->prediction, table->observed, values);
-    if (emd_prediction_losses(&model->prediction, table->observed, values, err))
-        return -1;
-    model->risk = mean_of(n, values);
-    if (!table->groups)
-        return 0;
-    double *groups = emd_losses_extend(&losses->groups, n, err);
+    double *groups = emd_losses_extend(&losses->groups, table->rows, err);
     if (!groups)
         return -1;
-    memcpy(groups, table->groups, n * sizeof *groups);
+    memcpy(groups, table->groups, table->rows * sizeof *groups);
     return 0;
 }
 
@@ -82,27 +65,66 @@ static int add_synthetic(const emd_predicted_model *model, const emd_synthesis *
     return emd_prediction_synthetic_losses(&model->prediction, n, noise->values, values, err);
 }
 
-static int add_model(emd_prediction_table *table, emd_predicted_model *model,
-                     const emd_synthesis *synthesis, unit_noise *noise, emd_loss_table *all,
-                     emd_error *err)
+/* Model i of the table is model i of the losses. Those from `first` on are new. */
+typedef struct {
+    emd_prediction_table *table;
+    emd_model_losses *losses;
+    size_t first;
+} scoring;
+
+static int make_room(const emd_prediction_table *table, emd_loss_table *all, emd_error *err)
 {
-    emd_model_losses *losses = emd_loss_table_model(all, model->name, err);
-    if (!losses)
+    for (size_t i = all->count; i < table->count; i++) {
+        emd_model_losses *losses = emd_loss_table_model(all, table->models[i].name, err);
+        if (!losses || !emd_losses_extend(&losses->sets[EMD_OBSERVED], table->rows, err))
+            return -1;
+        if (table->groups && add_groups(table, losses, err))
+            return -1;
+    }
+    return 0;
+}
+
+/* One model's facts take one thread, so the models share the threads out. */
+static int find_facts(void *context, size_t index, emd_error *err)
+{
+    (void)err;
+    const scoring *job = context;
+    emd_model_losses *losses = &job->losses[job->first + index];
+    losses->facts = emd_prediction_facts(&job->table->models[job->first + index].prediction,
+                                         job->table->observed, losses->sets[EMD_OBSERVED].values);
+    return 0;
+}
+
+static int score_model(emd_prediction_table *table, emd_predicted_model *model,
+                       const emd_synthesis *synthesis, unit_noise *noise, emd_model_losses *losses,
+                       emd_error *err)
+{
+    emd_prediction *prediction = &model->prediction;
+    double *values = losses->sets[EMD_OBSERVED].values; /* find_facts() left the residuals here */
+    const bool lacks_scale = !prediction->scales && isnan(prediction->scale);
+    if ((lacks_scale || model->refit_scale) && fit_scale(table, prediction, values, err))
         return -1;
-    if (losses->sets[EMD_OBSERVED].count > 0)
-        return 0;
-    if (add_observed(table, model, losses, err))
+    /* At a constant scale, it is quicker to turn the residuals into losses where they lie. */
+    emd_prediction zero = {table->rows, NULL, prediction->loss, prediction->scale, NULL};
+    if (prediction->scales ? emd_prediction_losses(prediction, table->observed, values, err)
+                           : emd_prediction_losses(&zero, values, values, err))
         return -1;
+    model->risk = mean_of(table->rows, values);
     return synthesis->count ? add_synthetic(model, synthesis, noise, losses, err) : 0;
 }
 
 int emd_prediction_table_losses(emd_prediction_table *table, const emd_synthesis *synthesis,
                                 emd_loss_table *losses, emd_error *err)
 {
+    const size_t first = losses->count;
+    if (make_room(table, losses, err) ||
+        run_tasks(table->count - first, table->rows >= THREADED_ITEMS, find_facts,
+                  &(scoring){table, losses->models, first}, err))
+        return -1;
     unit_noise noise = {.values = allocate(synthesis->count + 1, sizeof(double), err)};
     int status = noise.values ? 0 : -1;
-    for (size_t i = 0; status == 0 && i < table->count; i++)
-        if (add_model(table, &table->models[i], synthesis, &noise, losses, err))
+    for (size_t i = first; status == 0 && i < table->count; i++)
+        if (score_model(table, &table->models[i], synthesis, &noise, &losses->models[i], err))
             status = EMD_FAIL_IN(err, "model \"%.100s\"", table->models[i].name);
     deallocate(noise.values);
     return status;

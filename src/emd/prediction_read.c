@@ -192,7 +192,8 @@ static int list_models(reading *job, emd_error *err)
         return fail_at(job, emd_reader_header_line(job->reader), err);
     }
     if (request->scale_count > 1 && request->scale_count != job->table->count)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "there are %zu scales for %zu models",
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT,
+                        "there are %zu scales, but the number of models is %zu",
                         request->scale_count, job->table->count);
     return 0;
 }

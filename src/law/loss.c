@@ -67,32 +67,6 @@ void emd_loss_of_rows(const emd_loss *loss, const emd_law_rows *rows, double *lo
     kinds[loss->kind].of_residuals(rows->count, losses);
 }
 
-emd_loss emd_loss_noise(const emd_loss *loss)
-{
-    switch (loss->kind) {
-    case EMD_CAUCHY:
-        return (emd_loss){EMD_STUDENT, 1};
-    case EMD_SQUARED:
-        return (emd_loss){EMD_GAUSSIAN, 0};
-    case EMD_ABSOLUTE:
-        return (emd_loss){EMD_LAPLACE, 0};
-    default:
-        return *loss;
-    }
-}
-
-void emd_loss_values(const emd_loss *loss, double scale, size_t n, const double *residuals,
-                     double *losses)
-{
-    emd_loss_of_rows(loss, &(emd_law_rows){n, residuals, .scale = scale}, losses);
-}
-
-void emd_loss_values_scaled(const emd_loss *loss, const double *scales, size_t n,
-                            const double *residuals, double *losses)
-{
-    emd_loss_of_rows(loss, &(emd_law_rows){n, residuals, .scales = scales}, losses);
-}
-
 int emd_loss_fit_scale(const emd_loss *loss, size_t n, const double *residuals, double *scale,
                        emd_error *err)
 {

@@ -124,12 +124,13 @@ static bool has_best_scale(const emd_law_rows *rows, double df)
 static double best_scale(const emd_law_rows *rows, double df, const residual_sizes *sizes)
 {
     const double n = (double)rows->count;
-    double low = log(DBL_MIN), high = log(sizes->largest) + 1, x = log(sizes->mean);
+    double low = log(DBL_MIN), x = log(sizes->mean);
+    double high = log(sizes->root_mean_square) + log(n) / 2 + 1; /* above every |e| */
     for (int i = 0; i < 200; i++) {
         const totals weights = reduce_residuals(SUMS, sum_weights, rows, df, exp(x));
         const double excess = weights.first / n - 1 / (df + 1);
         const double step = excess / (weights.second / n);
-        if (fabs(step) < 1e-9)
+        if (fabs(step) < 1e-7) /* it leaves an error of about its square */
             return exp(x + step);
         if (excess > 0)
             low = x;

@@ -149,19 +149,22 @@ VECTORISED static totals sum_moments(size_t n, const double *e, double centre, d
     return (totals){absolute, squared};
 }
 
-/* Residuals are squared in units of the largest, so that they neither overflow nor vanish. */
+/* Residuals whose squares might overflow or vanish are measured again, in units of the largest. */
 int measure_residuals(const emd_law_rows *rows, residual_sizes *sizes, emd_error *err)
 {
-    const double n = (double)rows->count;
-    const double largest = reduce_residuals(MAXIMA, largest_size, rows, 0, 0).first;
-    if (largest < DBL_MIN)
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "the prediction is exact, so the noise scale would be 0");
-    const totals moments = reduce_residuals(SUMS, sum_moments, rows, 0, largest);
+    double unit = 1;
+    totals moments = reduce_residuals(SUMS, sum_moments, rows, 0, unit);
+    if (!(moments.second > 1e-200 && moments.second < 1e200)) {
+        unit = reduce_residuals(MAXIMA, largest_size, rows, 0, 0).first;
+        if (unit < DBL_MIN)
+            return EMD_FAIL(err, EMD_BAD_DATA,
+                            "the prediction is exact, so the noise scale would be 0");
+        moments = reduce_residuals(SUMS, sum_moments, rows, 0, unit);
+    }
     if (!isfinite(moments.second))
         return EMD_FAIL(err, EMD_BAD_DATA, "a residual is not finite");
-    *sizes = (residual_sizes){largest, largest * (moments.first / n),
-                              largest * sqrt(moments.second / n)};
+    const double n = (double)rows->count;
+    *sizes = (residual_sizes){unit * (moments.first / n), unit * sqrt(moments.second / n)};
     return 0;
 }
 

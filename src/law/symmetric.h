@@ -28,7 +28,7 @@ totals reduce_residuals(combination how, slice_function *slice, const emd_law_ro
                         double b);
 
 typedef struct {
-    double largest, mean, root_mean_square; /* of |e| */
+    double mean, root_mean_square; /* of |e| */
 } residual_sizes;
 
 /* Fails if the prediction is exact, or a residual is not finite. */

@@ -20,18 +20,19 @@ static double gsl_loss(const emd_loss *loss, double scale, double e)
 Test(loss, is_minus_the_log_of_gsls_density)
 {
     const double e[] = {-3, 0, 0.1, 7}, scales[] = {1, 2, 0.5, 4};
+    const emd_law_rows at_two = {4, e, .scale = 2}, at_scales = {4, e, .scales = scales};
     double q[4], scaled[4];
     for (const emd_loss *loss = densities; loss < densities + COUNT_OF(densities); loss++) {
-        emd_loss_values(loss, 2, 4, e, q);
-        emd_loss_values_scaled(loss, scales, 4, e, scaled);
+        emd_loss_of_rows(loss, &at_two, q);
+        emd_loss_of_rows(loss, &at_scales, scaled);
         for (size_t i = 0; i < 4; i++) {
             assert_near(q[i], gsl_loss(loss, 2, e[i]), 1e-12);
             assert_near(scaled[i], gsl_loss(loss, scales[i], e[i]), 1e-12);
         }
     }
-    emd_loss_values(&(emd_loss){EMD_SQUARED, 0}, 2, 4, e, q);
+    emd_loss_of_rows(&(emd_loss){EMD_SQUARED, 0}, &at_two, q);
     assert_near(q[0], 9, 0);
-    emd_loss_values_scaled(&(emd_loss){EMD_ABSOLUTE, 0}, scales, 4, e, q);
+    emd_loss_of_rows(&(emd_loss){EMD_ABSOLUTE, 0}, &at_scales, q);
     assert_near(q[3], 7, 0);
 }
 
@@ -75,5 +76,20 @@ Test(loss, noise_quantiles_invert_gsls_distribution_functions)
                                                             : gsl_cdf_tdist_Q(e[i], loss->df);
             assert_near(2 * tail * (N + 1) / (double)(N - i), 1, 1e-9);
         }
+    }
+}
+
+Test(loss, a_scale_is_fitted_in_any_unit)
+{
+    emd_error err;
+    const double units[] = {1e-250, 1e-120, 1, 1e120, 1e250};
+    for (const double *unit = units; unit < units + COUNT_OF(units); unit++) {
+        const double e[] = {*unit, -7 * *unit};
+        double scale;
+        assert_ok(emd_loss_fit_scale(&densities[0], 2, e, &scale, &err));
+        assert_near(scale / *unit, 5, 1e-14);
+        assert_ok(
+            emd_loss_fit_scale(&densities[1], 3, (double[]){e[0], -e[0], e[0]}, &scale, &err));
+        assert_near(scale / *unit, 1, 1e-10);
     }
 }
