@@ -19,15 +19,17 @@ static double resolution(double x)
 
 /* The chance that a row of data comes as close as this one to the sums, or to the means; 1 if it
  * differs by more than rounding in any column that varies. Each column is taken to have the
- * heavy-tailed density s / (s^2 + (x - mean)^2), where s is a quarter of its range. A match with
- * the mean counts for a quarter, since columns that move together meet their means together. */
+ * heavy-tailed density 1 / (s (1 + z^3)), where s is a quarter of its range and z = |x - mean| / s.
+ * Models move together, so if its difference from an earlier column has a higher density, that
+ * counts instead. */
 static double chance_of(const summary_watch *watch, const double *row, const column_sums *above,
                         bool of_sums)
 {
-    double chance = 1;
+    double chance = 1, offsets[FOLLOWED];
     for (size_t j = 0; j < watch->width; j++) {
         const double x = row[j], n = above->counts[j], mean = above->sums[j] / n;
-        const double s = (watch->high[j] - watch->low[j]) / 4;
+        const double s = (watch->high[j][j] - watch->low[j][j]) / 4;
+        offsets[j] = x - mean;
         const double error = fabs(x - (of_sums ? above->sums[j] : mean));
         if (s == 0)
             continue;
@@ -35,13 +37,19 @@ static double chance_of(const summary_watch *watch, const double *row, const col
         const double rounding = unit * (0.5 + (of_sums ? sqrt(n) : 1 / sqrt(n)));
         if (!(error <= rounding + 1e-6 * (fabs(x) + s)))
             return 1;
-        const double density = s / (s * s + (x - mean) * (x - mean));
-        chance *= fmin(1, (of_sums ? 1 : 4) * fmax(unit, 2 * error) * density);
+        double density = 0;
+        for (size_t k = 0; k <= j; k++) {
+            const double spread = fmax(unit, watch->high[j][k] - watch->low[j][k]) / 4;
+            const double offset = offsets[j] - (k < j ? offsets[k] : 0);
+            const double z = fabs(offset) / spread;
+            density = fmax(density, 1 / (spread * (1 + z * z * z)));
+        }
+        chance *= fmin(1, fmax(unit, 2 * error) * density);
     }
     return chance;
 }
 
-/* `tries` is the number of rows that had the same opportunity. */
+/* `tries` is the number of rows that had the same opportunity: 1 for a last row. */
 static bool is_summary(const summary_watch *watch, const double *row, const column_sums *above,
                        double tries)
 {
@@ -54,7 +62,7 @@ static bool is_summary(const summary_watch *watch, const double *row, const colu
 static size_t add_rows(summary_watch *watch, size_t count, size_t width, const double *row)
 {
     const size_t at[] = {watch->slots[0], watch->slots[1], watch->slots[2], watch->slots[3]};
-    const double range = watch->high[0] - watch->low[0], close = range / 512;
+    const double range = watch->high[0][0] - watch->low[0][0], close = range / 512;
     double sums[FOLLOWED], n = (double)watch->rows;
     memcpy(sums, watch->sums, sizeof sums);
     size_t added = 0;
@@ -84,12 +92,14 @@ size_t summary_follow(summary_watch *watch, size_t count, size_t width, const do
             above.counts[j] = (double)n;
         }
         watch->footer_lines[n % FOOTER_ROWS] = lines[i];
-        if (n >= FEWEST_ROWS && is_summary(watch, row, &above, (double)n))
+        if (n >= FEWEST_ROWS && is_summary(watch, row, &above, i + 1 == count ? 1 : (double)n))
             return lines[i];
-        for (size_t j = 0; n < RANGE_ROWS && j < FOLLOWED; j++) {
-            watch->low[j] = n > 0 ? fmin(watch->low[j], row[j]) : row[j];
-            watch->high[j] = n > 0 ? fmax(watch->high[j], row[j]) : row[j];
-        }
+        for (size_t j = 0; n < RANGE_ROWS && j < watch->width; j++)
+            for (size_t k = 0; k <= j; k++) {
+                const double x = row[j] - (k < j ? row[k] : 0);
+                watch->low[j][k] = n > 0 ? fmin(watch->low[j][k], x) : x;
+                watch->high[j][k] = n > 0 ? fmax(watch->high[j][k], x) : x;
+            }
         /* The first rows, and those that may be the last, are taken one by one. */
         const bool is_inner = n >= RANGE_ROWS && i + FOOTER_ROWS < count;
         i += add_rows(watch, is_inner ? count - FOOTER_ROWS - i : 1, width, cells + i * width);

@@ -15,8 +15,10 @@ typedef struct {
 typedef struct {
     size_t width, slots[FOLLOWED]; /* where the columns are in a row; spare slots are 0 */
     size_t rows;
-    double sums[FOLLOWED], low[FOLLOWED], high[FOLLOWED]; /* the range is that of the first rows */
-    double footer[FOOTER_ROWS][FOLLOWED];                 /* row i is at i % FOOTER_ROWS */
+    double sums[FOLLOWED];
+    /* Over the first rows, the range of column j less an earlier column k, or if k = j, its own. */
+    double low[FOLLOWED][FOLLOWED], high[FOLLOWED][FOLLOWED];
+    double footer[FOOTER_ROWS][FOLLOWED]; /* row i is at i % FOOTER_ROWS */
     size_t footer_lines[FOOTER_ROWS];
 } summary_watch;
 

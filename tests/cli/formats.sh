@@ -113,6 +113,8 @@ rejects 'a sum below a count' "stdin:9: $summary" "${sites}n,6,6,6\nall,6015,600
 rejects 'a sum that includes a dropped row' "stdin:9: $summary" "${sites}G,1000,,1000\n,7015,6009,7031\n" --drop-missing
 equal 'a last row labelled SD' "$(count "${sites}SD,990,985,1001\n")" '7 a 7 b'
 equal 'a sum in one column only' "$(count "${sites}G,6015,5900,6100\n")" '7 a 7 b'
+equal 'columns that move together meet their means together' \
+    "$(count "observed,a,b,c\n$(for y in 100 900 300 700 200 800 500; do echo $y,$y,$y,$y; done)" --scale 1)" '7 a 7 b 7 c'
 equal 'steps of five' "$(emd-bemd <(seq 0 5 35) <(seq 0 5 35) 2>/dev/null | cell risk)" 17.5
 awk 'BEGIN { print "observed,a"; for (i = 1; i <= 400000; i++) { y = i * 7919 % 10007; print y "," y + i % 7; sum += y; other += y + i % 7 }
     printf "%.0f,%.0f\n1,2\n", sum, other }' >long.csv
