@@ -1,6 +1,8 @@
 #include "emd/facts_table.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
+#include "table/format.h"
 
 #include <emd/gap.h>
 #include <emd/number.h>
@@ -105,15 +107,35 @@ int facts_read(emd_loss_table *table, const emd_reader *reader, emd_error *err)
     return 0;
 }
 
-static void write_values(emd_writer *writer, const char *key, const char *name, size_t count,
-                         const double *values)
+/* Each model's distances or, without those, its deviations, as numbers between blanks. */
+typedef struct {
+    const emd_candidates *candidates;
+    double *distances;
+    char **texts;
+} listing;
+
+static int list_values(void *context, size_t model, emd_error *err)
 {
-    begin_record(writer, key, name);
+    const listing *job = context;
+    const emd_candidate *candidate = &job->candidates->items[model];
+    const size_t count = job->distances ? model : emd_deviation_count(candidate);
+    const double *values = job->distances ? job->distances + model * job->candidates->count
+                                          : candidate->scatter.deviations;
+    char *text = allocate(count + 1, LONGEST_NUMBER + 1, err), *end = text;
+    if (!text)
+        return -1;
+    numeral batch[64];
     for (size_t i = 0; i < count; i++) {
-        char text[EMD_NUMBER_SIZE];
-        emd_number_format(values[i], text);
-        emd_writer_field(writer, text);
+        if (i % COUNT_OF(batch) == 0)
+            format_numbers(smaller(COUNT_OF(batch), count - i), values + i, batch);
+        if (i > 0)
+            *end++ = ' ';
+        memcpy(end, batch[i % COUNT_OF(batch)].text, LONGEST_NUMBER);
+        end += batch[i % COUNT_OF(batch)].length;
     }
+    *end = 0;
+    job->texts[model] = text;
+    return 0;
 }
 
 static void write_scatter(const emd_candidate *candidate, emd_writer *writer)
@@ -143,40 +165,48 @@ static bool has_few_deviations(const emd_candidates *candidates)
 int scatter_write(const emd_candidates *candidates, emd_writer *writer, emd_error *err)
 {
     const size_t count = candidates->count;
-    double *distances = NULL;
+    listing job = {.candidates = candidates, .texts = allocate(count, sizeof(char *), err)};
+    if (!job.texts)
+        return -1;
+    int status = -1;
     if (!has_few_deviations(candidates)) {
-        distances = emd_distances(count, candidates->items, err);
-        if (!distances)
-            return -1;
+        job.distances = emd_distances(count, candidates->items, err);
+        if (!job.distances)
+            goto done;
     }
-    for (size_t i = 0; i < count; i++) {
+    status = run_tasks(count, count * count >= THREADED_ITEMS, list_values, &job, err);
+    for (size_t i = 0; status == 0 && i < count; i++) {
         const emd_candidate *candidate = &candidates->items[i];
         facts_write(candidate->name, &candidate->facts, writer);
         write_scatter(candidate, writer);
-        if (distances)
-            write_values(writer, "distances", candidate->name, i, distances + i * count);
-        else
-            write_values(writer, "deviations", candidate->name, emd_deviation_count(candidate),
-                         candidate->scatter.deviations);
+        begin_record(writer, job.distances ? "distances" : "deviations", candidate->name);
+        if (*job.texts[i])
+            emd_writer_field(writer, job.texts[i]);
     }
-    free(distances);
-    return 0;
+done:
+    for (size_t i = 0; i < count; i++)
+        free(job.texts[i]);
+    free(job.texts);
+    free(job.distances);
+    return status;
 }
 
 /* Replace `*values` by the numbers that follow the model's name. */
-static int parse_values(const emd_comment *record, double **values, emd_error *err)
+static int parse_values(const emd_comment *record, double **values, size_t *count, emd_error *err)
 {
+    const char *text = record->field_count > 2 ? record->fields[2] : "";
+    size_t capacity = 0;
     free(*values);
-    *values = allocate(record->field_count, sizeof **values, err);
-    if (!*values)
-        return -1;
-    for (size_t i = 2; i < record->field_count; i++) {
-        const char *text = record->fields[i];
+    *values = NULL;
+    for (*count = 0; *text; ++*count) {
         double x = NAN;
-        const char *end = strcmp(text, "NaN") == 0 ? "" : emd_number_scan(text, &x);
-        if (!end || *end || isinf(x))
-            return EMD_FAIL(err, EMD_BAD_DATA, "\"%.60s\" is not a finite number", text);
-        (*values)[i - 2] = x;
+        const char *end = strncmp(text, "NaN", 3) == 0 ? text + 3 : emd_number_scan(text, &x);
+        if (!end || (*end && *end != ' ') || isinf(x))
+            return EMD_FAIL(err, EMD_BAD_DATA, "value %zu is not a finite number", *count + 1);
+        if (reserve(values, &capacity, *count + 1, sizeof x, err))
+            return -1;
+        (*values)[*count] = x;
+        text = end + strspn(end, " ");
     }
     return 0;
 }
@@ -201,19 +231,21 @@ static int parse_scatter(const emd_comment *record, emd_candidate *candidate, em
 
 static int parse_deviations(const emd_comment *record, emd_candidate *candidate, emd_error *err)
 {
-    if (record->field_count - 2 != emd_deviation_count(candidate))
-        return EMD_FAIL(err, EMD_BAD_DATA, "it has %zu values, not %zu", record->field_count - 2,
+    size_t count;
+    if (parse_values(record, &candidate->scatter.deviations, &count, err))
+        return -1;
+    if (count != emd_deviation_count(candidate))
+        return EMD_FAIL(err, EMD_BAD_DATA, "it has %zu values, not %zu", count,
                         emd_deviation_count(candidate));
-    return parse_values(record, &candidate->scatter.deviations, err);
+    return 0;
 }
 
 static int parse_distances(const emd_comment *record, size_t table, emd_scatter *scatter,
                            emd_error *err)
 {
-    if (parse_values(record, &scatter->distances, err))
+    if (parse_values(record, &scatter->distances, &scatter->place, err))
         return -1;
     scatter->table = table;
-    scatter->place = record->field_count - 2;
     for (size_t i = 0; i < scatter->place; i++)
         if (scatter->distances[i] < 0)
             return EMD_FAIL(err, EMD_BAD_DATA, "a distance is negative");
