@@ -14,13 +14,18 @@ typedef enum {
     EMD_BAD_DATA,     /* the input is malformed, or the method fails on it */
     EMD_BAD_ARGUMENT, /* a setting is malformed or out of range */
     EMD_NO_MEMORY,
-    EMD_SYSTEM,     /* a file or a child process failed */
-    EMD_CLOSED_PIPE /* whoever read the output has gone */
+    EMD_SYSTEM,      /* a file or a child process failed */
+    EMD_CLOSED_PIPE, /* whoever read the output has gone */
+    EMD_CANCELLED    /* through the call's context */
 } emd_cause;
 
 typedef struct {
     emd_cause cause;
     char message[1024]; /* one line, such as: losses.tsv:41: column "loss": "x" is not a number */
+
+    /* The names of the settings that could mend it, such as "decimal separator"; or NULL. A program
+     * can tell its users how to change them. */
+    const char *settings;
 } emd_error;
 
 void emd_error_set(emd_error *err, emd_cause cause, const char *format, ...) EMD_PRINTF(3, 4);
@@ -35,5 +40,9 @@ void emd_error_prefix(emd_error *err, const char *format, ...) EMD_PRINTF(2, 3);
 #define EMD_FAIL(...) (emd_error_set(__VA_ARGS__), -1)
 #define EMD_FAIL_ERRNO(err, what) (emd_error_from_errno(err, what), -1)
 #define EMD_FAIL_IN(...) (emd_error_prefix(__VA_ARGS__), -1)
+
+/* EMD_FAIL() for a failure that those settings, a constant text, could mend. */
+#define EMD_FAIL_FOR(names, err, ...)                                                              \
+    (emd_error_set(err, __VA_ARGS__), (err)->settings = (names), -1)
 
 #endif

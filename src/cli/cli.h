@@ -14,6 +14,7 @@
 
 #include "cli/options.h"
 
+#include <emd/context.h>
 #include <emd/progress.h>
 #include <emd/reader.h>
 #include <emd/writer.h>
@@ -62,6 +63,7 @@ typedef struct {
     char *upstream; /* the inputs' stage records, a line each */
     size_t upstream_length, upstream_capacity;
     emd_progress progress;
+    emd_context context;
     double progress_started, progress_shown;
 } cli;
 
@@ -114,6 +116,13 @@ int cli_record_stages(cli *app, emd_writer *writer) EMD_MUST_USE;
 
 /* "program: message" on standard error. */
 void cli_warn(cli *app, const char *format, ...) EMD_PRINTF(2, 3);
+
+/* Report app->err, with those of this filter's options that could mend it. */
+void cli_report_failure(cli *app);
+
+/* The context for a job, with the seed. If standard error is a terminal, its progress and the time
+ * left appear there after a second. */
+emd_context *cli_context(cli *app);
 
 /* Start a display of progress and time left, which appears after a second. Returns NULL, which
  * emd_progress_add() accepts, unless standard error is a terminal. */

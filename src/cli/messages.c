@@ -1,6 +1,8 @@
 /* What a filter says on standard error: messages, and the display of progress. */
 #include "cli/cli.h"
 
+#include "core/text.h"
+
 #include <math.h>
 #include <omp.h>
 #include <stdarg.h>
@@ -26,6 +28,20 @@ void cli_warn(cli *app, const char *format, ...)
     fprintf(stderr, "%s: %s\n", app->command.name, message);
 }
 
+void cli_report_failure(cli *app)
+{
+    char options[256] = "";
+    const char *rest = app->err.settings ? app->err.settings : "";
+    char name[64];
+    for (int length; sscanf(rest, "%63s%n", name, &length) == 1; rest += length)
+        if (cli_find_option(app, name))
+            append_text(options, sizeof options, "%s--%s", *options ? " and " : "", name);
+    if (*options)
+        cli_warn(app, "%s (see %s)", app->err.message, options);
+    else
+        cli_warn(app, "%s", app->err.message);
+}
+
 static void show_progress(void *context, double done)
 {
     cli *app = context;
@@ -47,4 +63,19 @@ emd_progress *cli_progress(cli *app)
     app->progress = (emd_progress){show_progress, app, 0};
     app->progress_started = omp_get_wtime();
     return &app->progress;
+}
+
+static bool show_and_go_on(void *data, double done)
+{
+    show_progress(data, done);
+    return true;
+}
+
+emd_context *cli_context(cli *app)
+{
+    cli_clear_progress(app);
+    app->context = (emd_context){
+        .seed = app->seed, .progress = isatty(STDERR_FILENO) ? show_and_go_on : NULL, .data = app};
+    app->progress_started = omp_get_wtime();
+    return &app->context;
 }

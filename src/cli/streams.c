@@ -163,6 +163,6 @@ int cli_finish(cli *app, int status)
     free(app->upstream);
     if (status == 0 || app->err.cause == EMD_CLOSED_PIPE)
         return 0;
-    cli_warn(app, "%s", app->err.message);
+    cli_report_failure(app);
     return app->err.cause == EMD_BAD_ARGUMENT ? 2 : 1;
 }

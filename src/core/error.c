@@ -21,6 +21,7 @@ void emd_error_set(emd_error *err, emd_cause cause, const char *format, ...)
     va_end(arguments);
     hide_control_characters(err->message);
     err->cause = cause;
+    err->settings = NULL;
 }
 
 void emd_error_from_errno(emd_error *err, const char *what)
@@ -40,4 +41,5 @@ void emd_error_prefix(emd_error *err, const char *format, ...)
     vsnprintf(place, sizeof place, format, arguments);
     va_end(arguments);
     emd_error_set(err, inner.cause, "%s: %s", place, inner.message);
+    err->settings = inner.settings;
 }
