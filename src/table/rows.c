@@ -2,8 +2,8 @@
 #include "table/state.h"
 
 #include "core/memory.h"
+#include "core/ordered.h"
 #include "core/parallel.h"
-#include "core/relay.h"
 
 #include <string.h>
 
@@ -86,7 +86,7 @@ static int prepare(emd_reader *reader, emd_error *err)
         reader_clear_comments(reader);
         return 0;
     }
-    const size_t slots = relay_slots(true);
+    const size_t slots = ordered_slots(true);
     if (!(reader->pieces = allocate(slots, sizeof *reader->pieces, err)))
         return -1;
     reader->piece_count = slots;
@@ -98,12 +98,12 @@ static int prepare(emd_reader *reader, emd_error *err)
 /* One piece while the input may be small, and then so many. */
 static int read_pieces(passage *pass, size_t count, emd_error *err)
 {
-    static const relay_stages stages = {fetch_piece, parse_piece, deliver_piece};
+    static const ordered_stages stages = {fetch_piece, parse_piece, deliver_piece};
     const emd_reader *reader = pass->reader;
     const bool is_large =
         reader->pieces_read >= SMALL_PIECES || (!reader->in.at_end && is_long_job());
     pass->stop = reader->pieces_read + (is_large ? count : 1);
-    return run_relay(&stages, pass, is_large ? reader->piece_count : 1, err);
+    return run_ordered(&stages, pass, is_large ? reader->piece_count : 1, err);
 }
 
 int emd_reader_next(emd_reader *reader, emd_error *err)

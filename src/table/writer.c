@@ -1,7 +1,7 @@
 #include <emd/writer.h>
 
 #include "core/memory.h"
-#include "core/relay.h"
+#include "core/ordered.h"
 #include "table/layout.h"
 #include "table/series.h"
 
@@ -265,16 +265,16 @@ static int send_rows(void *context, size_t slot, emd_error *err)
 static int write_tsv_rows(emd_writer *writer, size_t count, const emd_series *series,
                           emd_error *err)
 {
-    static const relay_stages stages = {choose_rows, format_rows, send_rows};
+    static const ordered_stages stages = {choose_rows, format_rows, send_rows};
     const size_t columns = writer->columns, row_bytes = room_for_row(columns, series, count);
-    const size_t slots = relay_slots(count * columns >= THREADED_CELLS);
+    const size_t slots = ordered_slots(count * columns >= THREADED_CELLS);
     const size_t piece_rows = smaller(count, (size_t)2 * PIECE_BYTES / row_bytes + 1);
     outflow flow = {writer, series, count, .piece_rows = piece_rows,
                     .piece_bytes = piece_rows * row_bytes};
     const int status = (flow.texts = allocate(slots, flow.piece_bytes, err)) &&
                                (flow.spans = allocate(slots, columns * sizeof *flow.spans, err)) &&
                                (flow.pieces = allocate(slots, sizeof *flow.pieces, err))
-                           ? run_relay(&stages, &flow, slots, err)
+                           ? run_ordered(&stages, &flow, slots, err)
                            : -1;
     free(flow.texts);
     free(flow.spans);

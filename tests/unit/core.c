@@ -1,6 +1,6 @@
 #include "check.h"
 #include "core/memory.h"
-#include "core/relay.h"
+#include "core/ordered.h"
 #include "core/sort.h"
 #include "core/statistics.h"
 
@@ -132,18 +132,18 @@ static int check_square(void *context, size_t slot, emd_error *err)
     return job->delivered++ == job->failing ? EMD_FAIL(err, EMD_BAD_DATA, "as planned") : 0;
 }
 
-Test(relay, delivers_every_piece_in_order_until_one_fails)
+Test(ordered, delivers_every_piece_in_order_until_one_fails)
 {
-    const relay_stages stages = {fetch_number, square_number, check_square};
+    const ordered_stages stages = {fetch_number, square_number, check_square};
     emd_error err;
     for (int threads = 1; threads <= 4; threads++) {
         omp_set_num_threads(threads);
         for (size_t count = 0; count < 2000; count = 3 * count + 1) {
             squares job = {.count = count, .failing = count};
-            assert_ok(run_relay(&stages, &job, relay_slots(true), &err));
+            assert_ok(run_ordered(&stages, &job, ordered_slots(true), &err));
             cr_assert_eq(job.delivered, count);
             job = (squares){.count = SIZE_MAX, .failing = count};
-            assert_fails(run_relay(&stages, &job, relay_slots(true), &err), "as planned");
+            assert_fails(run_ordered(&stages, &job, ordered_slots(true), &err), "as planned");
             cr_assert_eq(job.delivered, count + 1);
         }
     }

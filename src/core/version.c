@@ -1,0 +1,6 @@
+#include <emd/version.h>
+
+const char *emd_version(void)
+{
+    return PACKAGE_VERSION;
+}
