@@ -5,4 +5,5 @@ libparts_la_SOURCES += src/table/c_locale.h src/table/choice.c src/table/columns
 	src/table/reader.c src/table/rows.c src/table/scan.c src/table/series.c src/table/series.h \
 	src/table/setting.c src/table/source.c src/table/source.h src/table/state.h \
 	src/table/stretch.c src/table/stretch.h src/table/summary.c src/table/summary.h \
-	src/table/texts.c src/table/texts.h src/table/whole.c src/table/whole.h src/table/writer.c
+	src/table/table.c src/table/texts.c src/table/texts.h src/table/whole.c src/table/whole.h \
+	src/table/writer.c

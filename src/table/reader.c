@@ -166,7 +166,7 @@ emd_reader *emd_reader_open(FILE *in, const char *name, const emd_read_options *
 
 void emd_reader_close(emd_reader *reader)
 {
-    if (!reader)
+    if (!reader || reader->sharers-- > 0)
         return;
     for (size_t i = 0; i < reader->piece_count; i++)
         piece_free(&reader->pieces[i]);
@@ -203,15 +203,20 @@ bool emd_comment_is(const emd_comment *comment, const char *key)
     return comment->field_count > 0 && strcmp(comment->fields[0], key) == 0;
 }
 
+const emd_comment *find_record(size_t count, const emd_comment *comments,
+                               const emd_read_options *options, const char *key, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (emd_comment_is(&comments[i], key) && comments[i].field_count > 1 &&
+            (!name || strcmp(emd_renamed(options, comments[i].fields[1]), name) == 0))
+            return &comments[i];
+    return NULL;
+}
+
 const emd_comment *emd_reader_record(const emd_reader *reader, const char *key, const char *name)
 {
-    for (size_t i = 0; reader->kind[0] && i < reader->rows.comment_count; i++) {
-        const emd_comment *record = &reader->rows.comments[i];
-        if (emd_comment_is(record, key) && record->field_count > 1 &&
-            (!name || strcmp(emd_reader_renamed(reader, record->fields[1]), name) == 0))
-            return record;
-    }
-    return NULL;
+    const size_t count = reader->kind[0] ? reader->rows.comment_count : 0;
+    return find_record(count, reader->rows.comments, &reader->options, key, name);
 }
 
 const char *emd_comment_value(const emd_comment *comment, const char *name)

@@ -9,6 +9,7 @@
 
 struct emd_reader {
     source in;
+    size_t sharers; /* tables that were read from it; the last to let go frees it */
     emd_read_options options;
     row_plan plan;
     size_t columns, header_line;
@@ -55,6 +56,9 @@ static inline field_use *use_of(const emd_reader *reader, size_t column)
 int reader_add_comment(emd_reader *reader, const field *text, size_t line, size_t row,
                        emd_error *err) EMD_MUST_USE;
 void reader_clear_comments(emd_reader *reader);
+
+const emd_comment *find_record(size_t count, const emd_comment *comments,
+                               const emd_read_options *options, const char *key, const char *name);
 
 /* Begin a clause of the remark, and return the remark for append_text(). */
 char *reader_remark(emd_reader *reader);
