@@ -1,12 +1,11 @@
 #include "criteria/chains.h"
 
+#include "core/fourier.h"
 #include "core/memory.h"
 #include "core/statistics.h"
 #include "criteria/logspace.h"
 #include "model/dot.h"
 
-#include <gsl/gsl_fft_halfcomplex.h>
-#include <gsl/gsl_fft_real.h>
 #include <string.h>
 
 /* Most chains forget within a few lags, which are summed directly. Past DIRECT_LAGS, Fourier
@@ -52,21 +51,22 @@ static void transform_all_lags(const series *s)
     while (size < 2 * s->length)
         size *= 2;
     double *wave = s->covariances + s->length;
+    fftw_complex *spectrum = (fftw_complex *)wave;
+    const fourier_plans plans = fourier_plan(size, wave, spectrum, FFTW_UNALIGNED);
     memset(s->covariances, 0, s->length * sizeof *wave);
     for (size_t c = 0; c < s->chains; c++) {
         memset(wave, 0, size * sizeof *wave);
         memcpy(wave, s->x + c * s->length, s->length * sizeof *wave);
-        gsl_fft_real_radix2_transform(wave, 1, size);
-        wave[0] *= wave[0];
-        wave[size / 2] *= wave[size / 2];
-        for (size_t i = 1; i < size / 2; i++) {
-            wave[i] = wave[i] * wave[i] + wave[size - i] * wave[size - i];
-            wave[size - i] = 0;
+        fftw_execute(plans.forward);
+        for (size_t i = 0; i <= size / 2; i++) {
+            spectrum[i][0] = spectrum[i][0] * spectrum[i][0] + spectrum[i][1] * spectrum[i][1];
+            spectrum[i][1] = 0;
         }
-        gsl_fft_halfcomplex_radix2_inverse(wave, 1, size);
+        fftw_execute(plans.backward);
         for (size_t lag = 0; lag < s->length; lag++)
-            s->covariances[lag] += wave[lag];
+            s->covariances[lag] += wave[lag] / (double)size;
     }
+    fourier_free(plans);
 }
 
 /* Call for each lag in turn. */

@@ -6,12 +6,13 @@
  * with the duration and any time can be reached at once. */
 #include <emd/noise.h>
 
+#include "core/fourier.h"
 #include "core/memory.h"
 #include "core/vector.h"
 
 #include <emd/random.h>
-#include <fftw3.h>
 #include <gsl/gsl_randist.h>
+#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,11 +31,11 @@ typedef struct {
 } coloured_process;
 
 struct emd_noise_bank {
-    coloured_process *processes;
-    double *signal;
-    fftw_complex *spectrum;
-    fftw_plan forward, backward;
+    alignas(64) double signal[BLOCK];
+    fftw_complex spectrum[FREQUENCIES];
     double gain[FREQUENCIES];
+    fourier_plans plans;
+    coloured_process processes[];
 };
 
 /* The transform of the filter exp(-(j/4)^2) is 4 sqrt(pi) exp(-(2 w)^2), and its squares at every
@@ -48,23 +49,6 @@ static void fill_gain(double *gain)
     }
 }
 
-static int make_plans(emd_noise_bank *bank, emd_error *err)
-{
-    bank->signal = fftw_alloc_real(BLOCK);
-    bank->spectrum = fftw_alloc_complex(FREQUENCIES);
-    if (bank->signal && bank->spectrum) {
-        /* Measured plans would change the last bits from run to run. */
-#pragma omp critical(fftw_planner)
-        {
-            bank->forward =
-                fftw_plan_dft_r2c_1d(BLOCK, bank->signal, bank->spectrum, FFTW_ESTIMATE);
-            bank->backward =
-                fftw_plan_dft_c2r_1d(BLOCK, bank->spectrum, bank->signal, FFTW_ESTIMATE);
-        }
-    }
-    return bank->forward && bank->backward ? 0 : EMD_FAIL(err, EMD_NO_MEMORY, "out of memory");
-}
-
 emd_noise_bank *emd_noise_bank_open(size_t count, const emd_coloured_noise *processes,
                                     emd_error *err)
 {
@@ -75,14 +59,10 @@ emd_noise_bank *emd_noise_bank_open(size_t count, const emd_coloured_noise *proc
                       EMD_MAX_NOISE_SD);
         return NULL;
     }
-    emd_noise_bank *bank = allocate(1, sizeof *bank, err);
+    emd_noise_bank *bank = allocate_aligned(1, sizeof *bank + count * sizeof *bank->processes, err);
     if (!bank)
         return NULL;
-    bank->processes = allocate(count, sizeof *bank->processes, err);
-    if (!bank->processes || make_plans(bank, err)) {
-        emd_noise_bank_close(bank);
-        return NULL;
-    }
+    bank->plans = fourier_plan(BLOCK, bank->signal, bank->spectrum, 0);
     for (size_t i = 0; i < count; i++) {
         bank->processes[i].settings = processes[i];
         bank->processes[i].block = -1;
@@ -93,16 +73,8 @@ emd_noise_bank *emd_noise_bank_open(size_t count, const emd_coloured_noise *proc
 
 void emd_noise_bank_close(emd_noise_bank *bank)
 {
-    if (!bank)
-        return;
-#pragma omp critical(fftw_planner)
-    {
-        fftw_destroy_plan(bank->forward);
-        fftw_destroy_plan(bank->backward);
-    }
-    fftw_free(bank->signal);
-    fftw_free(bank->spectrum);
-    free(bank->processes);
+    if (bank)
+        fourier_free(bank->plans);
     free(bank);
 }
 
@@ -120,12 +92,12 @@ static void make_block(emd_noise_bank *bank, coloured_process *process, double b
 {
     draw_white(&process->settings, (uint64_t)block, USABLE, bank->signal);
     draw_white(&process->settings, (uint64_t)block + 1, BLOCK - USABLE, bank->signal + USABLE);
-    fftw_execute(bank->forward);
+    fftw_execute(bank->plans.forward);
     for (int k = 0; k < FREQUENCIES; k++) {
         bank->spectrum[k][0] *= bank->gain[k];
         bank->spectrum[k][1] *= bank->gain[k];
     }
-    fftw_execute(bank->backward);
+    fftw_execute(bank->plans.backward);
     memcpy(process->grid, bank->signal, sizeof process->grid);
     process->block = block;
 }
