@@ -52,8 +52,6 @@ extern const char *const emd_variant_names[];
 extern const char *const emd_channel_names[];
 extern const char *const emd_published_names[];
 
-int emd_channel_find(const char *name, size_t *channel, emd_error *err) EMD_MUST_USE;
-
 /* Where a simulation starts; all zeros until emd_thermalise() fills it in. It suits one variant
  * and step only, because the gates are kept half a step behind the voltage. */
 typedef struct {

@@ -66,8 +66,8 @@ enum {
     EMD_CALCIUM,
     EMD_CALCIUM_REVERSAL,
     EMD_FIRST_GATE,                                 /* add an emd_gate */
-    EMD_FIRST_CURRENT = EMD_FIRST_GATE + EMD_GATES, /* add an emd_channel */
-    EMD_SYNAPTIC_CURRENT = EMD_FIRST_CURRENT + EMD_CHANNELS,
+    EMD_FIRST_CURRENT = EMD_FIRST_GATE + (int)EMD_GATES, /* add an emd_channel */
+    EMD_SYNAPTIC_CURRENT = EMD_FIRST_CURRENT + (int)EMD_CHANNELS,
     EMD_GAP_CURRENT,
     EMD_INJECTED_CURRENT, /* its mean over the coming step */
     EMD_VARIABLES

@@ -1,7 +1,5 @@
 #include <emd/cell.h>
 
-#include "sim/circuit.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -31,16 +29,6 @@ static const double published[EMD_PUBLISHED_CELLS][EMD_CHANNELS] = {
     {500, 2.5, 2, 40, 0, 125, 0.01, 0.03}, /* PY5 */
     {500, 2.5, 2, 40, 0, 125, 0, 0.02},    /* PY6 */
 };
-
-int emd_channel_find(const char *name, size_t *channel, emd_error *err)
-{
-    const int index = index_among(emd_channel_names, name);
-    if (index < 0)
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "\"%s\" is not a channel: Na, CaT, CaS, A, KCa, Kd, H or leak", name);
-    *channel = (size_t)index;
-    return 0;
-}
 
 int emd_cell_published(const char *name, emd_cell *cell, emd_error *err)
 {

@@ -1,36 +1,11 @@
-#include "sim/circuit-file.h"
-
+/* Reading the format of emd-circuit(5). */
 #include "core/memory.h"
+#include "sim/circuit-inputs.h"
 
-#include <emd/number.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define BLANKS " \t\r"
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-
-char *next_word(circuit_parser *parser)
-{
-    return strtok_r(parser->rest, BLANKS, &parser->rest);
-}
-
-char *expect_word(circuit_parser *parser, const char *what)
-{
-    char *word = next_word(parser);
-    if (!word)
-        emd_error_set(parser->err, EMD_BAD_DATA, "the line ends where %s should be", what);
-    return word;
-}
-
-int parse_number(circuit_parser *parser, const char *what, const char *text, double low,
-                 double high, double *value)
-{
-    if (!text)
-        return -1;
-    if (emd_number_parse(text, value, parser->err))
-        return EMD_FAIL_IN(parser->err, "%s", what);
-    return check_range(what, *value, low, high, parser->err);
-}
 
 static int parse_variant(circuit_parser *parser)
 {
@@ -82,7 +57,7 @@ static int parse_conductance(circuit_parser *parser, char *word, emd_cell *cell,
     size_t channel;
     if (!word)
         return EMD_FAIL(parser->err, EMD_BAD_DATA, "\"%s\" is not CHANNEL=CONDUCTANCE", name);
-    if (emd_channel_find(name, &channel, parser->err))
+    if (find_channel(name, &channel, parser->err))
         return -1;
     if (given[channel])
         return EMD_FAIL(parser->err, EMD_BAD_DATA, "%s is given twice", name);
@@ -134,21 +109,23 @@ static int parse_transmitter(circuit_parser *parser, emd_connection_kind *kind)
 static int parse_connection(circuit_parser *parser, bool is_gap)
 {
     emd_circuit *circuit = parser->circuit;
-    emd_connection new = {.kind = EMD_GAP};
-    if (parse_end(parser, &new.from) || parse_end(parser, &new.to) ||
-        (!is_gap && parse_transmitter(parser, &new.kind)) ||
-        parse_number(parser, "the strength", expect_word(parser, "the strength"), 0,
-                     EMD_MAX_STRENGTH, &new.strength) ||
-        normalise_connection(&new, parser->err))
+    emd_connection link = {.kind = EMD_GAP};
+    if (parse_end(parser, &link.from) || parse_end(parser, &link.to))
         return -1;
-    unsigned char *kinds = &parser->connected[new.from *EMD_MAX_CELLS + new.to];
-    if (*kinds & 1 << new.kind)
+    if (!is_gap && parse_transmitter(parser, &link.kind))
+        return -1;
+    const char *strength = expect_word(parser, "the strength");
+    if (parse_number(parser, "the strength", strength, 0, EMD_MAX_STRENGTH, &link.strength) ||
+        normalise_connection(&link, parser->err))
+        return -1;
+    unsigned char *kinds = &parser->connected[link.from * EMD_MAX_CELLS + link.to];
+    if (*kinds & 1 << link.kind)
         return EMD_FAIL(parser->err, EMD_BAD_DATA, "this connection has been declared already");
-    *kinds |= (unsigned char)(1 << new.kind);
+    *kinds |= (unsigned char)(1 << link.kind);
     if (reserve(&circuit->connections, &parser->connection_capacity, circuit->connection_count + 1,
-                sizeof new, parser->err))
+                sizeof link, parser->err))
         return -1;
-    circuit->connections[circuit->connection_count++] = new;
+    circuit->connections[circuit->connection_count++] = link;
     return 0;
 }
 
@@ -157,7 +134,7 @@ static int parse_statement(circuit_parser *parser, const char *keyword)
     if (strcmp(keyword, "cell") == 0)
         return parse_cell(parser);
     if (strcmp(keyword, "synapse") == 0 || strcmp(keyword, "gap") == 0)
-        return parse_connection(parser, *keyword == 'g');
+        return parse_connection(parser, strcmp(keyword, "gap") == 0);
     if (strcmp(keyword, "input") == 0)
         return parse_input(parser);
     if (strcmp(keyword, "variant") == 0)

@@ -1,5 +1,4 @@
-/* The statement "input CELLS KIND ..." of a circuit file. */
-#include "sim/circuit-file.h"
+#include "sim/circuit-inputs.h"
 
 #include "core/memory.h"
 
@@ -204,19 +203,22 @@ static int parse_table(circuit_parser *parser, const cell_list *list)
     if (asprintf(&path, "%s%s", *name == '/' ? "" : parser->folder, name) < 0)
         return EMD_FAIL_ERRNO(parser->err, name);
     emd_input input = {.kind = EMD_WAVEFORM, .waveform = {0}};
-    const bool failed = read_waveform(parser, path, &input.waveform) ||
-                        add_input(parser, input, list->count, list->cells);
-    if (failed)
+    int status = read_waveform(parser, path, &input.waveform);
+    if (status == 0)
+        status = add_input(parser, input, list->count, list->cells);
+    if (status)
         free(input.waveform.points);
     free(path);
-    return failed ? -1 : 0;
+    return status;
 }
 
 int parse_input(circuit_parser *parser)
 {
 #define KINDS "constant, pulse, table, noise or shared-noise"
     cell_list list = {0};
-    const char *kind = parse_cells(parser, &list) ? NULL : expect_word(parser, KINDS);
+    if (parse_cells(parser, &list))
+        return -1;
+    const char *kind = expect_word(parser, KINDS);
     if (!kind)
         return -1;
     if (strcmp(kind, "constant") == 0)
@@ -226,6 +228,6 @@ int parse_input(circuit_parser *parser)
     if (strcmp(kind, "table") == 0)
         return parse_table(parser, &list);
     if (strcmp(kind, "noise") == 0 || strcmp(kind, "shared-noise") == 0)
-        return parse_noise(parser, &list, *kind == 's');
+        return parse_noise(parser, &list, strcmp(kind, "shared-noise") == 0);
     return EMD_FAIL(parser->err, EMD_BAD_DATA, "\"%s\" is not " KINDS, kind);
 }

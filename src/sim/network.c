@@ -171,22 +171,10 @@ static int place_links(network *net, const emd_circuit *circuits, emd_error *err
     return 0;
 }
 
-static network_kernel *fastest_kernel(void)
-{
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512dq"))
-        return step_avx512;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return step_avx2;
-#endif
-    return step_portable;
-}
-
 int network_build(network *net, const emd_integrator *integrator, size_t count,
                   const emd_circuit *circuits, emd_error *err)
 {
     net->integrator = integrator;
-    net->kernel = fastest_kernel();
     net->circuit_count = count;
     net->group_count = (count * circuits->cell_count + LANES - 1) / LANES;
     net->groups = allocate_aligned(net->group_count + 1, sizeof *net->groups, err);

@@ -46,22 +46,14 @@ static inline double *lanes_of_gate(cell_group *group, emd_gate gate)
     return group->gates[gate - PACKED];
 }
 
-typedef struct network network;
-
-/* Take `steps` steps, with the inputs from index `first` on.
- */
-typedef void network_kernel(network *net, size_t first, size_t steps);
-network_kernel step_portable, step_avx2, step_avx512;
-
 /* When a cell of a circuit diverged, or an infinite time. */
 typedef struct {
     double time;
     size_t cell;
 } divergence;
 
-struct network {
+typedef struct {
     const emd_integrator *integrator;
-    network_kernel *kernel;
     size_t circuit_count, group_count;
     cell_group *groups; /* and an empty one after them */
     link_set *links;
@@ -71,7 +63,7 @@ struct network {
     divergence *divergences; /* circuit_count */
     emd_spike_handler *on_spike;
     void *context;
-};
+} network;
 
 /* Build a zeroed network. Release it with network_free(), even after a failure. */
 int network_build(network *net, const emd_integrator *integrator, size_t count,

@@ -1,6 +1,7 @@
 #include "sim/simulation.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,6 +12,17 @@ enum { CELLS_AT_ONCE = 32 };
 size_t emd_simulation_batch(size_t cell_count)
 {
     return LANES * larger(CELLS_AT_ONCE / LANES / cell_count, 1);
+}
+
+static network_kernel *fastest_kernel(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512dq"))
+        return step_avx512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return step_avx2;
+#endif
+    return step_portable;
 }
 
 emd_simulation *emd_simulation_open(const emd_integrator *integrator, size_t count,
@@ -28,6 +40,7 @@ emd_simulation *emd_simulation_open(const emd_integrator *integrator, size_t cou
     if (!simulation)
         return NULL;
     simulation->circuits = circuits;
+    simulation->kernel = fastest_kernel();
     if (network_build(&simulation->net, integrator, count, circuits, err) ||
         stimulus_build(&simulation->inputs, &simulation->net, circuits, err)) {
         emd_simulation_close(simulation);
@@ -57,7 +70,7 @@ void emd_simulation_advance(emd_simulation *simulation, uint64_t steps)
     for (const uint64_t end = net->steps_taken + steps; net->steps_taken < end;) {
         stimulus_prepare(&simulation->inputs, net);
         const uint64_t first = net->steps_taken % STRETCH, left = end - net->steps_taken;
-        net->kernel(net, (size_t)first, (size_t)(left < STRETCH - first ? left : STRETCH - first));
+        simulation->kernel(net, (size_t)first, (size_t)(left < STRETCH - first ? left : STRETCH - first));
     }
 }
 
@@ -79,10 +92,19 @@ double emd_simulation_voltage(const emd_simulation *simulation, size_t circuit, 
     return at.group->voltage[at.lane];
 }
 
-/* Each of these circuits is one cell. */
-static int thermalise_together(const emd_integrator *integrator, size_t count,
-                               const emd_circuit *alone, emd_error *err)
+/* Circuits of one cell each. */
+typedef struct {
+    const emd_integrator *integrator;
+    size_t count;
+    emd_circuit *circuits;
+} lone_cells;
+
+static int thermalise_batch(void *data, size_t batch, emd_error *err)
 {
+    const lone_cells *all = data;
+    const emd_integrator *integrator = all->integrator;
+    const emd_circuit *alone = all->circuits + batch * CELLS_AT_ONCE;
+    const size_t count = smaller(all->count - batch * CELLS_AT_ONCE, CELLS_AT_ONCE);
     for (size_t i = 0; i < count; i++)
         cold_state(integrator, &alone[i].cells->start);
     emd_simulation *simulation = emd_simulation_open(integrator, count, alone, err);
@@ -118,24 +140,15 @@ static const emd_cell *first_alike(const emd_cell *cells, const emd_cell *cell)
 
 int emd_thermalise(const emd_integrator *integrator, size_t count, emd_cell *cells, emd_error *err)
 {
-    emd_circuit *alone = allocate(count, sizeof *alone, err);
-    if (!alone)
+    lone_cells distinct = {integrator, 0, allocate(count, sizeof(emd_circuit), err)};
+    if (!distinct.circuits)
         return -1;
-    size_t distinct = 0;
     for (emd_cell *cell = cells; cell < cells + count; cell++)
         if (lacks_start(cell) && first_alike(cells, cell) == cell)
-            alone[distinct++] = (emd_circuit){.cell_count = 1, .cells = cell};
-    int status = 0;
-#pragma omp parallel for schedule(dynamic) if (distinct > CELLS_AT_ONCE)
-    for (size_t i = 0; i < distinct; i += CELLS_AT_ONCE) {
-        emd_error own;
-        if (thermalise_together(integrator, smaller(distinct - i, CELLS_AT_ONCE), alone + i,
-                                &own)) {
-#pragma omp critical(thermalising_error)
-            status = (*err = own, -1);
-        }
-    }
-    free(alone);
+            distinct.circuits[distinct.count++] = (emd_circuit){.cell_count = 1, .cells = cell};
+    const size_t batches = (distinct.count + CELLS_AT_ONCE - 1) / CELLS_AT_ONCE;
+    const int status = run_tasks(batches, true, thermalise_batch, &distinct, err);
+    free(distinct.circuits);
     for (emd_cell *cell = cells; cell < cells + count; cell++)
         if (lacks_start(cell))
             cell->start = first_alike(cells, cell)->start;

@@ -1,10 +1,12 @@
 #ifndef SIM_SIMULATION_H
 #define SIM_SIMULATION_H
 
+#include "sim/kernels.h"
 #include "sim/stimulus.h"
 
 struct emd_simulation {
     network net;
+    network_kernel *kernel;
     stimulus inputs;
     const emd_circuit *circuits;
 };

@@ -104,7 +104,10 @@ static void sample_waveform(const emd_waveform *waveform, double first, double s
     size_t line = 0;
     for (size_t beyond = waveform->count; beyond - line > 1;) {
         const size_t middle = line + (beyond - line) / 2;
-        *(points[2 * middle] <= first * step ? &line : &beyond) = middle;
+        if (points[2 * middle] <= first * step)
+            line = middle;
+        else
+            beyond = middle;
     }
     for (int i = 0; i < STRETCH; i++) {
         const double from = (first + i) * step, to = (first + i + 1) * step;

@@ -90,7 +90,7 @@ static int find_parameter(emd_circuit *base, const char *name, parameter *found,
         return 0;
     }
     found->kind = CONDUCTANCE;
-    return emd_channel_find(property, &found->channel, err);
+    return find_channel(property, &found->channel, err);
 }
 
 static int find_parameters(emd_sweep *sweep, emd_error *err)

@@ -36,7 +36,7 @@ static void time_kernel(const char *name, network_kernel *kernel, size_t count)
     emd_simulation *simulation = emd_simulation_open(integrator, 1, &circuit, &err);
     require(simulation);
     if (kernel)
-        simulation->net.kernel = kernel;
+        simulation->kernel = kernel;
     double best = INFINITY;
     for (int repeat = 0; repeat < REPEATS; repeat++) {
         const double start = omp_get_wtime();

@@ -200,7 +200,7 @@ Test(simulation, kernels_agree)
             copies[i] = r.circuit;
         emd_error err;
         emd_simulation *other = emd_simulation_open(r.integrator, COPIES, copies, &err);
-        other->net.kernel = kernels[k];
+        other->kernel = kernels[k];
         emd_simulation_advance(r.simulation, 20000);
         emd_simulation_advance(other, 20000);
         for (size_t i = 0; i < (size_t)COPIES * CELLS; i++) {

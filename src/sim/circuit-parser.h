@@ -1,8 +1,10 @@
-/* The parser of circuit files, whose statements about inputs have a file of their own. */
-#ifndef SIM_CIRCUIT_FILE_H
-#define SIM_CIRCUIT_FILE_H
+/* The state of reading a circuit file, and the words of its current line. */
+#ifndef SIM_CIRCUIT_PARSER_H
+#define SIM_CIRCUIT_PARSER_H
 
 #include "sim/circuit.h"
+
+#define BLANKS " \t\r"
 
 typedef struct {
     emd_circuit_file *file;
@@ -25,8 +27,5 @@ char *expect_word(circuit_parser *parser, const char *what);
 /* Read a number in [low, high]. `text` may be the NULL of a failed expect_word(). */
 int parse_number(circuit_parser *parser, const char *what, const char *text, double low,
                  double high, double *value) EMD_MUST_USE;
-
-/* What follows the word "input". */
-int parse_input(circuit_parser *parser) EMD_MUST_USE;
 
 #endif
