@@ -37,6 +37,12 @@ typedef void emd_law_derivatives(const emd_law *law, const emd_law_rows *rows,
 struct emd_law_type {
     const char *name;
 
+    /* What a fit may rely on, to go faster or further. */
+    bool is_additive;      /* observation = prediction + scale * noise */
+    bool is_least_squares; /* and the loss is quadratic in the prediction */
+    bool has_corner;       /* the loss has one, which `smoothing` rounds */
+    bool scale_is_slow;    /* fit_scale takes many passes over the rows */
+
     /* Minus the log density, in nats. `losses` may be rows->observed or rows->predicted. */
     void (*losses)(const emd_law *law, const emd_law_rows *rows, double *losses);
 
@@ -65,7 +71,7 @@ struct emd_law_type {
     void (*draw)(const emd_law *law, const emd_law_rows *rows, const gsl_rng *rng, double *values);
 
     /* The constant scale of greatest likelihood, whatever scales the rows have. Fails if that is
-     * 0, as for an exact prediction. */
+     * 0, as for an exact prediction. NULL for a law that has no scale. */
     int (*fit_scale)(const emd_law *law, const emd_law_rows *rows, double *scale, emd_error *err);
 
     /* For a law of the form prediction + scale z, with z symmetric about 0: the quantiles of |z|

@@ -117,6 +117,8 @@ static void size_quantiles(const emd_law *law, size_t n, size_t first, size_t co
 }
 
 const emd_law_type emd_gaussian_law = {.name = "gaussian",
+                                       .is_additive = true,
+                                       .is_least_squares = true,
                                        .losses = losses,
                                        .total_loss = total_loss,
                                        .score = score,

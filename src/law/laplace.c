@@ -145,6 +145,8 @@ static void size_quantiles(const emd_law *law, size_t n, size_t first, size_t co
 }
 
 const emd_law_type emd_laplace_law = {.name = "laplace",
+                                      .is_additive = true,
+                                      .has_corner = true,
                                       .losses = losses,
                                       .total_loss = sum_of_losses,
                                       .score = score,

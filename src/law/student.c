@@ -197,6 +197,8 @@ static void size_quantiles(const emd_law *law, size_t n, size_t first, size_t co
 }
 
 const emd_law_type emd_student_law = {.name = "student",
+                                      .is_additive = true,
+                                      .scale_is_slow = true,
                                       .losses = losses,
                                       .total_loss = sum_of_losses,
                                       .score = score,
