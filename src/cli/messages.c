@@ -1,7 +1,7 @@
 /* What a filter says on standard error: messages, and the display of progress. */
 #include "cli/cli.h"
 
-#include "core/text.h"
+#include "cli/support.h"
 
 #include <math.h>
 #include <omp.h>

@@ -1,6 +1,8 @@
 /* The types that an option may have. */
 #include "cli/options.h"
 
+#include "cli/support.h"
+
 #include <emd/number.h>
 #include <errno.h>
 #include <gsl/gsl_sort_double.h>
@@ -8,6 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): other types split the text in place. */
 static int parse_flag(char *text, void *target, emd_error *err)
@@ -104,12 +107,8 @@ static int parse_choice(char *text, void *target, emd_error *err)
             choice->index = i;
             return 0;
         }
-        const size_t length = strlen(list);
-        snprintf(list + length, sizeof list - length, "%s%s",
-                 i == 0                 ? ""
-                 : choice->names[i + 1] ? ", "
-                                        : " or ",
-                 choice->names[i]);
+        const char *joint = choice->names[i + 1] ? ", " : " or ";
+        append_text(list, sizeof list, "%s%s", i > 0 ? joint : "", choice->names[i]);
     }
     return EMD_FAIL(err, EMD_BAD_ARGUMENT, "\"%.100s\" is not %s", text, list);
 }
@@ -251,8 +250,11 @@ char *cli_option_value(const cli_option *option)
     FILE *out = open_memstream(&text, &length);
     if (!out)
         return NULL;
+    errno = 0; /* a stream in memory that cannot grow leaves no other trace */
     if (option->type->show)
         option->type->show(option->target, out);
-    fclose(out);
-    return text;
+    if (fclose(out) == 0 && errno != ENOMEM)
+        return text;
+    free(text);
+    return NULL;
 }

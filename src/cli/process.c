@@ -1,8 +1,8 @@
 #include "cli/process.h"
 
+#include <emd/context.h>
 #include <fcntl.h>
 #include <gsl/gsl_errno.h>
-#include <malloc.h>
 #include <omp.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -26,8 +26,8 @@ static void hold_closed_streams(void)
 static void limit_threads(void)
 {
     const int threads = omp_get_max_threads(), cores = omp_get_num_procs();
-    if (threads < 1 || threads > CLI_MOST_THREADS)
-        omp_set_num_threads(cores < CLI_MOST_THREADS ? cores : CLI_MOST_THREADS);
+    if (threads < 1 || threads > EMD_MAX_THREADS)
+        omp_set_num_threads(cores < EMD_MAX_THREADS ? cores : EMD_MAX_THREADS);
     omp_set_max_active_levels(1);
 }
 
@@ -67,11 +67,6 @@ void process_prepare(const char *name, char **argv)
     hold_closed_streams();
     limit_threads();
     spin_less_in_a_pipeline(name, argv);
-#ifdef M_MMAP_THRESHOLD
-    /* Buffers then pass from one file or batch to the next, not back to the kernel. */
-    mallopt(M_MMAP_THRESHOLD, 1 << 21);
-    mallopt(M_TRIM_THRESHOLD, 1 << 24);
-#endif
     gsl_set_error_handler_off();
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is a failed write, with a message */
 }

@@ -2,8 +2,6 @@
 #ifndef CLI_PROCESS_H
 #define CLI_PROCESS_H
 
-enum { CLI_MOST_THREADS = 1024 };
-
 /* Call this first, with argv untouched: in a pipeline it may start the program `name` again. */
 void process_prepare(const char *name, char **argv);
 

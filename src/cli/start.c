@@ -3,9 +3,9 @@
 
 #include "cli/process.h"
 #include "cli/replace.h"
-#include "core/memory.h"
-#include "core/text.h"
+#include "cli/support.h"
 
+#include <emd/version.h>
 #include <getopt.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -15,7 +15,9 @@ enum { HELP_INDENT = 28, HELP_WIDTH = 100, LONG_ONLY = 256 };
 
 static const char *const formats[] = {"tsv", "aligned", "markdown", "latex", NULL};
 static const char *const separators[] = {"tab", "comma", "semicolon", "space", NULL};
+static const char separator_characters[] = {'\t', ',', ';', ' '};
 static const char *const decimals[] = {"point", "comma", NULL};
+static const char decimal_characters[] = {'.', ','};
 static const char *const headers[] = {"yes", "no", NULL};
 
 static void add_options(cli *app, const cli_option *options)
@@ -155,8 +157,8 @@ static int apply_shared_options(cli *app)
     if (app->operand_count > app->command.most_operands)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "\"%s\" is one operand too many; see --help",
                         app->operands[app->command.most_operands]);
-    if (app->threads > CLI_MOST_THREADS)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "-j: the limit is %d threads", CLI_MOST_THREADS);
+    if (app->threads > EMD_MAX_THREADS)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "-j: the limit is %d threads", EMD_MAX_THREADS);
     if (app->threads)
         omp_set_num_threads((int)app->threads);
     if (app->output_path && strcmp(app->output_path, "-") == 0)
@@ -167,9 +169,12 @@ static int apply_shared_options(cli *app)
             return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--rename: write OLD=NEW");
     app->read.renames = app->renames.words;
     app->read.rename_count = app->renames.count;
-    app->read.separator = "\0\t,; "[app->separator.index + 1];
-    app->read.decimal = "\0.,"[app->decimal.index + 1];
-    app->read.header = (emd_header_rule)(app->header.index + 1);
+    if (app->separator.index >= 0)
+        app->read.separator = separator_characters[app->separator.index];
+    if (app->decimal.index >= 0)
+        app->read.decimal = decimal_characters[app->decimal.index];
+    if (app->header.index >= 0)
+        app->read.header = app->header.index == 0 ? EMD_HEADER_YES : EMD_HEADER_NO;
 
     const bool in_place = app->command.shared & CLI_WRITES_IN_PLACE;
     return app->output_path ? replace_check(app->output_path, in_place, err) : 0;
@@ -179,7 +184,7 @@ void cli_start(cli *app, const cli_command *command, int argc, char **argv)
 {
     *app = (cli){.command = *command,
                  .called_as = argv[0],
-                 .seed = 1,
+                 .seed = EMD_DEFAULT_SEED,
                  .format = {formats, -1},
                  .separator = {separators, -1},
                  .decimal = {decimals, -1},
@@ -194,7 +199,7 @@ void cli_start(cli *app, const cli_command *command, int argc, char **argv)
         if (app->wants_help)
             print_help(app);
         else
-            printf("%s (emd) %s\n", command->name, PACKAGE_VERSION);
+            printf("%s (emd) %s\n", command->name, emd_version());
         exit(cli_finish(app, 0));
     }
     if (status || scan_options(app, argc, argv, true) || apply_shared_options(app))

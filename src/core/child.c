@@ -28,9 +28,11 @@ static pid_t spawn(const char *const *argv, char *const *environment, const int 
         failure = streams[i] < 0
                       ? posix_spawn_file_actions_addopen(&actions, i, "/dev/null", O_RDWR, 0)
                       : posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    if (!failure)
+    if (!failure) {
+#pragma omp critical(spawning)
         failure =
             posix_spawnp(&child, argv[0], &actions, &attributes, (char *const *)argv, environment);
+    }
     posix_spawn_file_actions_destroy(&actions);
 free_attributes:
     posix_spawnattr_destroy(&attributes);
@@ -39,6 +41,20 @@ done:
     return failure ? EMD_FAIL(err, EMD_SYSTEM, "%s could not be started: %s", argv[0],
                               strerror(failure))
                    : child;
+}
+
+/* No child starts between the making of the pipe and the marking of its ends. */
+int child_pipe(int ends[2], emd_error *err)
+{
+    int status = 0;
+#pragma omp critical(spawning)
+    if (pipe(ends) == 0) {
+        fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+        fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    } else {
+        status = EMD_FAIL_ERRNO(err, "pipe");
+    }
+    return status;
 }
 
 pid_t child_start(const char *const *argv, char *const *environment, const int streams[3],
@@ -82,8 +98,8 @@ static const char preamble[] = "trap '' TTIN TTOU; ";
 static int start_guard(child_group *group, emd_error *err)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return EMD_FAIL_ERRNO(err, "pipe");
+    if (child_pipe(ends, err))
+        return -1;
     group->lifeline = ends[1];
     group->guard = spawn((const char *const[]){"/bin/sh", "-c", guard_script, NULL}, environ,
                          (const int[]){ends[0], -1, -1}, POSIX_SPAWN_SETPGROUP, err);

@@ -5,6 +5,11 @@
 #include <emd/error.h>
 #include <sys/types.h>
 
+extern char **environ; /* NOLINT(readability-redundant-declaration): not every libc declares it */
+
+/* pipe(), with ends that a child gets only as its standard streams. */
+int child_pipe(int ends[2], emd_error *err) EMD_MUST_USE;
+
 /* Start argv[0], found on the PATH, with three descriptors as its standard streams; -1 stands for
  * /dev/null. Returns its process, or -1. */
 pid_t child_start(const char *const *argv, char *const *environment, const int streams[3],

@@ -1,13 +1,8 @@
 #include "core/memory.h"
 
-#include "core/parallel.h"
-
-#include <malloc.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 static void *checked(void *memory, size_t count, size_t size, emd_error *err)
 {
@@ -54,13 +49,6 @@ int reserve(void *address, size_t *capacity, size_t count, size_t size, emd_erro
 
 void deallocate(void *memory)
 {
-    enum { STEP = 1 << 21, LEAST_STEPS = 7 };
-    const size_t size = malloc_usable_size(memory), skipped = -(uintptr_t)memory % STEP;
-    if (size > (size_t)LEAST_STEPS * STEP && is_long_job()) {
-#pragma omp parallel for schedule(dynamic)
-        for (size_t i = 0; i < (size - skipped) / STEP; i++)
-            madvise((char *)memory + skipped + i * STEP, STEP, MADV_DONTNEED);
-    }
     free(memory);
 }
 

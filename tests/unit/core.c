@@ -9,6 +9,7 @@
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_sort.h>
 #include <omp.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -146,6 +147,60 @@ Test(ordered, delivers_every_piece_in_order_until_one_fails)
             assert_fails(run_ordered(&stages, &job, ordered_slots(true), &err), "as planned");
             cr_assert_eq(job.delivered, count + 1);
         }
+    }
+}
+
+typedef struct {
+    size_t failing, delivered;
+    atomic_int held; /* results begun and not released */
+    atomic_int threads;
+} census;
+
+typedef struct {
+    census *owner;
+    size_t index;
+} numbered;
+
+static int number_result(void *data, size_t index, void *result, emd_error *err)
+{
+    census *job = data;
+    *(numbered *)result = (numbered){job, index};
+    job->held++;
+    job->threads = omp_get_num_threads();
+    if (index % 50 == 0) /* so that later tasks end, and fail, before it */
+        usleep(2000);
+    return index < job->failing ? 0 : EMD_FAIL(err, EMD_BAD_DATA, "task %zu failed", index);
+}
+
+static int check_number(void *data, void *result, emd_error *err)
+{
+    census *job = data;
+    if (((numbered *)result)->index != job->delivered++)
+        return EMD_FAIL(err, EMD_BAD_DATA, "out of order");
+    return 0;
+}
+
+static void release_number(void *result)
+{
+    ((numbered *)result)->owner->held--;
+}
+
+Test(ordered, delivers_the_tasks_before_the_earliest_failure_and_releases_all)
+{
+    const ordered_tasks tasks = {.result_size = sizeof(numbered),
+                                 .work = number_result,
+                                 .deliver = check_number,
+                                 .release = release_number};
+    emd_error err;
+    for (int threads = 1; threads <= 40; threads = 3 * threads + 1) {
+        omp_set_num_threads(threads);
+        census job = {.failing = SIZE_MAX};
+        assert_ok(run_ordered_tasks(&tasks, &job, 0, &err));
+        assert_ok(run_ordered_tasks(&tasks, &job, 300, &err));
+        cr_assert(job.delivered == 300 && job.held == 0 && job.threads == threads);
+        job = (census){.failing = 150};
+        assert_fails(run_ordered_tasks(&tasks, &job, 300, &err), "task 150 failed");
+        cr_assert(job.delivered == 150 && job.held == 0);
     }
 }
 
