@@ -12,6 +12,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_DEFAULT_SEED 1
 #define EMD_MAX_THREADS 1024
 
@@ -35,5 +37,7 @@ emd_context emd_context_step(emd_context *job, double share);
 
 /* Report that another `share` of this context's work is done. Fails if the job is cancelled. */
 int emd_context_advance(emd_context *context, double share, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

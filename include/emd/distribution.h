@@ -3,7 +3,10 @@
 #ifndef EMD_DISTRIBUTION_H
 #define EMD_DISTRIBUTION_H
 
+#include <emd/macros.h>
 #include <gsl/gsl_rng.h>
+
+EMD_BEGIN_DECLS
 
 typedef enum {
     EMD_FIXED,      /* always a */
@@ -24,5 +27,7 @@ double emd_distribution_quantile(const emd_distribution *distribution, double p)
 
 /* One value. It takes one uniform draw whatever the family, so later draws stay in place. */
 double emd_distribution_draw(const emd_distribution *distribution, const gsl_rng *rng);
+
+EMD_END_DECLS
 
 #endif

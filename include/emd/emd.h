@@ -31,6 +31,7 @@
 #include <emd/law.h>
 #include <emd/loss.h>
 #include <emd/loss_table.h>
+#include <emd/macros.h>
 #include <emd/method.h>
 #include <emd/model.h>
 #include <emd/noise.h>

@@ -6,8 +6,9 @@
 #ifndef EMD_ERROR_H
 #define EMD_ERROR_H
 
-#define EMD_MUST_USE __attribute__((warn_unused_result))
-#define EMD_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#include <emd/macros.h>
+
+EMD_BEGIN_DECLS
 
 typedef enum {
     EMD_OK,
@@ -44,5 +45,7 @@ void emd_error_prefix(emd_error *err, const char *format, ...) EMD_PRINTF(2, 3);
 /* EMD_FAIL() for a failure that those settings, a constant text, could mend. */
 #define EMD_FAIL_FOR(names, err, ...)                                                              \
     (emd_error_set(err, __VA_ARGS__), (err)->settings = (names), -1)
+
+EMD_END_DECLS
 
 #endif

@@ -3,8 +3,11 @@
 #ifndef EMD_RANDOM_H
 #define EMD_RANDOM_H
 
+#include <emd/macros.h>
 #include <gsl/gsl_rng.h>
 #include <stdint.h>
+
+EMD_BEGIN_DECLS
 
 /* Lives on the stack and needs no freeing. It points into itself, so do not copy it. */
 typedef struct {
@@ -20,5 +23,7 @@ gsl_rng *emd_stream_start(emd_stream *stream, uint64_t seed, const char *purpose
 
 /* A seed for a whole job within a job, such as one experiment of a calibration. */
 uint64_t emd_seed_derive(uint64_t seed, const char *purpose, const char *name, uint64_t item);
+
+EMD_END_DECLS
 
 #endif
