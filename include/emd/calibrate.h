@@ -3,6 +3,7 @@
 #ifndef EMD_CALIBRATE_H
 #define EMD_CALIBRATE_H
 
+#include <emd/context.h>
 #include <emd/loss_table.h>
 #include <emd/method.h>
 #include <stdint.h>
@@ -50,14 +51,13 @@ emd_design emd_design_of_command(emd_command *command);
 typedef struct {
     size_t c_count;
     const double *c;
-    size_t paths, resolution; /* as in emd_sampling */
-    uint64_t seed;
+    size_t paths, resolution;   /* as in emd_sampling */
     const char *first, *second; /* the models to compare; NULL for the two in their own order */
 
     /* Is given each judged experiment, in order, by one thread at a time. Its losses are gone but
      * for their models' names. A failure stops the run. */
-    int (*report)(void *context, const emd_experiment *experiment, emd_error *err);
-    void *context;
+    int (*report)(void *data, const emd_experiment *experiment, emd_error *err);
+    void *data;
 
     double unit; /* of the losses; 0 to have it chosen as emd_compare() does */
 } emd_calibration;
@@ -65,16 +65,17 @@ typedef struct {
 /* Distinct for all numbers below 2^31. */
 uint64_t emd_experiment_seed(uint64_t seed, uint64_t number);
 
-/* Run the experiments numbered first, first + stride, ..., on all threads. After a failure, which
- * names its experiment, those before it have still been reported. */
+/* Run the experiments numbered first, first + stride, ..., with seeds made from the context's.
+ * After a failure, which names its experiment, those before it have still been reported. */
 int emd_calibrate(const emd_calibration *calibration, const emd_design *design, uint64_t first,
-                  uint64_t stride, size_t count, emd_error *err) EMD_MUST_USE;
+                  uint64_t stride, size_t count, emd_context *context, emd_error *err) EMD_MUST_USE;
 
 /* The same for a stream of rows `experiment model source loss`, each experiment's together.
- * `wanted` is asked about each in turn, with calibration->context: it returns 1 to have it
- * judged, 0 to pass over it, or -1 to fail. */
+ * `wanted` is asked about each in turn, with calibration->data: it returns 1 to have it
+ * judged, 0 to pass over it, or -1 to fail. The length of a stream is not known, so the progress
+ * reported stays at 0. */
 int emd_calibrate_table(const emd_calibration *calibration, emd_reader *reader,
-                        int (*wanted)(void *context, uint64_t number, emd_error *err),
-                        emd_error *err) EMD_MUST_USE;
+                        int (*wanted)(void *data, uint64_t number, emd_error *err),
+                        emd_context *context, emd_error *err) EMD_MUST_USE;
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef EMD_COMPARE_H
 #define EMD_COMPARE_H
 
+#include <emd/context.h>
 #include <emd/gap.h>
 #include <emd/process.h>
-#include <emd/progress.h>
 #include <stdbool.h>
 
 #define EMD_DEFAULT_C 0.25
@@ -15,17 +15,14 @@ typedef struct {
     double c;
     size_t paths;      /* per model */
     size_t resolution; /* as for emd_process_new() */
-    uint64_t seed;
 } emd_sampling;
 
 /* Refuse settings that are out of range, as the calls below do. */
 int emd_check_sampling(const emd_sampling *sampling, emd_error *err) EMD_MUST_USE;
 
-/* Draw each model's risks (count x paths), on all threads, with c applying in the unit of
- * emd_unit_of(). `progress`, which may be NULL, gains `share` in all. */
+/* Draw each model's risks (count x paths), with c applying in the unit of emd_unit_of(). */
 int emd_sample_risks(size_t count, const emd_candidate *candidates, const emd_sampling *sampling,
-                     double *risks, emd_progress *progress, double share, emd_error *err)
-    EMD_MUST_USE;
+                     double *risks, emd_context *context, emd_error *err) EMD_MUST_USE;
 
 typedef struct {
     double b, se; /* se: the Monte Carlo standard error */
@@ -45,8 +42,7 @@ typedef struct {
 /* Sample and compare every pair. Refuses models with different numbers of observed losses.
  * On success `comparison` needs emd_comparison_free(). */
 int emd_compare(size_t count, const emd_candidate *candidates, const emd_sampling *sampling,
-                emd_comparison *comparison, emd_progress *progress, double share, emd_error *err)
-    EMD_MUST_USE;
+                emd_comparison *comparison, emd_context *context, emd_error *err) EMD_MUST_USE;
 void emd_comparison_free(emd_comparison *comparison);
 
 /* That refusal alone. */

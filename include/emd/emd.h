@@ -27,6 +27,7 @@
 #include <emd/fit.h>
 #include <emd/gap.h>
 #include <emd/held_out.h>
+#include <emd/judgement.h>
 #include <emd/labels.h>
 #include <emd/law.h>
 #include <emd/loss.h>

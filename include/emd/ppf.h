@@ -3,12 +3,11 @@
 #define EMD_PPF_H
 
 #include <emd/error.h>
-#include <emd/facts.h>
+#include <emd/prediction.h>
 #include <stddef.h>
 
 #define EMD_MAX_RESOLUTION 20
 #define EMD_MAX_MODELS 1000
-#define EMD_MAX_LOSS 1e300
 
 /* A rising function on [0, 1], straight between evenly spaced knots. */
 typedef struct {
@@ -77,6 +76,11 @@ int emd_candidate_from_facts(emd_candidate *candidate, const char *name, size_t 
                              const double *observed, size_t synthetic_count,
                              const double *synthetic, const emd_loss_facts *facts,
                              const double *groups, emd_error *err) EMD_MUST_USE;
+
+/* The same from a prediction, with the n residuals of emd_prediction_synthetic_losses(). */
+int emd_candidate_from_prediction(emd_candidate *candidate, const char *name,
+                                  emd_prediction *prediction, const double *observed, size_t n,
+                                  const double *noise, emd_error *err) EMD_MUST_USE;
 
 /* How many rows or groups it has. */
 size_t emd_deviation_count(const emd_candidate *candidate);

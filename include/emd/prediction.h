@@ -2,10 +2,11 @@
 #ifndef EMD_PREDICTION_H
 #define EMD_PREDICTION_H
 
+#include <emd/facts.h>
 #include <emd/loss.h>
-#include <emd/ppf.h>
 
 #define EMD_DEFAULT_SYNTHETIC_COUNT 12000
+#define EMD_MAX_LOSS 1e300
 
 typedef struct {
     size_t count;
@@ -19,23 +20,21 @@ typedef struct {
 int emd_prediction_losses(emd_prediction *prediction, const double *observed, double *losses,
                           emd_error *err) EMD_MUST_USE;
 
-/* observed - predicted, divided by each row's scale where the scale varies. */
-void emd_prediction_residuals(const emd_prediction *prediction, const double *observed,
-                              double *residuals);
-
-/* What a comparison needs to know of those losses. It fills in `residuals` on the way. */
+/* What a comparison needs to know of those losses. On the way it fills in `residuals`: observed -
+ * predicted, divided by each row's scale where the scale varies. */
 emd_loss_facts emd_prediction_facts(const emd_prediction *prediction, const double *observed,
                                     double *residuals);
+
+/* Where synthetic losses come from. */
+typedef struct {
+    size_t count; /* per model: so many exact quantiles, or none */
+    bool draw;    /* random draws, from the context's seed, in place of quantiles */
+} emd_synthesis;
 
 /* The losses that the prediction's own noise would give, once its scale is known. `noise` holds n
  * residuals at scale 1, from emd_loss_noise_quantiles() or emd_loss_noise_draws(). Where the scale
  * varies, its values are spread evenly among them. */
 int emd_prediction_synthetic_losses(const emd_prediction *prediction, size_t n, const double *noise,
                                     double *losses, emd_error *err) EMD_MUST_USE;
-
-/* Both sets of losses and the facts, made into a candidate for emd_candidate_free(). */
-int emd_candidate_from_prediction(emd_candidate *candidate, const char *name,
-                                  emd_prediction *prediction, const double *observed, size_t n,
-                                  const double *noise, emd_error *err) EMD_MUST_USE;
 
 #endif

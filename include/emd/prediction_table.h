@@ -3,9 +3,9 @@
 #ifndef EMD_PREDICTION_TABLE_H
 #define EMD_PREDICTION_TABLE_H
 
+#include <emd/context.h>
 #include <emd/loss_table.h>
 #include <emd/prediction.h>
-#include <stdint.h>
 
 typedef struct {
     char *name;
@@ -67,18 +67,12 @@ typedef struct {
 int emd_prediction_table_read(emd_prediction_table *table, emd_reader *reader,
                               const emd_prediction_request *request, emd_error *err) EMD_MUST_USE;
 
-/* Where synthetic losses come from. */
-typedef struct {
-    size_t count; /* per model: so many exact quantiles, or none */
-    bool draw;    /* random draws in place of quantiles */
-    uint64_t seed;
-} emd_synthesis;
-
 /* Give each model its observed and synthetic losses, with their facts and groups. This fits the
  * scales that are wanted, and sets the risks. `losses` is empty, or else holds the result of an
  * earlier call, and then only the models added since are scored. */
 int emd_prediction_table_losses(emd_prediction_table *table, const emd_synthesis *synthesis,
-                                emd_loss_table *losses, emd_error *err) EMD_MUST_USE;
+                                emd_loss_table *losses, emd_context *context, emd_error *err)
+    EMD_MUST_USE;
 
 /* After that call with a count of 0: take the synthetic losses from observations that the models
  * generated. The reader has a column per model, with one or more whole replicates of the rows. */

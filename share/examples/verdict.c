@@ -31,10 +31,10 @@ int main(void)
         status = emd_candidate_from_prediction(&candidates[m], names[m], &prediction, observed,
                                                EMD_DEFAULT_SYNTHETIC_COUNT, noise, &err);
     }
-    const emd_sampling sampling = {EMD_DEFAULT_C, EMD_DEFAULT_PATHS, 0, 1};
+    const emd_sampling sampling = {EMD_DEFAULT_C, EMD_DEFAULT_PATHS, 0};
     emd_comparison comparison = {0};
     if (status == 0)
-        status = emd_compare(MODELS, candidates, &sampling, &comparison, NULL, 0, &err);
+        status = emd_compare(MODELS, candidates, &sampling, &comparison, NULL, &err);
     if (status == 0)
         printf("B(sine, flat) = %.2f\n", comparison.contests[1].b);
     else

@@ -51,30 +51,28 @@ typedef struct {
     const run_settings *set;
     journal output;
     char label[LABEL_SIZE];
-    emd_progress *progress;
-    double share;
+    emd_context *context;
+    size_t left;
     size_t seen, passed; /* of a table's experiments: all so far, and those of an earlier run */
 } job;
 
 static int report(void *context, const emd_experiment *experiment, emd_error *err)
 {
     job *j = context;
-    emd_progress_add(j->progress, j->share);
     return journal_add(&j->output, experiment, err);
 }
 
-static emd_calibration calibration_of(const cli *app, job *j)
+static emd_calibration calibration_of(job *j)
 {
     const run_settings *set = j->set;
     return (emd_calibration){.c_count = set->c.count,
                              .c = set->c.values,
                              .paths = set->paths,
                              .resolution = set->resolution,
-                             .seed = app->seed,
                              .first = set->pair.count ? set->pair.words[0] : NULL,
                              .second = set->pair.count ? set->pair.words[1] : NULL,
                              .report = report,
-                             .context = j,
+                             .data = j,
                              .unit = isnan(set->unit) ? 0 : set->unit};
 }
 
@@ -99,8 +97,7 @@ static int check_settings(const run_settings *set, size_t panels, emd_error *err
                                      : NULL;
     if (fault)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "%s", fault);
-    return emd_check_sampling(&(emd_sampling){set->c.values[0], set->paths, set->resolution, 0},
-                              err);
+    return emd_check_sampling(&(emd_sampling){set->c.values[0], set->paths, set->resolution}, err);
 }
 
 static int replay(cli *app, const run_settings *set, const emd_design *design)
@@ -150,8 +147,8 @@ static int begin_panels(cli *app, job *j, size_t count, size_t each)
         (output->found && each &&
          output->last_found != shard->index + (output->found - 1) % each * shard->count))
         return fail_other_run(j, &app->err);
-    j->progress = cli_progress(app);
-    j->share = 1 / (double)larger(count * each - output->found, 1);
+    j->context = cli_context(app);
+    j->left = larger(count * each - output->found, 1);
     return 0;
 }
 
@@ -161,7 +158,7 @@ int run_panels(cli *app, const run_settings *set, size_t count, panel_maker *mak
     const size_t each = (set->experiments + shard->count - shard->index) / shard->count;
     emd_design design = {0};
     job j = {set, .output = {app, &set->c, .design = &design}};
-    const emd_calibration calibration = calibration_of(app, &j);
+    const emd_calibration calibration = calibration_of(&j);
     int status = check_settings(set, count, &app->err);
     for (size_t panel = 0; status == 0 && panel < count; panel++) {
         emd_design_free(&design);
@@ -173,8 +170,9 @@ int run_panels(cli *app, const run_settings *set, size_t count, panel_maker *mak
         } else if (panel > 0 || (status = begin_panels(app, &j, count, each)) == 0) {
             const size_t done =
                 smaller(each, j.output.found - smaller(j.output.found, panel * each));
+            emd_context step = emd_context_step(j.context, (double)(each - done) / (double)j.left);
             status = emd_calibrate(&calibration, &design, shard->index + done * shard->count,
-                                   shard->count, each - done, &app->err);
+                                   shard->count, each - done, &step, &app->err);
         }
     }
     if (status == 0 && !set->replay)
@@ -206,7 +204,7 @@ int run_table(cli *app, const run_settings *set, const char *path)
         return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "--drop-missing works with --exec only");
     const emd_design no_conditions = {0};
     job j = {set, .output = {app, &set->c, .design = &no_conditions}};
-    const emd_calibration calibration = calibration_of(app, &j);
+    const emd_calibration calibration = calibration_of(&j);
     snprintf(j.label, sizeof j.label, "%s", cli_input_name(path));
     label_options(app, (const char *const[]){"pair", NULL}, j.label);
     finish_label(app, &j);
@@ -214,7 +212,7 @@ int run_table(cli *app, const run_settings *set, const char *path)
     emd_reader *reader = check_settings(set, 1, &app->err) ? NULL : cli_read_table(app, path);
     if (!reader || journal_open(&j.output, set->resume))
         goto done;
-    if (emd_calibrate_table(&calibration, reader, wanted, &app->err))
+    if (emd_calibrate_table(&calibration, reader, wanted, cli_context(app), &app->err))
         goto done;
     if (j.passed < j.output.found)
         status = fail_other_run(&j, &app->err);

@@ -131,13 +131,14 @@ static int compare_by_emd(cli *app, const criteria_settings *set, const model_ro
     for (size_t m = 0; m < r->count; m++)
         if (add_predictions(app, set, &r->contenders[m], judged, &table))
             goto done;
-    if (emd_prediction_table_losses(&table, &synthesis, &losses, err)) {
+    if (emd_prediction_table_losses(&table, &synthesis, &losses, NULL, err)) {
         emd_error_prefix(err, "%s", judged->file);
         goto done;
     }
     if (emd_candidates_take_losses(&candidates, &losses, judged->file, err))
         goto done;
-    status = emd_compare(r->count, candidates.items, &set->sampling, &r->emd, NULL, 0, err);
+    status =
+        emd_compare(r->count, candidates.items, &set->sampling, &r->emd, cli_context(app), err);
     if (status == 0)
         score_emd(r);
 done:

@@ -1,9 +1,8 @@
 #include "cli/candidates.h"
-#include "cli/summary.h"
-#include "core/memory.h"
+#include "cli/support.h"
 
 #include <emd/curve.h>
-#include <emd/findings.h>
+#include <emd/judgement.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -21,9 +20,9 @@ typedef struct {
     candidate_settings input;
 } settings;
 
-static emd_sampling sampling_at(const cli *app, const settings *set, size_t k)
+static emd_sampling sampling_at(const settings *set, size_t k)
 {
-    return (emd_sampling){set->c.values[k], set->paths, set->resolution, app->seed};
+    return (emd_sampling){set->c.values[k], set->paths, set->resolution};
 }
 
 static void record_unit(emd_writer *writer, double unit)
@@ -32,32 +31,39 @@ static void record_unit(emd_writer *writer, double unit)
     emd_writer_quantity(writer, "s", unit);
 }
 
-static int compare(cli *app, const settings *set, const emd_candidates *candidates)
+static void note_finding(void *writer, const emd_finding *finding)
 {
-    emd_comparison *comparisons = allocate(set->c.count, sizeof *comparisons, &app->err);
-    if (!comparisons)
+    static const char *const advice[EMD_FINDING_KINDS] = {
+        [EMD_FOUND_UNKNOWN_ORDER] = " (--paired says that their rows match)",
+        [EMD_FOUND_LOST_ORDER] = " (give all the losses to one run of emd-ppf or emd-bemd)",
+        [EMD_FOUND_DEPENDENCE] = " (--independent counts them all)",
+        [EMD_FOUND_REVERSAL] = " (try a smaller c, or a robust loss)"};
+    emd_writer_note(writer, "%s%s.", finding->text,
+                    advice[finding->kind] ? advice[finding->kind] : "");
+}
+
+static int print_judgement(cli *app, const settings *set, const emd_judgement *judgement)
+{
+    emd_writer *writer = cli_write_results(app, prints[set->print.index]);
+    if (!writer)
         return -1;
-    emd_progress *progress = cli_progress(app);
-    int status = 0;
-    for (size_t k = 0; status == 0 && k < set->c.count; k++) {
-        const emd_sampling sampling = sampling_at(app, set, k);
-        status = emd_compare(candidates->count, candidates->items, &sampling, &comparisons[k],
-                             progress, 1 / (double)set->c.count, &app->err);
-    }
-    emd_writer *writer = status ? NULL : cli_write_results(app, prints[set->print.index]);
-    if (writer) {
-        record_unit(writer, comparisons->unit);
-        if (set->print.index == PAIRS)
-            summary_write_pairs(writer, candidates, set->c.count, comparisons);
-        else
-            status = summary_write(writer, candidates, set->c.count, comparisons, set->threshold,
-                                   &app->err);
-    } else {
-        status = -1;
-    }
-    for (size_t k = 0; k < set->c.count; k++)
-        emd_comparison_free(&comparisons[k]);
-    free(comparisons);
+    record_unit(writer, judgement->comparisons->unit);
+    const emd_listener notes = {note_finding, writer};
+    if (set->print.index == SUMMARY)
+        return emd_judgement_write(judgement, writer, &notes, &app->err);
+    emd_judgement_write_pairs(judgement, writer, &notes);
+    return 0;
+}
+
+static int compare(cli *app, const settings *set, emd_candidates *candidates)
+{
+    const emd_judging judging = {set->c.count, set->c.values, set->paths, set->resolution,
+                                 set->threshold};
+    emd_judgement judgement;
+    int status = emd_judge(&judgement, candidates, &judging, cli_context(app), &app->err);
+    if (status == 0)
+        status = print_judgement(app, set, &judgement);
+    emd_judgement_free(&judgement);
     return status;
 }
 
@@ -66,7 +72,7 @@ static int print_gaps(cli *app, const emd_candidates *candidates)
     double *distances = emd_distances(candidates->count, candidates->items, &app->err);
     emd_writer *writer = distances ? cli_write_results(app, prints[GAPS]) : NULL;
     if (writer)
-        summary_write_gaps(writer, candidates, distances);
+        emd_gaps_write(candidates, distances, writer, &(emd_listener){note_finding, writer});
     free(distances);
     return writer ? 0 : -1;
 }
@@ -90,13 +96,13 @@ static int print_samples(cli *app, const settings *set, const emd_candidates *ca
 {
     const size_t count = candidates->count;
     double *risks = allocate(set->c.count * count * set->paths, sizeof *risks, &app->err);
-    emd_progress *progress = cli_progress(app);
+    emd_context *context = cli_context(app);
     int status = risks ? 0 : -1;
     for (size_t k = 0; status == 0 && k < set->c.count; k++) {
-        const emd_sampling sampling = sampling_at(app, set, k);
-        status =
-            emd_sample_risks(count, candidates->items, &sampling, risks + k * count * set->paths,
-                             progress, 1 / (double)set->c.count, &app->err);
+        const emd_sampling sampling = sampling_at(set, k);
+        emd_context step = emd_context_step(context, 1 / (double)set->c.count);
+        status = emd_sample_risks(count, candidates->items, &sampling,
+                                  risks + k * count * set->paths, &step, &app->err);
     }
     emd_writer *writer = status ? NULL : begin_draws(app, set, candidates);
     if (writer)
@@ -225,7 +231,7 @@ static int run(cli *app, settings *set, emd_candidates *candidates)
                         "--threshold: it must be above 0.5 and at most 1");
     if (set->calibration && follow_calibration(app, set))
         return -1;
-    const emd_sampling sampling = sampling_at(app, set, 0);
+    const emd_sampling sampling = sampling_at(set, 0);
     if (emd_check_sampling(&sampling, &app->err) ||
         cli_read_candidates(app, &set->input, candidates))
         return -1;

@@ -73,7 +73,7 @@ static int check_usage(cli *app, const criteria_settings *set, bool from_draws)
 static int run(cli *app, criteria_settings *set, report *r)
 {
     const bool from_draws = set->models.models.count == 0;
-    set->assess.seed = set->sampling.seed = app->seed;
+    set->assess.seed = app->seed;
     set->assess.by_prior_mean = set->evidence.index == 1;
     set->assess.doublings = (size_t)set->doublings;
     if (check_usage(app, set, from_draws) || choose_criteria(set, from_draws, r, &app->err) ||

@@ -62,16 +62,18 @@ static int compute_losses(cli *app, const settings *set, emd_prediction_table *t
                           emd_loss_table *losses)
 {
     emd_error *err = &app->err;
-    const emd_synthesis from_law = {set->synthetic_count, set->draw, app->seed}, none = {0};
-    if (emd_prediction_table_losses(table, set->synthetic_path ? &none : &from_law, losses, err))
+    const emd_synthesis from_law = {set->synthetic_count, set->draw}, none = {0};
+    if (emd_prediction_table_losses(table, set->synthetic_path ? &none : &from_law, losses,
+                                    cli_context(app), err))
         return fail_in_data(app);
     if (set->synthetic_path) {
         emd_reader *reader = cli_read_table(app, set->synthetic_path);
         if (!reader || emd_prediction_table_read_synthetic(table, reader, losses, err))
             return -1;
     }
-    if (set->baseline && (emd_prediction_table_add_baseline(table, err) ||
-                          emd_prediction_table_losses(table, &from_law, losses, err)))
+    if (set->baseline &&
+        (emd_prediction_table_add_baseline(table, err) ||
+         emd_prediction_table_losses(table, &from_law, losses, cli_context(app), err)))
         return fail_in_data(app);
     return 0;
 }

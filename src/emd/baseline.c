@@ -108,7 +108,7 @@ static int exact_risk(baseline *job, double *risk, emd_error *err)
         status = emd_prediction_losses(&prediction, job->table->observed, values, err);
     if (status == 0)
         *risk = mean_of(n, values);
-    deallocate(values);
+    free(values);
     return status;
 }
 

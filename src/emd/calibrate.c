@@ -1,7 +1,8 @@
 #include <emd/calibrate.h>
 
+#include "core/context.h"
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "core/ordered.h"
 #include "core/statistics.h"
 
 #include <emd/compare.h>
@@ -9,6 +10,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Batches per thread that may wait for a slow one. They hold no losses by then. */
+enum { BACKLOG = 64 };
 
 void emd_design_free(emd_design *design)
 {
@@ -34,10 +38,10 @@ static int choose_pair(const emd_calibration *calibration, emd_loss_table *losse
 {
     const char *const names[] = {calibration->first, calibration->second};
     if (!calibration->first && losses->count != 2)
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "there are losses of %zu model%s, not two (keep an experiment's rows "
-                        "together; --pair chooses among more)",
-                        losses->count, losses->count == 1 ? "" : "s");
+        return EMD_FAIL_FOR("pair", err, EMD_BAD_DATA,
+                            "there are losses of %zu model%s, not two (keep an experiment's rows "
+                            "together, or choose two among more)",
+                            losses->count, losses->count == 1 ? "" : "s");
     for (size_t i = 0; i < 2; i++) {
         size_t at = i;
         while (names[i] && at < losses->count && strcmp(losses->models[at].name, names[i]) != 0)
@@ -80,10 +84,13 @@ static void choose_method(const emd_calibration *calibration, emd_experiment *ex
         .unit = unit, .matched = !calibration->resolution, .resolution = calibration->resolution};
 }
 
-static int judge(const emd_calibration *calibration, emd_experiment *experiment, emd_error *err)
+static int judge(const emd_calibration *calibration, emd_experiment *experiment,
+                 emd_context *context, emd_error *err)
 {
-    if (choose_pair(calibration, &experiment->losses, err) || judge_on_test_set(experiment, err) ||
-        !(experiment->bemd = allocate(calibration->c_count, sizeof(double), err)))
+    if (choose_pair(calibration, &experiment->losses, err) || judge_on_test_set(experiment, err))
+        return -1;
+    experiment->bemd = allocate(calibration->c_count, sizeof(double), err);
+    if (!experiment->bemd)
         return -1;
     choose_method(calibration, experiment);
     const emd_loss_table pair = {.count = 2, .models = experiment->losses.models};
@@ -91,9 +98,11 @@ static int judge(const emd_calibration *calibration, emd_experiment *experiment,
     int status = emd_candidates_add_losses(&candidates, &pair, NULL, err);
     for (size_t k = 0; status == 0 && k < calibration->c_count; k++) {
         const emd_sampling sampling = {calibration->c[k], calibration->paths,
-                                       calibration->resolution, experiment->seed};
+                                       calibration->resolution};
+        emd_context step = emd_context_step(context, 1 / (double)calibration->c_count);
         emd_comparison comparison;
-        if ((status = emd_compare(2, candidates.items, &sampling, &comparison, NULL, 0, err)) == 0)
+        status = emd_compare(2, candidates.items, &sampling, &comparison, &step, err);
+        if (status == 0)
             experiment->bemd[k] = comparison.contests[1].b;
         emd_comparison_free(&comparison);
     }
@@ -108,88 +117,81 @@ static void drop_losses(emd_loss_table *losses)
             emd_losses_free(&losses->models[i].sets[source]);
 }
 
-typedef struct batch {
-    struct batch *next;
-    size_t index, count, judged;
-    emd_experiment experiments[];
-} batch;
-
-static void free_batch(batch *b)
-{
-    for (size_t i = 0; i < b->count; i++) {
-        emd_loss_table_free(&b->experiments[i].losses);
-        free(b->experiments[i].bemd);
-    }
-    free(b);
-}
-
-/* A batch that ends before its turn waits in a list, so that no thread has to. */
 typedef struct {
     const emd_calibration *calibration;
     const emd_design *design;
     uint64_t first, stride;
-    size_t count;
-    batch *waiting; /* in order */
-    size_t turn;    /* SIZE_MAX once nothing more is to be reported */
+    size_t count, batch_size;
+    emd_context *context;
 } run;
 
-static int report_in_turn(run *r, batch *done, emd_error *err)
-{
-    batch **place = &r->waiting;
-    while (*place && (*place)->index < done->index)
-        place = &(*place)->next;
-    done->next = *place;
-    *place = done;
+/* Experiments that are simulated together. If fewer than all are judged, `failure` says why. */
+typedef struct {
+    size_t count, judged;
+    emd_error failure;
+    emd_experiment experiments[];
+} batch;
 
-    int status = 0;
-    while (r->waiting && r->waiting->index == r->turn) {
-        batch *b = r->waiting;
-        for (size_t i = 0; status == 0 && i < b->judged; i++)
-            status = r->calibration->report(r->calibration->context, &b->experiments[i], err);
-        r->turn = status == 0 && b->judged == b->count ? r->turn + 1 : SIZE_MAX;
-        r->waiting = b->next;
-        free_batch(b);
-    }
-    return status;
-}
-
-static int run_batch(void *context, size_t index, emd_error *err)
+static int run_batch(void *data, size_t index, void *result, emd_error *err)
 {
-    run *r = context;
-    const size_t start = index * r->design->batch,
-                 count = smaller(r->design->batch, r->count - start);
-    batch *b = allocate(1, sizeof *b + count * sizeof *b->experiments, err);
-    if (!b)
-        return -1;
-    b->index = index;
-    b->count = count;
-    for (size_t i = 0; i < count; i++) {
+    const run *r = data;
+    batch *b = result;
+    const size_t start = index * r->batch_size;
+    b->count = smaller(r->batch_size, r->count - start);
+    for (size_t i = 0; i < b->count; i++) {
         b->experiments[i].number = r->first + (start + i) * r->stride;
         b->experiments[i].seed =
-            emd_experiment_seed(r->calibration->seed, b->experiments[i].number);
+            emd_experiment_seed(context_seed(r->context), b->experiments[i].number);
     }
-    int status = r->design->simulate(r->design->context, count, b->experiments, err);
-    while (status == 0 && b->judged < count) {
+    if (r->design->simulate(r->design->context, b->count, b->experiments, err))
+        return -1;
+    for (; b->judged < b->count; b->judged++) {
         emd_experiment *experiment = &b->experiments[b->judged];
-        if (judge(r->calibration, experiment, err))
-            status = EMD_FAIL_IN(err, "experiment %" PRIu64, experiment->number);
+        emd_context step = emd_context_step(r->context, 1 / (double)r->count);
+        step.seed = experiment->seed;
+        if (judge(r->calibration, experiment, &step, &b->failure)) {
+            emd_error_prefix(&b->failure, "experiment %" PRIu64, experiment->number);
+            break;
+        }
         drop_losses(&experiment->losses);
-        b->judged += status == 0;
     }
-#pragma omp critical(calibration)
-    status |= report_in_turn(r, b, err);
-    return status;
+    return 0;
+}
+
+static int report_batch(void *data, void *result, emd_error *err)
+{
+    const emd_calibration *calibration = ((const run *)data)->calibration;
+    const batch *b = result;
+    for (size_t i = 0; i < b->judged; i++)
+        if (calibration->report(calibration->data, &b->experiments[i], err))
+            return -1;
+    if (b->judged == b->count)
+        return 0;
+    *err = b->failure;
+    return -1;
+}
+
+static void release_batch(void *result)
+{
+    batch *b = result;
+    for (size_t i = 0; i < b->count; i++) {
+        emd_loss_table_free(&b->experiments[i].losses);
+        free(b->experiments[i].bemd);
+    }
 }
 
 int emd_calibrate(const emd_calibration *calibration, const emd_design *design, uint64_t first,
-                  uint64_t stride, size_t count, emd_error *err)
+                  uint64_t stride, size_t count, emd_context *context, emd_error *err)
 {
-    run r = {calibration, design, first, stride, count, NULL, 0};
-    const int status =
-        run_tasks((count + design->batch - 1) / design->batch, true, run_batch, &r, err);
-    for (batch *next; r.waiting; r.waiting = next) {
-        next = r.waiting->next;
-        free_batch(r.waiting);
-    }
-    return status;
+    USE_THREADS_OF(context);
+    if (count == 0)
+        return 0;
+    run r = {calibration, design, first, stride, count, larger(design->batch, 1), context};
+    const ordered_tasks tasks = {.result_size =
+                                     sizeof(batch) + r.batch_size * sizeof(emd_experiment),
+                                 .backlog = BACKLOG,
+                                 .work = run_batch,
+                                 .deliver = report_batch,
+                                 .release = release_batch};
+    return run_ordered_tasks(&tasks, &r, (count + r.batch_size - 1) / r.batch_size, err);
 }

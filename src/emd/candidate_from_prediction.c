@@ -1,16 +1,8 @@
-#include <emd/prediction.h>
+#include <emd/ppf.h>
 
 #include "core/memory.h"
 
 #include <stdlib.h>
-
-emd_loss_facts emd_prediction_facts(const emd_prediction *prediction, const double *observed,
-                                    double *residuals)
-{
-    emd_prediction_residuals(prediction, observed, residuals);
-    return emd_loss_facts_of(prediction->count, observed, prediction->values, residuals,
-                             emd_loss_is_nats(&prediction->loss));
-}
 
 int emd_candidate_from_prediction(emd_candidate *candidate, const char *name,
                                   emd_prediction *prediction, const double *observed, size_t n,

@@ -1,5 +1,6 @@
 #include <emd/compare.h>
 
+#include "core/context.h"
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "core/sort.h"
@@ -22,30 +23,30 @@ typedef struct {
     emd_process **processes;
     size_t blocks; /* per model */
     double *risks;
-    emd_progress *progress;
+    emd_context *context;
     double share_per_block;
 } sampling_job;
 
-static int build_process(void *context, size_t model, emd_error *err)
+static int build_process(void *data, size_t model, emd_error *err)
 {
-    const sampling_job *job = context;
+    const sampling_job *job = data;
     const emd_sampling *s = job->sampling;
     emd_candidate candidate = job->candidates[model];
     candidate.facts.unit = job->unit;
-    job->processes[model] = emd_process_new(&candidate, s->c, s->resolution, s->seed, err);
+    job->processes[model] =
+        emd_process_new(&candidate, s->c, s->resolution, context_seed(job->context), err);
     return job->processes[model] ? 0 : -1;
 }
 
-static int draw_block(void *context, size_t task, emd_error *err)
+static int draw_block(void *data, size_t task, emd_error *err)
 {
-    const sampling_job *job = context;
+    const sampling_job *job = data;
     const size_t model = task / job->blocks, block = task % job->blocks;
     const size_t paths = job->sampling->paths, first = block * EMD_PATH_BLOCK;
     if (emd_process_draw(job->processes[model], block, paths - first,
                          job->risks + model * paths + first, NULL, err))
         return EMD_FAIL_IN(err, "model \"%.100s\"", job->candidates[model].name);
-    emd_progress_add(job->progress, job->share_per_block);
-    return 0;
+    return emd_context_advance(job->context, job->share_per_block, err);
 }
 
 int emd_check_sampling(const emd_sampling *sampling, emd_error *err)
@@ -57,23 +58,26 @@ int emd_check_sampling(const emd_sampling *sampling, emd_error *err)
 }
 
 int emd_sample_risks(size_t count, const emd_candidate *candidates, const emd_sampling *sampling,
-                     double *risks, emd_progress *progress, double share, emd_error *err)
+                     double *risks, emd_context *context, emd_error *err)
 {
+    USE_THREADS_OF(context);
+    if (emd_check_sampling(sampling, err))
+        return -1;
     const size_t blocks = (sampling->paths + EMD_PATH_BLOCK - 1) / EMD_PATH_BLOCK;
     const bool threaded = count * sampling->paths >= THREADED_PATHS || sampling->resolution > 10;
     sampling_job job = {.candidates = candidates,
                         .sampling = sampling,
                         .unit = emd_unit_of(count, candidates, sampling->resolution),
+                        .processes = allocate(count, sizeof *job.processes, err),
                         .blocks = blocks,
-                        .progress = progress,
-                        .share_per_block = share / (double)(count * blocks)};
+                        .context = context,
+                        .share_per_block = 1 / (double)(count * blocks)};
     job.risks = risks;
-    if (emd_check_sampling(sampling, err) ||
-        !(job.processes = allocate(count, sizeof *job.processes, err)))
+    if (!job.processes)
         return -1;
-    const int status = run_tasks(count, threaded, build_process, &job, err)
-                           ? -1
-                           : run_tasks(count * blocks, threaded, draw_block, &job, err);
+    int status = run_tasks(count, threaded, build_process, &job, err);
+    if (status == 0)
+        status = run_tasks(count * blocks, threaded, draw_block, &job, err);
     for (size_t i = 0; i < count; i++)
         emd_process_free(job.processes[i]);
     free(job.processes);
@@ -133,9 +137,9 @@ emd_contest emd_contest_of(size_t a_count, const double *a, size_t b_count, cons
                          sqrt(variance_of(&of_a, m, n) + variance_of(&of_b, n, m))};
 }
 
-static int sort_risks(void *context, size_t model, emd_error *err)
+static int sort_risks(void *data, size_t model, emd_error *err)
 {
-    const emd_comparison *comparison = context;
+    const emd_comparison *comparison = data;
     double *scratch = allocate(comparison->paths, sizeof *scratch, err);
     if (!scratch)
         return -1;
@@ -164,6 +168,8 @@ static void hold_contests(const emd_comparison *comparison, bool threaded)
 
 int emd_check_comparable(size_t count, const emd_candidate *candidates, emd_error *err)
 {
+    if (count == 0)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "there are no models to compare");
     for (size_t i = 1; i < count; i++)
         if (candidates[i].observed.count != candidates[0].observed.count)
             return EMD_FAIL(err, EMD_BAD_DATA,
@@ -175,8 +181,9 @@ int emd_check_comparable(size_t count, const emd_candidate *candidates, emd_erro
 }
 
 int emd_compare(size_t count, const emd_candidate *candidates, const emd_sampling *sampling,
-                emd_comparison *comparison, emd_progress *progress, double share, emd_error *err)
+                emd_comparison *comparison, emd_context *context, emd_error *err)
 {
+    USE_THREADS_OF(context);
     const bool threaded = count * sampling->paths >= THREADED_PATHS;
     *comparison = (emd_comparison){.count = count, .paths = sampling->paths, .c = sampling->c};
     if (emd_check_sampling(sampling, err) || emd_check_comparable(count, candidates, err))
@@ -187,7 +194,7 @@ int emd_compare(size_t count, const emd_candidate *candidates, const emd_samplin
     comparison->distances = emd_distances(count, candidates, err);
     if (!comparison->risks || !comparison->contests || !comparison->distances)
         goto failed;
-    if (emd_sample_risks(count, candidates, sampling, comparison->risks, progress, share, err))
+    if (emd_sample_risks(count, candidates, sampling, comparison->risks, context, err))
         goto failed;
     if (run_tasks(count, threaded, sort_risks, comparison, err))
         goto failed;

@@ -39,7 +39,7 @@ double *emd_losses_extend(emd_losses *losses, size_t n, emd_error *err)
 
 void emd_losses_free(emd_losses *losses)
 {
-    deallocate(losses->values);
+    free(losses->values);
     *losses = (emd_losses){0};
 }
 

@@ -109,7 +109,7 @@ int emd_ppf_resample(emd_ppf *ppf, size_t resolution, emd_error *err)
         return -1;
     for (size_t i = 0; i <= cells; i++)
         q[i] = emd_ppf_at(ppf, (double)i / (double)cells);
-    deallocate(ppf->q);
+    free(ppf->q);
     ppf->q = q;
     ppf->knots = cells + 1;
     return 0;
@@ -148,7 +148,7 @@ double emd_ppf_error(const emd_ppf *ppf)
 
 void emd_ppf_free(emd_ppf *ppf)
 {
-    deallocate(ppf->q);
+    free(ppf->q);
     ppf->q = NULL;
 }
 

@@ -58,7 +58,7 @@ void emd_prediction_table_free(emd_prediction_table *table)
     for (size_t i = 0; i < table->count; i++)
         free(table->models[i].name);
     for (size_t i = 0; i < table->array_count; i++)
-        deallocate(table->arrays[i]);
+        free(table->arrays[i]);
     free(table->models);
     free(table->arrays);
     *table = (emd_prediction_table){0};

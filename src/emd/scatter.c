@@ -94,7 +94,7 @@ int scatter_of_losses(emd_scatter *scatter, size_t n, const double *losses, cons
     if (!groups)
         scatter->time = autocorrelation_time_about(n, losses, mean, range);
     if (range != 0 && !(range >= least_deviation && range <= most_deviation)) {
-        deallocate(scatter->deviations);
+        free(scatter->deviations);
         scatter->deviations = NULL;
     }
     return 0;
@@ -102,7 +102,7 @@ int scatter_of_losses(emd_scatter *scatter, size_t n, const double *losses, cons
 
 void scatter_free(emd_scatter *scatter)
 {
-    deallocate(scatter->deviations);
+    free(scatter->deviations);
     free(scatter->distances);
     *scatter = (emd_scatter){0};
 }

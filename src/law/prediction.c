@@ -55,12 +55,14 @@ int emd_prediction_losses(emd_prediction *prediction, const double *observed, do
     return score_rows(&prediction->loss, &rows, losses, err);
 }
 
-void emd_prediction_residuals(const emd_prediction *prediction, const double *observed,
-                              double *residuals)
+emd_loss_facts emd_prediction_facts(const emd_prediction *prediction, const double *observed,
+                                    double *residuals)
 {
     const emd_law_rows rows = {prediction->count, observed, prediction->values, prediction->scales,
                                1};
     standardise(&rows, 1, residuals);
+    return emd_loss_facts_of(prediction->count, observed, prediction->values, residuals,
+                             emd_loss_is_nats(&prediction->loss));
 }
 
 /* Residual i gets the scale at quantile i / phi modulo 1, phi being the golden ratio: any run of
@@ -80,7 +82,7 @@ static int losses_at_varying_scale(const emd_prediction *prediction, size_t n, c
         losses[i] = noise[i] * scales[i];
     }
     emd_loss_of_rows(&prediction->loss, &(emd_law_rows){n, losses, .scales = scales}, losses);
-    deallocate(sorted);
+    free(sorted);
     return check_losses(0, n, losses, err) ? EMD_FAIL_IN(err, "synthetic") : 0;
 }
 

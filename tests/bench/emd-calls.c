@@ -56,8 +56,7 @@ static void solve(void)
 
 static void draw_paths(void)
 {
-    check(
-        emd_sample_risks(1, &candidate, &(emd_sampling){0.25, N / 16, 0, 1}, copy, NULL, 0, &err));
+    check(emd_sample_risks(1, &candidate, &(emd_sampling){0.25, N / 16, 0}, copy, NULL, &err));
 }
 
 static void sort(void)

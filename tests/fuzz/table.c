@@ -45,8 +45,8 @@ static int as_candidates(emd_reader *reader, size_t choice, emd_error *err)
     emd_loss_table_drop_missing(&losses);
     status = status || emd_candidates_add_losses(&candidates, &losses, "t", err) ||
              candidates.count > 4 ||
-             emd_compare(candidates.count, candidates.items, &(emd_sampling){0.25, 4, 0, 1},
-                         &comparison, NULL, 0, err);
+             emd_compare(candidates.count, candidates.items, &(emd_sampling){0.25, 4, 0},
+                         &comparison, NULL, err);
     for (size_t i = 0; i < comparison.count * comparison.paths; i++)
         if (!isfinite(comparison.risks[i]))
             abort();

@@ -171,8 +171,7 @@ Test(process, shifting_the_losses_shifts_the_risks)
     for (int kind = 0; kind < KINDS; kind++) {
         emd_candidate pair[] = {awkward_candidate(kind, 0), awkward_candidate(kind, -64)};
         double risks[2 * PATHS];
-        assert_ok(
-            emd_sample_risks(2, pair, &(emd_sampling){0.25, PATHS, 0, 1}, risks, NULL, 0, &err));
+        assert_ok(emd_sample_risks(2, pair, &(emd_sampling){0.25, PATHS, 0}, risks, NULL, &err));
         for (size_t i = 0; i < PATHS; i++)
             assert_near(risks[PATHS + i], risks[i] - 64, 1e-6 * (1 + pair[0].observed.sd));
         emd_candidate_free(&pair[0]);
@@ -186,10 +185,10 @@ Test(compare, the_order_of_models_does_not_matter)
     emd_candidate forward[KINDS], backward[KINDS];
     for (int kind = 0; kind < KINDS; kind++)
         backward[KINDS - 1 - kind] = forward[kind] = awkward_candidate(kind, 0);
-    const emd_sampling sampling = {4, PATHS, 0, 1};
+    const emd_sampling sampling = {4, PATHS, 0};
     emd_comparison one, other;
-    assert_ok(emd_compare(KINDS, forward, &sampling, &one, NULL, 0, &err));
-    assert_ok(emd_compare(KINDS, backward, &sampling, &other, NULL, 0, &err));
+    assert_ok(emd_compare(KINDS, forward, &sampling, &one, NULL, &err));
+    assert_ok(emd_compare(KINDS, backward, &sampling, &other, NULL, &err));
     for (size_t a = 0; a < KINDS; a++) {
         for (size_t b = 0; b < KINDS; b++) {
             const double value = one.contests[a * KINDS + b].b;

@@ -112,8 +112,8 @@ static void count_rejections(scenario s, int rejections[2])
                                 candidate_of("flat", s.n, y, flat, squares)};
         emd_error err;
         emd_comparison comparison;
-        assert_ok(emd_compare(2, pair, &(emd_sampling){EMD_DEFAULT_C, 512, 0, run}, &comparison,
-                              NULL, 0, &err));
+        assert_ok(emd_compare(2, pair, &(emd_sampling){EMD_DEFAULT_C, 512, 0}, &comparison,
+                              &(emd_context){.seed = run}, &err));
         for (size_t m = 0; m < 2; m++)
             rejections[m] +=
                 emd_verdict_on(&comparison, pair, m, EMD_DEFAULT_THRESHOLD).outcome == EMD_REJECTED;

@@ -1,22 +1,21 @@
-#include "cli/summary.h"
+/* The tables of verdicts, of pairs and of gaps. */
+#include <emd/judgement.h>
 
 #include "core/memory.h"
 #include "core/statistics.h"
 
-#include <emd/findings.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
 
 static void note_finding(void *writer, const emd_finding *finding)
 {
-    static const char *const advice[EMD_FINDING_KINDS] = {
-        [EMD_FOUND_UNKNOWN_ORDER] = " (--paired says that their rows match)",
-        [EMD_FOUND_LOST_ORDER] = " (give all the losses to one run of emd-ppf or emd-bemd)",
-        [EMD_FOUND_DEPENDENCE] = " (--independent counts them all)",
-        [EMD_FOUND_REVERSAL] = " (try a smaller c, or a robust loss)"};
-    emd_writer_note(writer, "%s%s.", finding->text,
-                    advice[finding->kind] ? advice[finding->kind] : "");
+    emd_writer_note(writer, "%s.", finding->text);
+}
+
+static emd_listener listener_or_notes(const emd_listener *listener, emd_writer *writer)
+{
+    return listener ? *listener : (emd_listener){note_finding, writer};
 }
 
 static int write_header(emd_writer *writer, const emd_candidates *candidates, emd_error *err)
@@ -54,16 +53,19 @@ static void write_row(emd_writer *writer, const emd_candidates *candidates,
         emd_writer_number(writer, comparison->contests[model * comparison->count + rival].b);
 }
 
-int summary_write(emd_writer *writer, const emd_candidates *candidates, size_t count,
-                  const emd_comparison *comparisons, double threshold, emd_error *err)
+int emd_judgement_write(const emd_judgement *judgement, emd_writer *writer,
+                        const emd_listener *listener, emd_error *err)
 {
+    const emd_candidates *candidates = &judgement->candidates;
+    const emd_comparison *comparisons = judgement->comparisons;
+    const size_t count = judgement->c_count;
     if (write_header(writer, candidates, err))
         return -1;
     double worst_error = 1 / (double)comparisons->paths; /* what so many paths can resolve */
     for (size_t k = 0; k < count; k++) {
         for (size_t model = 0; model < candidates->count; model++)
             write_row(writer, candidates, &comparisons[k], model,
-                      emd_verdict_on(&comparisons[k], candidates->items, model, threshold));
+                      judgement->verdicts[k * candidates->count + model]);
         for (size_t i = 0; i < candidates->count * candidates->count; i++)
             worst_error = fmax(worst_error, comparisons[k].contests[i].se);
     }
@@ -74,17 +76,20 @@ int summary_write(emd_writer *writer, const emd_candidates *candidates, size_t c
     emd_writer_note(
         writer,
         "vs_X: B, the chance of a lower risk than X's (error up to %.1g). B >= %g rejects X.",
-        worst_error, threshold);
-    const emd_listener notes = {note_finding, writer};
+        worst_error, judgement->threshold);
+    const emd_listener notes = listener_or_notes(listener, writer);
     emd_find_in_risks(count, comparisons, candidates->items, &notes);
     emd_find_assumptions(candidates->count, candidates->items, comparisons->distances, &notes);
-    emd_find_in_verdicts(count, comparisons, candidates->items, threshold, &notes);
+    emd_find_in_verdicts(count, comparisons, candidates->items, judgement->threshold, &notes);
     return 0;
 }
 
-void summary_write_pairs(emd_writer *writer, const emd_candidates *candidates, size_t count,
-                         const emd_comparison *comparisons)
+void emd_judgement_write_pairs(const emd_judgement *judgement, emd_writer *writer,
+                               const emd_listener *listener)
 {
+    const emd_candidates *candidates = &judgement->candidates;
+    const emd_comparison *comparisons = judgement->comparisons;
+    const size_t count = judgement->c_count;
     const size_t models = candidates->count;
     emd_writer_columns(writer, 5, (const char *const[]){"c", "a", "b", "bemd", "se"});
     for (size_t k = 0; k < count; k++)
@@ -99,11 +104,12 @@ void summary_write_pairs(emd_writer *writer, const emd_candidates *candidates, s
             if (a != b)
                 emd_writer_rows(writer, 1, row);
         }
-    emd_find_in_risks(count, comparisons, candidates->items, &(emd_listener){note_finding, writer});
+    const emd_listener notes = listener_or_notes(listener, writer);
+    emd_find_in_risks(count, comparisons, candidates->items, &notes);
 }
 
-void summary_write_gaps(emd_writer *writer, const emd_candidates *candidates,
-                        const double *distances)
+void emd_gaps_write(const emd_candidates *candidates, const double *distances, emd_writer *writer,
+                    const emd_listener *listener)
 {
     static const char *const columns[] = {"a", "b", "gap", "se", "df", "p", "paired"};
     const size_t models = candidates->count;
@@ -122,6 +128,6 @@ void summary_write_gaps(emd_writer *writer, const emd_candidates *candidates,
         emd_writer_number(writer, emd_gap_p_value(&gap));
         emd_writer_text(writer, gap.paired ? "yes" : "no");
     }
-    emd_find_assumptions(models, candidates->items, distances,
-                         &(emd_listener){note_finding, writer});
+    const emd_listener notes = listener_or_notes(listener, writer);
+    emd_find_assumptions(models, candidates->items, distances, &notes);
 }

@@ -1,6 +1,7 @@
 /* Experiments read from a table of losses, a few at a time. */
 #include <emd/calibrate.h>
 
+#include "core/context.h"
 #include "core/memory.h"
 
 #include <math.h>
@@ -12,17 +13,18 @@ enum { HELD_PER_THREAD = 8 };
 
 typedef struct {
     const emd_calibration *calibration;
-    int (*wanted)(void *context, uint64_t number, emd_error *err);
+    int (*wanted)(void *data, uint64_t number, emd_error *err);
+    emd_context context;
     size_t count, capacity;
     emd_experiment *held;
     double current; /* the number in the last row */
     bool keeps_current;
-} stream;
+} backlog;
 
 /* To emd_calibrate() the experiments in hand are numbered from 0; here they get their own. */
 static int hand_over(const void *context, size_t count, emd_experiment *experiments, emd_error *err)
 {
-    const stream *s = context;
+    const backlog *s = context;
     (void)err;
     for (size_t i = 0; i < count; i++) {
         emd_experiment *held = &s->held[experiments[i].number];
@@ -32,21 +34,21 @@ static int hand_over(const void *context, size_t count, emd_experiment *experime
     return 0;
 }
 
-static void release_held(stream *s)
+static void release_held(backlog *s)
 {
     while (s->count > 0)
         emd_loss_table_free(&s->held[--s->count].losses);
 }
 
-static int judge_held(stream *s, emd_error *err)
+static int judge_held(backlog *s, emd_error *err)
 {
     const emd_design design = {.simulate = hand_over, .context = s, .batch = 1};
-    const int status = emd_calibrate(s->calibration, &design, 0, 1, s->count, err);
+    const int status = emd_calibrate(s->calibration, &design, 0, 1, s->count, &s->context, err);
     release_held(s);
     return status;
 }
 
-static int begin_experiment(stream *s, const emd_reader *reader, double number, size_t line,
+static int begin_experiment(backlog *s, const emd_reader *reader, double number, size_t line,
                             emd_error *err)
 {
     if (number < 0 || number > 0x1p53 || number != floor(number))
@@ -55,19 +57,18 @@ static int begin_experiment(stream *s, const emd_reader *reader, double number, 
                         emd_reader_file(reader), line, number);
     s->current = number;
     s->keeps_current = false;
-    const int answer = s->wanted(s->calibration->context, (uint64_t)number, err);
+    const int answer = s->wanted(s->calibration->data, (uint64_t)number, err);
     if (answer <= 0)
         return answer;
     if (s->count == s->capacity && judge_held(s, err))
         return -1;
-    s->held[s->count++] =
-        (emd_experiment){.number = (uint64_t)number,
-                         .seed = emd_experiment_seed(s->calibration->seed, (uint64_t)number)};
+    s->held[s->count++] = (emd_experiment){
+        .number = (uint64_t)number, .seed = emd_experiment_seed(s->context.seed, (uint64_t)number)};
     s->keeps_current = true;
     return 0;
 }
 
-static int take_rows(stream *s, const emd_reader *reader, emd_error *err)
+static int take_rows(backlog *s, const emd_reader *reader, emd_error *err)
 {
     const emd_rows *rows = emd_reader_rows(reader);
     const double *numbers = rows->cells + EXPERIMENT;
@@ -75,36 +76,46 @@ static int take_rows(stream *s, const emd_reader *reader, emd_error *err)
         const double number = numbers[first * rows->width];
         while (stop < rows->count && numbers[stop * rows->width] == number)
             stop++;
-        if ((number != s->current &&
-             begin_experiment(s, reader, number, rows->lines[first], err)) ||
-            (s->keeps_current && emd_loss_table_add_rows(&s->held[s->count - 1].losses, reader,
-                                                         first, stop, LOSS, err)))
+        if (number != s->current && begin_experiment(s, reader, number, rows->lines[first], err))
+            return -1;
+        if (s->keeps_current &&
+            emd_loss_table_add_rows(&s->held[s->count - 1].losses, reader, first, stop, LOSS, err))
             return -1;
     }
     return 0;
 }
 
-int emd_calibrate_table(const emd_calibration *calibration, emd_reader *reader,
-                        int (*wanted)(void *context, uint64_t number, emd_error *err),
-                        emd_error *err)
+static int take_all_rows(backlog *s, emd_reader *reader, emd_error *err)
 {
-    stream s = {calibration, wanted, .capacity = HELD_PER_THREAD * (size_t)omp_get_max_threads(),
-                .current = NAN};
+    int more;
+    while ((more = emd_reader_next(reader, err)) > 0)
+        if (take_rows(s, reader, err))
+            return -1;
+    return more;
+}
+
+int emd_calibrate_table(const emd_calibration *calibration, emd_reader *reader,
+                        int (*wanted)(void *data, uint64_t number, emd_error *err),
+                        emd_context *context, emd_error *err)
+{
+    USE_THREADS_OF(context);
     if (emd_reader_select_named(reader, "model", EMD_NAME, err) ||
         emd_reader_select_named(reader, "source", EMD_NAME, err) ||
         emd_reader_select_named(reader, "loss", EMD_FINITE, err) ||
-        emd_reader_select_named(reader, "experiment", EMD_FINITE, err) ||
-        !(s.held = allocate(s.capacity, sizeof *s.held, err)))
+        emd_reader_select_named(reader, "experiment", EMD_FINITE, err))
         return -1;
-    int status;
-    while ((status = emd_reader_next(reader, err)) > 0 &&
-           (status = take_rows(&s, reader, err)) == 0)
-        continue;
+    backlog s = {calibration, wanted, emd_context_step(context, 0),
+                 .capacity = HELD_PER_THREAD * (size_t)omp_get_max_threads(), .current = NAN};
+    s.held = allocate(s.capacity, sizeof *s.held, err);
+    if (!s.held)
+        return -1;
+    int status = take_all_rows(&s, reader, err);
 
     /* After bad input the experiment being read is in doubt, but those before it are whole. */
     if (status && s.keeps_current)
         emd_loss_table_free(&s.held[--s.count].losses);
-    status |= judge_held(&s, err);
+    if (judge_held(&s, err))
+        status = -1;
     free(s.held);
     return status;
 }
