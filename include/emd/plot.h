@@ -3,7 +3,7 @@
 #define EMD_PLOT_H
 
 #include <emd/figure.h>
-#include <emd/reader.h>
+#include <emd/table.h>
 
 /* The views that can be asked for by name, then NULL. */
 extern const char *const emd_view_names[];
@@ -20,8 +20,12 @@ typedef struct {
     bool log_x, log_y;
 } emd_plot_options;
 
-/* Read the rest of the table, and fill in the figure. */
-int emd_plot_table(emd_figure *figure, emd_reader *reader, const emd_plot_options *options,
+/* Fill in the figure. */
+int emd_plot_table(emd_figure *figure, const emd_table *table, const emd_plot_options *options,
                    emd_error *err) EMD_MUST_USE;
+
+/* The same for the rest of a reader's rows, of which only the columns to be drawn are read. */
+int emd_plot_read(emd_figure *figure, emd_reader *reader, const emd_plot_options *options,
+                  emd_error *err) EMD_MUST_USE;
 
 #endif

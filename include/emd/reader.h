@@ -82,7 +82,8 @@ bool emd_reader_is_numeric(const emd_reader *reader, size_t column);
 
 /* The same, and false also for an empty one, and one whose name is reserved for counting or dating
  * the rows, such as id, date, .draw, Stan's lp__ or R's X above row numbers. */
-bool emd_reader_is_series(const emd_reader *reader, size_t column);
+bool emd_reader_is_variable(const emd_reader *reader, size_t column);
+#define emd_reader_is_series emd_reader_is_variable
 
 /* Is there such a column? An exact match wins over one in another letter case. */
 bool emd_reader_has(const emd_reader *reader, const char *name);
@@ -102,11 +103,12 @@ bool emd_reader_is_selected(const emd_reader *reader, size_t column);
 /* Choosing the columns that the user has not named. The texts must stay valid. */
 typedef struct {
     const char *role;     /* what the columns are taken as, such as "models" */
-    const char *remedy;   /* closes a refusal, in parentheses: how to name the columns instead */
+    const char *settings; /* those that name the columns instead, as in emd_error; or NULL */
     const char *observed; /* NULL, or a selected column: only those to its right are chosen */
+    const char *remedy;
 } emd_choice;
 
-/* List the columns that emd_reader_is_series() accepts and that are not selected yet, for the
+/* List the columns that emd_reader_is_variable() accepts and that are not selected yet, for the
  * caller to select, less any that count the rows. There may be none. The reader owns the list.
  *
  * Reading then fails, at the table's end, if one of them holds whole numbers that vary and lie

@@ -1,11 +1,10 @@
 #include "cli/drawing.h"
 
-#include "core/memory.h"
-
 #include <emd/number.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -72,9 +71,9 @@ int drawing_choose_style(cli *app, drawing *d)
         return EMD_FAIL_ERRNO(&app->err, d->folder);
     struct winsize window = {0};
     const bool on_terminal = !app->output_path && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0;
+    const size_t columns = window.ws_col > 140 ? 140 : window.ws_col - 1U;
     d->style = (emd_figure_style){.type = type < 0 ? EMD_TERMINAL : (emd_figure_type)type,
-                                  .terminal_columns =
-                                      window.ws_col > 40 ? smaller(window.ws_col - 1U, 140) : 100,
+                                  .terminal_columns = window.ws_col > 40 ? columns : 100,
                                   .terminal_colours = on_terminal,
                                   .title = d->title};
     return d->size ? parse_size(d->size, &d->style, &app->err) : 0;

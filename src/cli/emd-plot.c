@@ -1,9 +1,6 @@
 #include "cli/drawing.h"
-#include "core/temporary.h"
-#include "plot/options.h"
 
-#include <emd/plot.h>
-#include <emd/studies.h>
+#include <emd/plot_results.h>
 #include <math.h>
 
 static const char *const axes[] = {"x", "y", "xy", NULL};
@@ -14,52 +11,6 @@ typedef struct {
     cli_choice view, log;
     cli_words columns, palette;
 } settings;
-
-static int plot_calibration(cli *app, const settings *set, emd_reader *reader, emd_figure *figure)
-{
-    emd_panels all = {0};
-    const int status =
-        plot_options_check(&set->plot, 0, emd_reader_file(reader), &app->err) ||
-        emd_panels_read(&all, reader, emd_reader_file(reader), &app->err) ||
-        emd_panels_assess(&all, 0, &app->err) ||
-        emd_calibration_figure(figure, all.count, all.panels, set->figure.style.type, &app->err);
-    emd_panels_free(&all);
-    return -status;
-}
-
-static int write_quantiles(cli *app, emd_reader *reader, FILE *out)
-{
-    emd_error *err = &app->err;
-    emd_loss_table losses = {0};
-    emd_candidates candidates = {0};
-    emd_writer *writer = emd_writer_open(out, "a temporary file", "quantiles", EMD_TSV, err);
-    int status = !writer || emd_loss_table_read(&losses, reader, app->read.drop_missing, err);
-    emd_loss_table_drop_missing(&losses);
-    status = status ||
-             emd_candidates_take_losses(&candidates, &losses, emd_reader_file(reader), err) ||
-             emd_candidates_write(&candidates, writer, err) || emd_writer_finish(writer, err);
-    emd_writer_free(writer);
-    emd_candidates_free(&candidates);
-    emd_loss_table_free(&losses);
-    return -status;
-}
-
-/* Losses are drawn as the quantile functions that emd-ppf would make of them. */
-static int plot_losses(cli *app, const settings *set, emd_reader *reader, emd_figure *figure)
-{
-    FILE *file = temporary_open(&app->err);
-    if (!file)
-        return -1;
-    emd_reader *quantiles = NULL;
-    if (write_quantiles(app, reader, file) == 0) {
-        rewind(file);
-        quantiles = emd_reader_open(file, emd_reader_file(reader), NULL, &app->err);
-    }
-    const int status = quantiles ? emd_plot_table(figure, quantiles, &set->plot, &app->err) : -1;
-    emd_reader_close(quantiles);
-    fclose(file);
-    return status;
-}
 
 static int run(cli *app, settings *set, emd_figure *figure)
 {
@@ -75,13 +26,10 @@ static int run(cli *app, settings *set, emd_figure *figure)
         drawing_choose_style(app, &set->figure) ? NULL : cli_read_table(app, cli_operand(app, 0));
     if (!reader)
         return -1;
-    const bool is_calibration =
-        emd_reader_has(reader, "experiment") && emd_reader_has(reader, "bconf");
-    const bool is_losses = emd_reader_has(reader, "source") && emd_reader_has(reader, "loss");
-    const int status = !plot->view && is_calibration ? plot_calibration(app, set, reader, figure)
-                       : !plot->view && is_losses    ? plot_losses(app, set, reader, figure)
-                                                  : emd_plot_table(figure, reader, plot, &app->err);
-    return status ? -1 : drawing_write(app, &set->figure, figure);
+    if (emd_plot_results(figure, reader, plot, set->figure.style.type, app->read.drop_missing,
+                         &app->err))
+        return -1;
+    return drawing_write(app, &set->figure, figure);
 }
 
 int main(int argc, char **argv)

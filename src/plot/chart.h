@@ -9,21 +9,26 @@
 
 enum { LABEL_BYTES = 512, MOST_LEVELS = 1024 };
 #define NO_SLOT SIZE_MAX
+#define NO_ROW SIZE_MAX
 
 /* The distinct values of a column, in order of appearance. No column gives one level. */
 typedef struct {
     size_t slot, count;
-    bool is_text;
+    const char *const *texts; /* that the values index, or NULL */
     double values[MOST_LEVELS];
 } factor;
 
 typedef struct {
     emd_figure *figure;
-    emd_reader *reader;
     const emd_plot_options *options;
     emd_error *err;
 
-    const emd_rows *rows;
+    const emd_table *table; /* if there is a reader, only its heading */
+    emd_reader *reader;     /* NULL, or where the rows are still to be read from */
+    emd_table *read;        /* what was read from it */
+
+    size_t rows, slots;
+    emd_column *columns;         /* [slots]: those selected, with room for all and one more */
     double *x, *y, *z, *scratch; /* room for a column each */
 
     factor a, b;    /* group (i, j) has the rows at level i of a and level j of b */
@@ -33,46 +38,40 @@ typedef struct {
     size_t panel, series; /* how many have been begun */
     bool log_x, log_y;
     unsigned takes;     /* the options that the view has honoured */
-    bool window_is_hit; /* something lies between --from and --to */
+    bool window_is_hit; /* something lies between the window's ends */
 } chart;
 
+/* Take in the selected columns, and group the rows by two slots, either of which may be NO_SLOT. */
+int chart_load(chart *ch, size_t a, size_t b) EMD_MUST_USE;
+int chart_regroup(chart *ch, size_t a, size_t b) EMD_MUST_USE;
 void chart_free(chart *ch);
 
-/* Select a column and give its slot. With chart_optional() an absent one gives NO_SLOT. */
-int chart_select(chart *ch, const char *name, emd_cell_type type, size_t *slot) EMD_MUST_USE;
-int chart_optional(chart *ch, const char *name, emd_cell_type type, size_t *slot) EMD_MUST_USE;
+static inline double chart_cell(const chart *ch, size_t row, size_t slot)
+{
+    return ch->columns[slot].values[row];
+}
 
-/* Select the columns of --columns, or else the series from `first` on that are not yet
- * selected. Gives their number, and in `names` (MOST_LEVELS) their names. Their slots follow on. */
-int chart_select_series(chart *ch, size_t first, const char **names, size_t *count) EMD_MUST_USE;
+static inline const char *chart_text(const chart *ch, size_t row, size_t slot)
+{
+    return ch->columns[slot].levels[(size_t)chart_cell(ch, row, slot)];
+}
 
-/* Read the rows, and group them by two slots, either of which may be NO_SLOT. */
-int chart_load(chart *ch, size_t a, bool a_is_text, size_t b, bool b_is_text) EMD_MUST_USE;
-int chart_regroup(chart *ch, size_t a, bool a_is_text, size_t b, bool b_is_text) EMD_MUST_USE;
+/* Where this text is among a factor's levels, or their count if it is not. */
+size_t factor_find(const factor *f, const char *text);
 
 /* Copy a group's values of one slot, and return their number. */
 size_t chart_gather(const chart *ch, size_t i, size_t j, size_t slot, double *values);
 
-/* The cells of a group's first row, or NULL if it has none. */
-const double *chart_first_row(const chart *ch, size_t i, size_t j);
+/* A group's first row, or NO_ROW. */
+size_t chart_first_row(const chart *ch, size_t i, size_t j);
 
 /* A level as text, in `buffer` (LABEL_BYTES) if it is a number, which then gets the prefix. */
-const char *chart_level(const chart *ch, const factor *f, size_t level, const char *prefix,
-                        char *buffer);
+const char *factor_label(const factor *f, size_t level, const char *prefix, char *buffer);
 
 /* The length of the longest level of a factor of text. */
-size_t chart_longest_level(const chart *ch, const factor *f);
+size_t factor_longest(const factor *f);
 
-/* A number in the record that emd_reader_record() finds, or NaN. */
-double chart_fact(const chart *ch, const char *key, const char *name, const char *fact);
-
-/* A column's unit, or "". */
-const char *chart_unit(const chart *ch, const char *column);
-
-/* "name (unit)", in `buffer`. */
-const char *chart_axis_label(const chart *ch, const char *column, char *buffer);
-
-/* Label the horizontal axis with --x-label, or else as usual. */
+/* Label the horizontal axis as the options ask, or else as usual. */
 void chart_x_label(chart *ch, const char *usual);
 
 /* The colour of the model that comes at `index`, from 0, in this table. */
@@ -102,14 +101,14 @@ range range_union(range r, range s);
 /* With a margin at each end, and never empty. */
 range range_padded(range r, double margin);
 
-/* Does any of this span of x lie between --from and --to? A figure of which none does is refused.
+/* Does any of this span of x lie between the window's ends? A figure of which none does is refused.
  */
 bool chart_in_window(chart *ch, range span);
 
-/* Keep only the points between --from and --to, and return their number. */
+/* Keep only the points between the window's ends, and return their number. */
 size_t chart_window(chart *ch, size_t n, double *x, double *y);
 
-/* The range of x, cut to --from and --to. */
+/* The range of x, cut to the window's ends. */
 range chart_x_range(chart *ch, range r);
 
 #endif

@@ -11,8 +11,8 @@ int curves_begin(chart *ch, const curves_layout *layout)
     ch->log_y = layout->log_y;
     ch->takes |= TAKES_Y_LABEL | (ch->log_x ? TAKES_LOG_X : 0) | (ch->log_y ? TAKES_LOG_Y : 0);
     if (ch->log_x && (options->from <= 0 || options->to <= 0))
-        return EMD_FAIL(ch->err, EMD_BAD_ARGUMENT,
-                        "--from and --to must be above 0 on a logarithmic axis");
+        return EMD_FAIL_FOR("from to", ch->err, EMD_BAD_ARGUMENT,
+                            "the ends of the window must be above 0 on a logarithmic axis");
     const bool two_across =
         layout->columns == 2 || (!layout->columns && (layout->panels == 2 || layout->panels == 4));
     const double width = layout->panels == 1 || layout->columns == 1 ? 12 : two_across ? 7.5 : 5.4;
@@ -37,7 +37,7 @@ int curves_check_logarithms(const chart *ch, range x, range y)
 {
     if ((ch->log_x && x.low <= 0) || (ch->log_y && y.low <= 0))
         return EMD_FAIL(ch->err, EMD_BAD_DATA, "%s: a logarithmic axis needs values above 0",
-                        emd_reader_file(ch->reader));
+                        ch->table->file);
     return 0;
 }
 

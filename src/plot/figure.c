@@ -14,16 +14,19 @@
 const char *const emd_figure_type_names[] = {"terminal", "pdf", "svg", "png", NULL};
 
 enum { LONGEST_TEXT = 400, MOST_WAITING = 128 };
-enum { VARIABLES, KEYS, SETS, DATA, PARTS };
+enum { SETTINGS, VARIABLES, KEYS, SETS, DATA, PARTS };
+
+/* Text that grows. Once it has failed to, it stays as it is. */
+typedef struct {
+    char *text;
+    size_t length, capacity;
+    bool failed;
+} script_part;
 
 struct emd_figure {
     const char *script;
     double width, height;
-    struct {
-        FILE *stream;
-        char *text;
-        size_t length;
-    } parts[PARTS];
+    script_part parts[PARTS];
     size_t keys, sets;
     bool set_is_empty, set_has_points;
     size_t waiting; /* numbers of DATA, which are quicker to write together */
@@ -31,25 +34,36 @@ struct emd_figure {
     char endings[MOST_WAITING];
 };
 
+static void add_bytes(script_part *out, const char *bytes, size_t count)
+{
+    emd_error err;
+    out->failed = out->failed || reserve(&out->text, &out->capacity, out->length + count, 1, &err);
+    if (out->failed)
+        return;
+    memcpy(out->text + out->length, bytes, count);
+    out->length += count;
+}
+
+/* For short texts of our own. */
+EMD_PRINTF(2, 3) static void add(script_part *out, const char *format, ...)
+{
+    char text[LONGEST_TEXT];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    add_bytes(out, text, strlen(text));
+}
+
 emd_figure *emd_figure_new(emd_error *err)
 {
-    emd_figure *figure = allocate(1, sizeof *figure, err);
-    for (size_t i = 0; figure && i < PARTS; i++)
-        if (!(figure->parts[i].stream =
-                  open_memstream(&figure->parts[i].text, &figure->parts[i].length))) {
-            emd_error_from_errno(err, "making a figure");
-            emd_figure_free(figure);
-            return NULL;
-        }
-    return figure;
+    return allocate(1, sizeof(emd_figure), err);
 }
 
 void emd_figure_free(emd_figure *figure)
 {
-    for (size_t i = 0; figure && i < PARTS && figure->parts[i].stream; i++) {
-        fclose(figure->parts[i].stream);
+    for (size_t i = 0; figure && i < PARTS; i++)
         free(figure->parts[i].text);
-    }
     free(figure);
 }
 
@@ -101,26 +115,26 @@ static size_t character_length(const unsigned char *p)
 
 /* Within double quotes gnuplot would run backquotes, so all but plain characters are written in
  * octal. So is a digit after such an escape, which gnuplot would take as part of it. */
-static void write_string(FILE *out, const char *text)
+static void write_string(script_part *out, const char *text)
 {
     const unsigned char *p = (const unsigned char *)text;
     bool escaped = false;
-    fputc('"', out);
+    add(out, "\"");
     for (size_t written = 0; *p && written < LONGEST_TEXT; written++) {
         const size_t length = character_length(p);
         const bool letter = (*p | ' ') >= 'a' && (*p | ' ') <= 'z', digit = *p >= '0' && *p <= '9';
         escaped = length > 0 && !letter && !strchr(" .,:=()/+-", *p) && (!digit || escaped);
         for (size_t i = 0; escaped && i < length; i++)
-            fprintf(out, "\\%03o", p[i]);
+            add(out, "\\%03o", p[i]);
         if (!escaped)
-            fputc(length ? *p : '?', out);
+            add(out, "%c", length ? *p : '?');
         p += larger(length, 1);
     }
-    fputc('"', out);
+    add(out, "\"");
 }
 
 /* gnuplot has no infinity, and reads a long run of digits as an integer that may overflow. */
-static void write_numbers(FILE *out, size_t count, double *values, const char *endings)
+static void write_numbers(script_part *out, size_t count, double *values, const char *endings)
 {
     numeral numerals[MOST_WAITING];
     char text[MOST_WAITING * (LONGEST_NUMBER + 1)], *end = text;
@@ -129,60 +143,61 @@ static void write_numbers(FILE *out, size_t count, double *values, const char *e
     format_numbers(count, values, numerals);
     for (size_t i = 0; i < count; i++) {
         char *start = end;
-        end = mempcpy(start, numerals[i].text, numerals[i].length);
+        memcpy(start, numerals[i].text, numerals[i].length);
+        end += numerals[i].length;
         *end = 0;
         if (fabs(values[i]) > INT_MAX && !strpbrk(start, ".e"))
             end = stpcpy(end, ".0");
         *end++ = endings[i];
     }
-    fwrite(text, 1, (size_t)(end - text), out);
+    add_bytes(out, text, (size_t)(end - text));
 }
 
 static void write_waiting(emd_figure *figure)
 {
-    write_numbers(figure->parts[DATA].stream, figure->waiting, figure->values, figure->endings);
+    write_numbers(&figure->parts[DATA], figure->waiting, figure->values, figure->endings);
     figure->waiting = 0;
 }
 
-static FILE *begin_assignment(FILE *out, const char *name, size_t index)
+static script_part *begin_assignment(script_part *out, const char *name, size_t index)
 {
-    fprintf(out, index ? "%s[%zu] = " : "%s = ", name, index);
+    add(out, index ? "%s[%zu] = " : "%s = ", name, index);
     return out;
 }
 
-static void assign_number(FILE *out, const char *name, size_t index, double x)
+static void assign_number(script_part *out, const char *name, size_t index, double x)
 {
     write_numbers(begin_assignment(out, name, index), 1, &x, "\n");
 }
 
-static void assign_text(FILE *out, const char *name, size_t index, const char *text)
+static void assign_text(script_part *out, const char *name, size_t index, const char *text)
 {
     write_string(begin_assignment(out, name, index), text);
-    fputc('\n', out);
+    add(out, "\n");
 }
 
-static void declare_arrays(FILE *out, size_t count, const char *names)
+static void declare_arrays(script_part *out, size_t count, const char *names)
 {
     while (*(names += strspn(names, " "))) {
         const int length = (int)strcspn(names, " ");
-        fprintf(out, "array %.*s[%zu]\n", length, names, larger(count, 1));
+        add(out, "array %.*s[%zu]\n", length, names, larger(count, 1));
         names += length;
     }
 }
 
 void emd_figure_arrays(emd_figure *figure, size_t count, const char *names)
 {
-    declare_arrays(figure->parts[VARIABLES].stream, count, names);
+    declare_arrays(&figure->parts[VARIABLES], count, names);
 }
 
 void emd_figure_number(emd_figure *figure, const char *name, size_t index, double x)
 {
-    assign_number(figure->parts[VARIABLES].stream, name, index, x);
+    assign_number(&figure->parts[VARIABLES], name, index, x);
 }
 
 void emd_figure_text(emd_figure *figure, const char *name, size_t index, const char *text)
 {
-    assign_text(figure->parts[VARIABLES].stream, name, index, text);
+    assign_text(&figure->parts[VARIABLES], name, index, text);
 }
 
 /* gnuplot does not count a set that has no rows. */
@@ -192,14 +207,14 @@ static void end_set(emd_figure *figure)
         EMD_FIGURE_ROW(figure, NAN, NAN, NAN, NAN, NAN, NAN);
     write_waiting(figure);
     if (figure->sets)
-        assign_number(figure->parts[SETS].stream, "has_points", figure->sets,
+        assign_number(&figure->parts[SETS], "has_points", figure->sets,
                       figure->set_has_points);
 }
 
 void emd_figure_set(emd_figure *figure, const char *description)
 {
     end_set(figure);
-    fprintf(figure->parts[DATA].stream, "%s# [%zu] %s\n", figure->sets ? "\n\n" : "", figure->sets,
+    add(&figure->parts[DATA], "%s# [%zu] %s\n", figure->sets ? "\n\n" : "", figure->sets,
             description);
     figure->sets++;
     figure->set_is_empty = true;
@@ -216,7 +231,7 @@ void emd_figure_row(emd_figure *figure, size_t count, const double *values)
     }
     if (count == 0 && !figure->set_is_empty) {
         write_waiting(figure);
-        fputc('\n', figure->parts[DATA].stream);
+        add(&figure->parts[DATA], "\n");
     }
     figure->set_is_empty &= count == 0;
     figure->set_has_points |= count > 1 && isfinite(values[0]) && isfinite(values[1]);
@@ -231,7 +246,7 @@ void emd_figure_key(emd_figure *figure, const char *text, emd_key_style style, c
     va_start(arguments, colour);
     vsnprintf(expression, sizeof expression, colour, arguments);
     va_end(arguments);
-    FILE *out = figure->parts[KEYS].stream;
+    script_part *out = &figure->parts[KEYS];
     figure->keys++;
     assign_text(out, "key_text", figure->keys, text);
     assign_text(out, "key_style", figure->keys, styles[style]);
@@ -265,14 +280,9 @@ static int copy_script(const char *const *folders, const char *name, FILE *out, 
     return status;
 }
 
-int emd_figure_write_script(emd_figure *figure, const emd_figure_style *style, FILE *out,
-                            emd_error *err)
+static void write_settings(script_part *out, const emd_figure *figure, const emd_figure_style *style)
 {
-    end_set(figure);
-    for (size_t i = 0; i < PARTS; i++)
-        if (fflush(figure->parts[i].stream) != 0 || ferror(figure->parts[i].stream))
-            return EMD_FAIL(err, EMD_NO_MEMORY, "out of memory while making the figure");
-    fprintf(
+    add(
         out,
         "# Draws on standard output. For a file: gnuplot -e 'type = \"pdf\"' SCRIPT > figure.pdf\n"
         "set encoding utf8\n"
@@ -286,9 +296,25 @@ int emd_figure_write_script(emd_figure *figure, const emd_figure_style *style, F
     assign_number(out, "keys", 0, (double)figure->keys);
     declare_arrays(out, figure->keys, "key_text key_style key_colour");
     declare_arrays(out, figure->sets, "has_points");
+}
+
+int emd_figure_write_script(emd_figure *figure, const emd_figure_style *style, FILE *out,
+                            emd_error *err)
+{
+    end_set(figure);
+    figure->parts[SETTINGS].length = 0;
+    write_settings(&figure->parts[SETTINGS], figure, style);
     for (size_t i = 0; i < PARTS; i++)
-        fprintf(out, i == DATA ? "\n$data << END\n%sEND\n" : "%s", figure->parts[i].text);
-    return copy_script(style->folders, "style", out, err)
-               ? -1
-               : copy_script(style->folders, figure->script, out, err);
+        if (figure->parts[i].failed)
+            return EMD_FAIL(err, EMD_NO_MEMORY, "out of memory while making the figure");
+    for (size_t i = 0; i < PARTS; i++) {
+        if (i == DATA)
+            fputs("\n$data << END\n", out);
+        if (figure->parts[i].length > 0)
+            fwrite(figure->parts[i].text, 1, figure->parts[i].length, out);
+    }
+    fputs("END\n", out);
+    if (copy_script(style->folders, "style", out, err))
+        return -1;
+    return copy_script(style->folders, figure->script, out, err);
 }

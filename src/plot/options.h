@@ -15,7 +15,7 @@ enum {
     TAKES_LOG_Y = 1 << 7
 };
 
-/* Fail, naming the option, if one was given that is not among those the figure `takes`. */
+/* Fail, naming the setting, if one was given that is not among those the figure `takes`. */
 int plot_options_check(const emd_plot_options *options, unsigned takes, const char *file,
                        emd_error *err) EMD_MUST_USE;
 

@@ -16,15 +16,14 @@ static const char *name_in_sweep(const chart *ch, const char *name, size_t level
 {
     char row[LABEL_BYTES];
     snprintf(buffer, LABEL_BYTES, ch->a.count > 1 ? "%.200s, %.100s" : "%.200s", name,
-             chart_level(ch, &ch->a, level, "row ", row));
+             factor_label(&ch->a, level, "row ", row));
     return buffer;
 }
 
 static range time_range(chart *ch, size_t time)
 {
-    emd_rows_column(ch->rows, time, ch->x);
-    const range times =
-        range_padded(chart_x_range(ch, range_with(EMPTY_RANGE, ch->rows->count, ch->x)), 0);
+    const range times = range_padded(
+        chart_x_range(ch, range_with(EMPTY_RANGE, ch->rows, ch->columns[time].values)), 0);
     emd_figure_number(ch->figure, "start", 0, times.low);
     emd_figure_number(ch->figure, "stop", 0, times.high);
     return times;
@@ -33,10 +32,10 @@ static range time_range(chart *ch, size_t time)
 static range range_within(const chart *ch, size_t time, size_t slot, range times)
 {
     range r = EMPTY_RANGE;
-    for (const double *row = ch->rows->cells;
-         row < ch->rows->cells + ch->rows->count * ch->rows->width; row += ch->rows->width)
-        if (row[time] >= times.low && row[time] <= times.high)
-            r = range_including(r, row[slot]);
+    const double *t = ch->columns[time].values, *values = ch->columns[slot].values;
+    for (size_t row = 0; row < ch->rows; row++)
+        if (t[row] >= times.low && t[row] <= times.high)
+            r = range_including(r, values[row]);
     return r;
 }
 
@@ -58,12 +57,11 @@ int view_traces(chart *ch)
     ch->takes |= TAKES_X;
     if (chart_optional(ch, "row", EMD_FINITE, &row) ||
         chart_select(ch, x_name, EMD_FINITE, &time) || chart_select_series(ch, 0, names, &count) ||
-        chart_load(ch, row, false, NO_SLOT, false))
+        chart_load(ch, row, NO_SLOT))
         return -1;
     const size_t panels = count * ch->a.count;
     if (count == 0)
-        return EMD_FAIL(ch->err, EMD_BAD_DATA, "%s: there are no traces to draw",
-                        emd_reader_file(ch->reader));
+        return EMD_FAIL(ch->err, EMD_BAD_DATA, "%s: there are no traces to draw", ch->table->file);
     if (emd_figure_use_grid(ch->figure, "traces", panels, 1, 15,
                             panels == 1   ? 4
                             : panels <= 8 ? 1.7
@@ -74,7 +72,7 @@ int view_traces(chart *ch)
     emd_figure_text(ch->figure, "time_unit", 0, chart_unit(ch, x_name));
     const range times = time_range(ch, time);
     range own[MOST_LEVELS];
-#pragma omp parallel for if (ch->rows->count >= THREADED_ITEMS)
+#pragma omp parallel for if (ch->rows >= THREADED_ITEMS)
     for (size_t s = 0; s < count; s++)
         own[s] = range_within(ch, time, time + 1 + s, times);
 
@@ -103,12 +101,12 @@ int view_traces(chart *ch)
 /* The cells on record, so that a silent one has its line too, and then any others. */
 static size_t list_cells(const chart *ch, const char **names)
 {
-    const emd_comment *record = emd_reader_record(ch->reader, "cells", NULL);
+    const emd_comment *record = chart_record(ch, "cells", NULL);
     size_t count = 0;
     for (size_t i = 1; record && i < record->field_count && count < MOST_LEVELS; i++)
-        names[count++] = emd_reader_renamed(ch->reader, record->fields[i]);
+        names[count++] = chart_renamed(ch, record->fields[i]);
     for (size_t j = 0; j < ch->b.count && count < MOST_LEVELS; j++) {
-        names[count] = chart_level(ch, &ch->b, j, "", NULL);
+        names[count] = factor_label(&ch->b, j, "", NULL);
         size_t i = 0;
         while (strcmp(names[i], names[count]) != 0)
             i++;
@@ -130,7 +128,7 @@ int view_raster(chart *ch)
 {
     size_t row, cell, time;
     if (chart_optional(ch, "row", EMD_FINITE, &row) || chart_select(ch, "cell", EMD_TEXT, &cell) ||
-        chart_select(ch, "t", EMD_FINITE, &time) || chart_load(ch, row, false, cell, true))
+        chart_select(ch, "t", EMD_FINITE, &time) || chart_load(ch, row, cell))
         return -1;
     const char *names[MOST_LEVELS];
     const size_t cells = list_cells(ch, names), lines = cells * ch->a.count;
@@ -146,7 +144,7 @@ int view_raster(chart *ch)
         const char *name = names[line % cells];
         emd_figure_text(ch->figure, "name", line + 1, name_in_sweep(ch, name, line / cells, text));
         for (size_t j = 0; j < ch->b.count; j++)
-            if (strcmp(chart_level(ch, &ch->b, j, "", NULL), name) == 0)
+            if (strcmp(factor_label(&ch->b, j, "", NULL), name) == 0)
                 add_spikes(ch, chart_gather(ch, line / cells, j, time, ch->x), (double)line + 1,
                            chart_hue(ch, name, line % cells), times);
     }
@@ -161,7 +159,7 @@ int view_wiring(chart *ch)
     for (size_t i = 0, slot; i < COLUMNS; i++)
         if (chart_select(ch, columns[i], i == STRENGTH ? EMD_REAL : EMD_TEXT, &slot))
             return -1;
-    if (chart_load(ch, FROM, true, NO_SLOT, false))
+    if (chart_load(ch, FROM, NO_SLOT))
         return -1;
     const double side = fmin(7 + 0.6 * (double)ch->a.count, 60);
     emd_figure_use(ch->figure, "wiring", side, side + 0.8);
@@ -169,27 +167,22 @@ int view_wiring(chart *ch)
     emd_figure_text(ch->figure, "unit", 0, chart_unit(ch, "strength"));
     emd_figure_arrays(ch->figure, ch->a.count, "name hue_of");
     for (size_t i = 0; i < ch->a.count; i++) {
-        emd_figure_text(ch->figure, "name", i + 1, chart_level(ch, &ch->a, i, "", NULL));
+        emd_figure_text(ch->figure, "name", i + 1, factor_label(&ch->a, i, "", NULL));
         emd_figure_number(ch->figure, "hue_of", i + 1,
-                          chart_hue(ch, chart_level(ch, &ch->a, i, "", NULL), i));
+                          chart_hue(ch, factor_label(&ch->a, i, "", NULL), i));
     }
-    emd_figure_arrays(ch->figure, ch->rows->count, "kind source target strength");
+    emd_figure_arrays(ch->figure, ch->rows, "kind source target strength");
     size_t links = 0;
     for (size_t k = 0; k < COUNT_OF(kinds); k++) {
         const size_t before = links;
-        for (const double *row = ch->rows->cells; row < ch->rows->cells + ch->rows->count * COLUMNS;
-             row += COLUMNS) {
-            if (strcmp(emd_reader_text(ch->reader, row[KIND]), kinds[k]) != 0)
+        for (size_t row = 0; row < ch->rows; row++) {
+            if (strcmp(chart_text(ch, row, KIND), kinds[k]) != 0)
                 continue;
             emd_figure_text(ch->figure, "kind", ++links, kinds[k]);
-            emd_figure_number(ch->figure, "strength", links, row[STRENGTH]);
-            for (size_t end = FROM; end <= TO; end++) {
-                size_t cell = 0;
-                while (cell < ch->a.count && ch->a.values[cell] != row[end])
-                    cell++;
+            emd_figure_number(ch->figure, "strength", links, chart_cell(ch, row, STRENGTH));
+            for (size_t end = FROM; end <= TO; end++)
                 emd_figure_number(ch->figure, end == FROM ? "source" : "target", links,
-                                  (double)cell + 1);
-            }
+                                  (double)factor_find(&ch->a, chart_text(ch, row, end)) + 1);
         }
         if (links > before)
             emd_figure_key(ch->figure, kinds[k], (emd_key_style)k,

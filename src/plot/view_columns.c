@@ -12,15 +12,6 @@
 enum { MANY_POINTS = 600 };
 static const double tail = 0.01;
 
-/* The first numeric column before `stop`, or NULL. */
-static const char *first_numeric(const emd_reader *reader, size_t stop)
-{
-    for (size_t column = 0; column < stop; column++)
-        if (emd_reader_is_numeric(reader, column) && !emd_reader_is_selected(reader, column))
-            return emd_reader_name(reader, column);
-    return NULL;
-}
-
 /* Cut the n points in ch->x and ch->y to the window, and sort them by x. */
 static size_t arrange_points(chart *ch, size_t n)
 {
@@ -64,7 +55,7 @@ static int draw_panel(chart *ch, size_t group, size_t x, size_t first, size_t co
 {
     const bool by_model = ch->a.slot != NO_SLOT;
     char buffer[LABEL_BYTES];
-    const char *label = chart_level(ch, &ch->a, group, "", buffer);
+    const char *label = factor_label(&ch->a, group, "", buffer);
     range xs = EMPTY_RANGE, ys = EMPTY_RANGE;
     for (size_t s = 0; s < count; s++) {
         const size_t n = gather_points(ch, group, x, first + s);
@@ -108,22 +99,21 @@ static int view_series(chart *ch, bool joined)
     if (chart_optional(ch, "model", EMD_TEXT, &model) ||
         (names[0] && chart_select(ch, names[0], EMD_REAL, &y)))
         return -1;
-    const char *x_name = ch->options->x ? ch->options->x
-                         : emd_reader_columns(ch->reader) > 1
-                             ? first_numeric(ch->reader, emd_reader_columns(ch->reader))
-                             : NULL;
+    const char *x_name = ch->options->x         ? ch->options->x
+                         : ch->table->width > 1 ? chart_first_numeric(ch, ch->table->width)
+                                                : NULL;
     if (x_name && chart_select(ch, x_name, EMD_FINITE, &x))
         return -1;
     if (!names[0]) {
-        y = emd_reader_rows(ch->reader)->width;
+        y = ch->slots;
         if (chart_select_series(ch, 0, names, &count))
             return -1;
     }
     if (count == 0)
         return EMD_FAIL(ch->err, EMD_BAD_DATA, "%s:%zu: there are no columns of numbers to draw",
-                        emd_reader_file(ch->reader), emd_reader_header_line(ch->reader));
+                        ch->table->file, ch->reader ? emd_reader_header_line(ch->reader) : 1);
     char x_label[LABEL_BYTES], y_label[LABEL_BYTES];
-    if (chart_load(ch, model, true, NO_SLOT, false) ||
+    if (chart_load(ch, model, NO_SLOT) ||
         curves_begin(ch,
                      &(curves_layout){
                          .panels = ch->a.count,
@@ -152,16 +142,15 @@ int view_points(chart *ch)
 /* The models that emd-fit named, or else the numeric columns right of the observations. */
 static int select_models(chart *ch, size_t observed_column, const char **names, size_t *count)
 {
-    if (ch->options->column_count || !emd_reader_record(ch->reader, "model", NULL))
+    if (ch->options->column_count || !chart_record(ch, "model", NULL))
         return chart_select_series(ch, observed_column + 1, names, count);
     *count = 0;
-    for (size_t column = 0; column < emd_reader_columns(ch->reader) && *count < MOST_LEVELS;
-         column++) {
-        names[*count] = emd_reader_name(ch->reader, column);
-        if (emd_reader_record(ch->reader, "model", names[*count]) &&
-            emd_reader_select(ch->reader, column, EMD_REAL, ch->err))
+    for (size_t column = 0; column < ch->table->width && *count < MOST_LEVELS; column++) {
+        if (!chart_record(ch, "model", ch->table->columns[column].name))
+            continue;
+        if (chart_select_at(ch, column, EMD_REAL))
             return -1;
-        *count += emd_reader_record(ch->reader, "model", names[*count]) != NULL;
+        names[(*count)++] = ch->table->columns[column].name;
     }
     return 0;
 }
@@ -253,8 +242,8 @@ static int draw_fits(chart *ch, size_t x, size_t observed, size_t first, size_t 
 static const char *named_by(const chart *ch, const char *option, const char *key,
                             const char *otherwise)
 {
-    const emd_comment *record = emd_reader_record(ch->reader, key, NULL);
-    return option ? option : record ? emd_reader_renamed(ch->reader, record->fields[1]) : otherwise;
+    const emd_comment *record = chart_record(ch, key, NULL);
+    return option ? option : record ? chart_renamed(ch, record->fields[1]) : otherwise;
 }
 
 int view_fits(chart *ch)
@@ -262,16 +251,14 @@ int view_fits(chart *ch)
     const char *y_name = named_by(ch, ch->options->y, "observed", "observed"), *names[MOST_LEVELS];
     size_t column, observed, x = NO_SLOT, count;
     ch->takes |= TAKES_X | TAKES_Y;
-    if (emd_reader_find(ch->reader, y_name, &column, ch->err) ||
-        chart_select(ch, y_name, EMD_REAL, &observed))
+    if (chart_find(ch, y_name, &column) || chart_select(ch, y_name, EMD_REAL, &observed))
         return -1;
-    const char *x_name =
-        named_by(ch, ch->options->x, "regressor", first_numeric(ch->reader, column));
+    const char *x_name = named_by(ch, ch->options->x, "regressor", chart_first_numeric(ch, column));
     if (x_name && chart_select(ch, x_name, EMD_FINITE, &x))
         return -1;
-    const size_t first = emd_reader_rows(ch->reader)->width;
+    const size_t first = ch->slots;
     char x_label[LABEL_BYTES], y_label[LABEL_BYTES];
-    if (select_models(ch, column, names, &count) || chart_load(ch, NO_SLOT, false, NO_SLOT, false))
+    if (select_models(ch, column, names, &count) || chart_load(ch, NO_SLOT, NO_SLOT))
         return -1;
     const size_t residuals = ch->options->log_y ? 0 : count;
     const size_t columns = residuals <= 2 || residuals == 4 ? smaller(larger(residuals, 1), 2) : 3;

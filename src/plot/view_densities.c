@@ -77,14 +77,14 @@ static void draw_samples(chart *ch, size_t c, size_t risk)
     range xs = EMPTY_RANGE;
     for (size_t m = 0; m < ch->b.count; m++) {
         const size_t n = chart_gather(ch, c, m, risk, ch->y);
-        peaks[m] = add_density(ch, n, chart_hue(ch, chart_level(ch, &ch->b, m, "", NULL), m), &xs);
+        peaks[m] = add_density(ch, n, chart_hue(ch, factor_label(&ch->b, m, "", NULL), m), &xs);
         const bool is_spike =
             n && peaks[m] == 0 && chart_in_window(ch, (range){ch->y[n / 2], ch->y[n / 2]});
         only_value[m] = is_spike ? ch->y[n / 2] : NAN;
     }
     const double top = top_of(ch->b.count, peaks);
     for (size_t m = 0; m < ch->b.count; m++) {
-        const char *name = chart_level(ch, &ch->b, m, "", NULL);
+        const char *name = factor_label(&ch->b, m, "", NULL);
         const double mean = chart_fact(ch, "risk", name, "mean");
         curves_upright(ch, mean, top, chart_hue(ch, name, m));
         xs = range_including(xs, mean);
@@ -93,7 +93,7 @@ static void draw_samples(chart *ch, size_t c, size_t risk)
             EMD_FIGURE_ROW(ch->figure, only_value[m], end * top);
     }
     char label[LABEL_BYTES];
-    curves_panel(ch, chart_level(ch, &ch->a, c, "c = ", label), NULL,
+    curves_panel(ch, factor_label(&ch->a, c, "c = ", label), NULL,
                  chart_x_range(ch, range_padded(xs, 0.04)), (range){0, top});
 }
 
@@ -101,17 +101,17 @@ int view_samples(chart *ch)
 {
     size_t c, model, risk;
     if (chart_optional(ch, "c", EMD_FINITE, &c) || chart_select(ch, "model", EMD_TEXT, &model) ||
-        chart_select(ch, "R", EMD_FINITE, &risk) || chart_load(ch, c, false, model, true) ||
+        chart_select(ch, "R", EMD_FINITE, &risk) || chart_load(ch, c, model) ||
         curves_begin(ch, &(curves_layout){.panels = ch->a.count,
                                           .most_series = 4 * ch->a.count * ch->b.count,
                                           .x_label = "Risk R (loss per observation)",
                                           .y_label = "Density"}))
         return -1;
     for (size_t m = 0; m < ch->b.count; m++) {
-        const char *name = chart_level(ch, &ch->b, m, "", NULL);
+        const char *name = factor_label(&ch->b, m, "", NULL);
         emd_figure_key(ch->figure, name, EMD_KEY_LINE, "hue(%g)", chart_hue(ch, name, m));
     }
-    if (emd_reader_record(ch->reader, "risk", NULL))
+    if (chart_record(ch, "risk", NULL))
         emd_figure_key(ch->figure, "mean loss", EMD_KEY_DASHED, "ink");
     for (size_t level = 0; level < ch->a.count; level++)
         draw_samples(ch, level, risk);
@@ -122,8 +122,7 @@ int view_histogram(chart *ch)
 {
     const char *names[MOST_LEVELS];
     size_t count;
-    if (chart_select_series(ch, 0, names, &count) ||
-        chart_load(ch, NO_SLOT, false, NO_SLOT, false) ||
+    if (chart_select_series(ch, 0, names, &count) || chart_load(ch, NO_SLOT, NO_SLOT) ||
         curves_begin(ch, &(curves_layout){.panels = 1,
                                           .most_series = 2 * count,
                                           .x_label = "Value",

@@ -31,15 +31,15 @@ static int begin_grid(chart *ch, size_t panels, size_t rows, size_t columns,
 
 static int begin_matrices(chart *ch)
 {
-    const size_t n = ch->b.count, longest = chart_longest_level(ch, &ch->b);
+    const size_t n = ch->b.count, longest = factor_longest(&ch->b);
     if (begin_grid(ch, ch->a.count, n, n, longest, longest))
         return -1;
     emd_figure_text(ch->figure, "style", 0, "%.2f");
     emd_figure_key(ch->figure, "B: the row has the lower risk", EMD_KEY_BAND, "shade(1)");
     emd_figure_key(ch->figure, "the column has", EMD_KEY_BAND, "shade(-1)");
     for (size_t m = 0; m < n; m++) {
-        emd_figure_text(ch->figure, "row_name", m + 1, chart_level(ch, &ch->b, m, "", NULL));
-        emd_figure_text(ch->figure, "column_name", m + 1, chart_level(ch, &ch->b, m, "", NULL));
+        emd_figure_text(ch->figure, "row_name", m + 1, factor_label(&ch->b, m, "", NULL));
+        emd_figure_text(ch->figure, "column_name", m + 1, factor_label(&ch->b, m, "", NULL));
     }
     return 0;
 }
@@ -47,7 +47,7 @@ static int begin_matrices(chart *ch)
 static void begin_matrix(const chart *ch, size_t c)
 {
     char label[LABEL_BYTES];
-    emd_figure_text(ch->figure, "label", c + 1, chart_level(ch, &ch->a, c, "c = ", label));
+    emd_figure_text(ch->figure, "label", c + 1, factor_label(&ch->a, c, "c = ", label));
     emd_figure_set(ch->figure, "column, row, B, shade");
 }
 
@@ -57,20 +57,26 @@ static void add_contest(const chart *ch, size_t a, size_t b, double bemd)
         EMD_FIGURE_ROW(ch->figure, (double)b + 1, (double)a + 1, bemd, 2 * bemd - 1);
 }
 
-int draw_matrices(chart *ch, size_t rival, size_t bemd)
+int load_pairs(chart *ch)
 {
-    if (begin_matrices(ch))
+    static const char *const columns[] = {"c", "a", "b", "bemd"};
+    for (size_t i = 0, slot; i < COUNT_OF(columns); i++)
+        if (chart_select(ch, columns[i], i == PAIR_A || i == PAIR_B ? EMD_TEXT : EMD_FINITE, &slot))
+            return -1;
+    return chart_load(ch, PAIR_A, PAIR_B);
+}
+
+int draw_matrices(chart *ch)
+{
+    if (chart_regroup(ch, PAIR_C, PAIR_A) || begin_matrices(ch))
         return -1;
+    const char *const *rivals = ch->columns[PAIR_B].levels;
     for (size_t c = 0; c < ch->a.count; c++) {
         begin_matrix(ch, c);
         for (size_t a = 0; a < ch->b.count; a++) {
-            chart_gather(ch, c, a, rival, ch->x);
-            for (size_t i = 0, n = chart_gather(ch, c, a, bemd, ch->y); i < n; i++) {
-                size_t b = 0;
-                while (b < ch->b.count && ch->b.values[b] != ch->x[i])
-                    b++;
-                add_contest(ch, a, b, ch->y[i]);
-            }
+            chart_gather(ch, c, a, PAIR_B, ch->x);
+            for (size_t i = 0, n = chart_gather(ch, c, a, PAIR_BEMD, ch->y); i < n; i++)
+                add_contest(ch, a, factor_find(&ch->b, rivals[(size_t)ch->x[i]]), ch->y[i]);
         }
     }
     return 0;
@@ -79,94 +85,92 @@ int draw_matrices(chart *ch, size_t rival, size_t bemd)
 /* From pairs, or from the summary's vs_ columns, which come in the order of its rows. */
 int view_matrix(chart *ch)
 {
-    if (!emd_reader_has(ch->reader, "verdict"))
-        return view_pairs(ch);
+    if (!chart_has(ch, "verdict"))
+        return load_pairs(ch) ? -1 : draw_matrices(ch);
     size_t c, model;
     if (chart_select(ch, "c", EMD_FINITE, &c) || chart_select(ch, "model", EMD_TEXT, &model))
         return -1;
-    for (size_t column = 0; column < emd_reader_columns(ch->reader); column++)
-        if (strncmp(emd_reader_name(ch->reader, column), "vs_", 3) == 0 &&
-            emd_reader_select(ch->reader, column, EMD_FINITE, ch->err))
+    for (size_t column = 0; column < ch->table->width; column++)
+        if (strncmp(ch->table->columns[column].name, "vs_", 3) == 0 &&
+            chart_select_at(ch, column, EMD_FINITE))
             return -1;
-    if (chart_load(ch, c, false, model, true) || begin_matrices(ch))
+    if (chart_load(ch, c, model) || begin_matrices(ch))
         return -1;
     size_t rivals[MOST_LEVELS], count = 0;
-    for (size_t column = 0; column < emd_reader_columns(ch->reader) && count < MOST_LEVELS;
-         column++) {
-        const char *name = emd_reader_name(ch->reader, column);
-        if (strncmp(name, "vs_", 3) != 0)
-            continue;
-        size_t b = 0;
-        while (b < ch->b.count && strcmp(chart_level(ch, &ch->b, b, "", NULL),
-                                         emd_reader_renamed(ch->reader, name + 3)) != 0)
-            b++;
-        rivals[count++] = b;
-    }
+    for (size_t slot = model + 1; slot < ch->slots && count < MOST_LEVELS; slot++)
+        rivals[count++] = factor_find(&ch->b, chart_renamed(ch, ch->columns[slot].name + 3));
     for (size_t level = 0; level < ch->a.count; level++) {
         begin_matrix(ch, level);
-        for (size_t a = 0; a < ch->b.count; a++)
-            for (size_t i = 0; chart_first_row(ch, level, a) && i < count; i++)
-                add_contest(ch, a, rivals[i], chart_first_row(ch, level, a)[model + 1 + i]);
+        for (size_t a = 0; a < ch->b.count; a++) {
+            const size_t row = chart_first_row(ch, level, a);
+            for (size_t i = 0; row != NO_ROW && i < count; i++)
+                add_contest(ch, a, rivals[i], chart_cell(ch, row, model + 1 + i));
+        }
     }
     return 0;
 }
 
 enum { CRITERION, A, B, RATIO, SET };
 
-/* A row of the figure is a pair of models on a data set. Each gets a number in place of A's cell.
- */
-static size_t number_pairs(const chart *ch, double (*keys)[3])
+static bool is_same_pair(const chart *ch, size_t row, size_t other)
+{
+    return chart_cell(ch, row, A) == chart_cell(ch, other, A) &&
+           chart_cell(ch, row, B) == chart_cell(ch, other, B);
+}
+
+/* A row of the figure is a pair of models on a data set. Number them in ch->z, give the first row
+ * of each, and return their count. */
+static size_t number_pairs(const chart *ch, size_t set, size_t *firsts)
 {
     size_t count = 0;
-    for (double *row = ch->rows->cells; row < ch->rows->cells + ch->rows->count * ch->rows->width;
-         row += ch->rows->width) {
-        const double key[3] = {row[A], row[B], ch->rows->width > SET ? row[SET] : -1};
+    for (size_t row = 0; row < ch->rows; row++) {
         size_t i = 0;
-        while (i < count && (keys[i][0] != key[0] || keys[i][1] != key[1] || keys[i][2] != key[2]))
+        while (i < count &&
+               !(is_same_pair(ch, row, firsts[i]) &&
+                 (set == NO_SLOT || chart_cell(ch, row, set) == chart_cell(ch, firsts[i], set))))
             i++;
         if (i == count && count <= MOST_LEVELS)
-            memcpy(keys[count++], key, sizeof key);
-        row[A] = (double)i;
+            firsts[count++] = row;
+        ch->z[row] = (double)i;
     }
     return count;
 }
 
-static size_t name_pair(const chart *ch, const double *key, bool one_pair, char *text)
+static size_t name_pair(const chart *ch, size_t row, size_t set_slot, bool one_pair, char *text)
 {
-    const char *set = key[2] < 0 ? "" : emd_reader_text(ch->reader, key[2]);
+    const char *set = set_slot == NO_SLOT ? "" : chart_text(ch, row, set_slot);
     snprintf(text, LABEL_BYTES, one_pair && *set ? "%.150s" : "%.150s%s%.150s over %.150s", set,
-             *set ? ": " : "", emd_reader_text(ch->reader, key[0]),
-             emd_reader_text(ch->reader, key[1]));
+             *set ? ": " : "", chart_text(ch, row, A), chart_text(ch, row, B));
     return strlen(text);
 }
 
 int view_ratios(chart *ch)
 {
     static const char *const columns[SET] = {"criterion", "a", "b", "log10_ratio"};
-    size_t slot;
-    for (size_t i = 0; i < SET; i++)
+    size_t set;
+    for (size_t i = 0, slot; i < SET; i++)
         if (chart_select(ch, columns[i], i == RATIO ? EMD_REAL : EMD_TEXT, &slot))
             return -1;
-    if (chart_optional(ch, "set", EMD_TEXT, &slot) ||
-        chart_load(ch, NO_SLOT, false, NO_SLOT, false))
+    if (chart_optional(ch, "set", EMD_TEXT, &set) || chart_load(ch, NO_SLOT, NO_SLOT))
         return -1;
-    double keys[MOST_LEVELS + 1][3] = {{0}};
-    const size_t pairs = number_pairs(ch, keys);
-    if (chart_regroup(ch, A, false, CRITERION, true))
+    size_t firsts[MOST_LEVELS + 1] = {0};
+    const size_t pairs = number_pairs(ch, set, firsts);
+    ch->columns[ch->slots] = (emd_column){.values = ch->z};
+    if (chart_regroup(ch, ch->slots, CRITERION))
         return -1;
     bool one_pair = true;
     size_t longest = 0;
     char text[LABEL_BYTES];
     for (size_t i = 0; i < pairs; i++)
-        one_pair &= keys[i][0] == keys[0][0] && keys[i][1] == keys[0][1];
+        one_pair &= is_same_pair(ch, firsts[i], 0);
     for (size_t i = 0; i < pairs; i++)
-        longest = larger(longest, name_pair(ch, keys[i], one_pair, text));
-    if (begin_grid(ch, 1, pairs, ch->b.count, longest, chart_longest_level(ch, &ch->b)))
+        longest = larger(longest, name_pair(ch, firsts[i], set, one_pair, text));
+    if (begin_grid(ch, 1, pairs, ch->b.count, longest, factor_longest(&ch->b)))
         return -1;
 
     for (size_t side = 0; side < 2; side++) {
         snprintf(text, sizeof text, "%sfavours %.200s", side ? "" : "log₁₀ ratio ",
-                 one_pair ? emd_reader_text(ch->reader, keys[0][side])
+                 one_pair ? chart_text(ch, 0, A + side)
                  : side   ? "the second"
                           : "the first");
         emd_figure_key(ch->figure, text, EMD_KEY_BAND, "shade(%d)", side ? -1 : 1);
@@ -175,16 +179,17 @@ int view_ratios(chart *ch)
     emd_figure_text(ch->figure, "label", 1, "");
     emd_figure_set(ch->figure, "column, row, log10 ratio, shade");
     for (size_t j = 0; j < ch->b.count; j++)
-        emd_figure_text(ch->figure, "column_name", j + 1, chart_level(ch, &ch->b, j, "", NULL));
+        emd_figure_text(ch->figure, "column_name", j + 1, factor_label(&ch->b, j, "", NULL));
     for (size_t i = 0; i < pairs; i++) {
-        name_pair(ch, keys[i], one_pair, text);
+        name_pair(ch, firsts[i], set, one_pair, text);
         emd_figure_text(ch->figure, "row_name", i + 1, text);
         for (size_t j = 0; j < ch->b.count; j++) {
-            const double *row = chart_first_row(ch, i, j);
-            if (row && !isnan(row[RATIO]))
+            const size_t row = chart_first_row(ch, i, j);
+            const double ratio = row == NO_ROW ? NAN : chart_cell(ch, row, RATIO);
+            if (!isnan(ratio))
                 EMD_FIGURE_ROW(ch->figure, (double)j + 1, (double)i + 1,
-                               fmin(fmax(row[RATIO], -1e300), 1e300),
-                               fmin(fmax(row[RATIO] / saturating_ratio, -1), 1));
+                               fmin(fmax(ratio, -1e300), 1e300),
+                               fmin(fmax(ratio / saturating_ratio, -1), 1));
         }
     }
     return 0;

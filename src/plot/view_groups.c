@@ -18,10 +18,10 @@ typedef struct {
 /* Where the series are the panels' own models, as in pairs, they keep the panels' order. */
 static size_t rank_of(const chart *ch, size_t series)
 {
-    for (size_t i = 0; ch->a.is_text && ch->b.is_text && i < ch->a.count; i++)
-        if (ch->a.values[i] == ch->b.values[series])
-            return i;
-    return series;
+    if (!ch->a.texts || !ch->b.texts)
+        return series;
+    const size_t panel = factor_find(&ch->a, factor_label(&ch->b, series, "", NULL));
+    return panel < ch->a.count ? panel : series;
 }
 
 /* A series takes a model's colour from its own level, or else from its panel's. */
@@ -29,8 +29,8 @@ static double hue_of(const chart *ch, size_t panel, size_t series)
 {
     char buffer[LABEL_BYTES];
     if (ch->b.slot == NO_SLOT)
-        return chart_hue(ch, chart_level(ch, &ch->a, panel, "", buffer), panel);
-    return chart_hue(ch, chart_level(ch, &ch->b, series, "", buffer), rank_of(ch, series));
+        return chart_hue(ch, factor_label(&ch->a, panel, "", buffer), panel);
+    return chart_hue(ch, factor_label(&ch->b, series, "", buffer), rank_of(ch, series));
 }
 
 static size_t gather_points(chart *ch, const grouped *g, size_t panel, size_t series)
@@ -63,7 +63,7 @@ static int draw_panel(chart *ch, const grouped *g, size_t panel)
     }
     char level[LABEL_BYTES], label[LABEL_BYTES];
     snprintf(label, sizeof label, "%.40s%.400s", g->panel_prefix,
-             chart_level(ch, &ch->a, panel, "", level));
+             factor_label(&ch->a, panel, "", level));
     curves_panel(ch, label, NULL, xs, ys);
     return 0;
 }
@@ -80,7 +80,7 @@ static int draw_groups(chart *ch, const grouped *g)
     for (size_t rank = 0; ch->b.slot != NO_SLOT && rank < ch->a.count + ch->b.count; rank++)
         for (size_t s = 0; s < ch->b.count; s++)
             if (rank_of(ch, s) == rank)
-                emd_figure_key(ch->figure, chart_level(ch, &ch->b, s, g->series_prefix, buffer),
+                emd_figure_key(ch->figure, factor_label(&ch->b, s, g->series_prefix, buffer),
                                EMD_KEY_LINE, "hue(%g)", hue_of(ch, 0, s));
     for (size_t panel = 0; panel < ch->a.count; panel++)
         if (draw_panel(ch, g, panel))
@@ -90,21 +90,18 @@ static int draw_groups(chart *ch, const grouped *g)
 
 static bool is_constant(const chart *ch, size_t slot)
 {
-    emd_rows_column(ch->rows, slot, ch->x);
-    const range r = range_with(EMPTY_RANGE, ch->rows->count, ch->x);
+    const range r = range_with(EMPTY_RANGE, ch->rows, ch->columns[slot].values);
     return r.low == r.high;
 }
 
 int view_pairs(chart *ch)
 {
-    size_t a, b;
-    grouped g = {0, 0, "Sensitivity c", "B", "", "", "marked", true, {0, 1}, {0.05, 0.95}};
-    if (chart_select(ch, "c", EMD_FINITE, &g.x) || chart_select(ch, "a", EMD_TEXT, &a) ||
-        chart_select(ch, "b", EMD_TEXT, &b) || chart_select(ch, "bemd", EMD_FINITE, &g.y) ||
-        chart_load(ch, a, true, b, true))
+    grouped g = {PAIR_C,   PAIR_BEMD, "Sensitivity c", "B",         "", "",
+                 "marked", true,      {0, 1},          {0.05, 0.95}};
+    if (load_pairs(ch))
         return -1;
-    if (is_constant(ch, g.x) || ch->options->view)
-        return chart_regroup(ch, g.x, false, a, true) ? -1 : draw_matrices(ch, b, g.y);
+    if (is_constant(ch, PAIR_C))
+        return draw_matrices(ch);
     g.panel_prefix = "Chance of winning for ";
     return draw_groups(ch, &g);
 }
@@ -115,14 +112,13 @@ int view_pareto(chart *ch)
     grouped g = {0, 0, "Observation", "Pareto k", "", "", "points", false, {0, 1}, {0.7, 1}};
     if (chart_select(ch, "model", EMD_TEXT, &model) ||
         chart_select(ch, "observation", EMD_FINITE, &g.x) ||
-        chart_select(ch, emd_reader_has(ch->reader, "pareto_k") ? "pareto_k" : "p_waic", EMD_REAL,
-                     &g.y) ||
-        chart_load(ch, model, true, NO_SLOT, false))
+        chart_select(ch, chart_has(ch, "pareto_k") ? "pareto_k" : "p_waic", EMD_REAL, &g.y) ||
+        chart_load(ch, model, NO_SLOT))
         return -1;
-    if (!emd_reader_has(ch->reader, "pareto_k"))
+    if (!chart_has(ch, "pareto_k"))
         g = (grouped){g.x, g.y,      "Observation", "p_waic", "",
                       "",  "points", false,         {0, 0.4}, {0.4, NAN}};
-    else if (emd_reader_record(ch->reader, "draws", NULL))
+    else if (chart_record(ch, "draws", NULL))
         g.levels[0] = chart_fact(ch, "draws", NULL, "k_threshold");
     return draw_groups(ch, &g);
 }
@@ -135,8 +131,7 @@ int view_bursts(chart *ch)
     if (chart_select(ch, "row", EMD_FINITE, &g.x) || chart_select(ch, "cell", EMD_TEXT, &cell) ||
         chart_select(ch, "period", EMD_REAL, &g.y) || chart_select(ch, "phase", EMD_REAL, &phase) ||
         chart_select(ch, "duty_cycle", EMD_REAL, &duty_cycle) ||
-        chart_select(ch, "pattern", EMD_TEXT, &pattern) ||
-        chart_load(ch, NO_SLOT, false, cell, true))
+        chart_select(ch, "pattern", EMD_TEXT, &pattern) || chart_load(ch, NO_SLOT, cell))
         return -1;
     return is_constant(ch, g.x) ? draw_phases(ch, phase, duty_cycle, pattern) : draw_groups(ch, &g);
 }
@@ -147,7 +142,7 @@ int view_bins(chart *ch)
     grouped g = {0, 0, "B", "Mean bconf", "", "c = ", "marked", false, {0, 1}, {0.5, NAN}};
     if (chart_optional(ch, "panel", EMD_TEXT, &panel) || chart_select(ch, "c", EMD_FINITE, &c) ||
         chart_select(ch, "bemd", EMD_FINITE, &g.x) || chart_select(ch, "bconf", EMD_FINITE, &g.y) ||
-        chart_load(ch, panel, true, c, false))
+        chart_load(ch, panel, c))
         return -1;
     return draw_groups(ch, &g);
 }
@@ -157,8 +152,7 @@ int view_verdicts(chart *ch)
     size_t panel;
     grouped g = {0, 0, "Sensitivity c", "Shortfall", "", "", "marked", true, {0, 0}, {0, NAN}};
     if (chart_optional(ch, "panel", EMD_TEXT, &panel) || chart_select(ch, "c", EMD_FINITE, &g.x) ||
-        chart_select(ch, "shortfall", EMD_FINITE, &g.y) ||
-        chart_load(ch, panel, true, NO_SLOT, false))
+        chart_select(ch, "shortfall", EMD_FINITE, &g.y) || chart_load(ch, panel, NO_SLOT))
         return -1;
     return draw_groups(ch, &g);
 }

@@ -69,7 +69,7 @@ static void end_panel(chart *ch, range xs)
 /* The row of the model at level m of ch->b. */
 static interval estimate(const chart *ch, size_t m, double centre, double error)
 {
-    const char *name = chart_level(ch, &ch->b, m, "", NULL);
+    const char *name = factor_label(&ch->b, m, "", NULL);
     return (interval){name,    "", chart_hue(ch, name, m), centre, {centre - error, centre + error},
                       NO_RANGE};
 }
@@ -82,29 +82,27 @@ int view_summary(chart *ch)
     for (size_t i = 0, slot; i < COLUMNS; i++)
         if (chart_select(ch, columns[i], i < MODEL ? EMD_FINITE : EMD_TEXT, &slot))
             return -1;
-    if (chart_load(ch, C, false, MODEL, true) ||
-        begin_intervals(ch, ch->a.count, 1, ch->b.count,
-                        widened(12, 2, chart_longest_level(ch, &ch->b)),
+    if (chart_load(ch, C, MODEL) ||
+        begin_intervals(ch, ch->a.count, 1, ch->b.count, widened(12, 2, factor_longest(&ch->b)),
                         "Risk (loss per observation)"))
         return -1;
     emd_figure_key(ch->figure, "mean loss ± standard error", EMD_KEY_POINT, "ink");
     emd_figure_key(ch->figure, "R, from 5% to 95%", EMD_KEY_BAND, "pale(ink)");
-    emd_rows_column(ch->rows, LOW, ch->x);
-    emd_rows_column(ch->rows, HIGH, ch->y);
-    range xs = range_with(range_with(EMPTY_RANGE, ch->rows->count, ch->x), ch->rows->count, ch->y);
+    range xs = range_with(EMPTY_RANGE, ch->rows, ch->columns[LOW].values);
+    xs = range_with(xs, ch->rows, ch->columns[HIGH].values);
     for (size_t c = 0; c < ch->a.count; c++) {
         char text[LABEL_BYTES];
-        begin_panel(ch, chart_level(ch, &ch->a, c, "c = ", text));
+        begin_panel(ch, factor_label(&ch->a, c, "c = ", text));
         for (size_t m = 0; m < ch->b.count; m++) {
-            const double *row = chart_first_row(ch, c, m);
-            if (!row)
+            const size_t row = chart_first_row(ch, c, m);
+            if (row == NO_ROW)
                 continue;
-            interval item = estimate(ch, m, row[RISK], row[SE]);
-            const char *verdict = emd_reader_text(ch->reader, row[VERDICT]);
+            interval item = estimate(ch, m, chart_cell(ch, row, RISK), chart_cell(ch, row, SE));
+            const char *verdict = chart_text(ch, row, VERDICT);
             snprintf(text, sizeof text, strcmp(verdict, "rejected") ? "%.20s" : "%.20s by %.200s",
-                     verdict, emd_reader_text(ch->reader, row[BY]));
+                     verdict, chart_text(ch, row, BY));
             item.note = text;
-            item.bar = (range){row[LOW], row[HIGH]};
+            item.bar = (range){chart_cell(ch, row, LOW), chart_cell(ch, row, HIGH)};
             add_interval(ch, item, &xs);
         }
         end_panel(ch, xs);
@@ -114,27 +112,29 @@ int view_summary(chart *ch)
 
 int view_estimates(chart *ch)
 {
-    const bool posterior = emd_reader_has(ch->reader, "sd");
+    const bool posterior = chart_has(ch, "sd");
     size_t quantity, model, value, error;
-    if (chart_select(ch, emd_reader_has(ch->reader, "criterion") ? "criterion" : "parameter",
-                     EMD_TEXT, &quantity) ||
+    if (chart_select(ch, chart_has(ch, "criterion") ? "criterion" : "parameter", EMD_TEXT,
+                     &quantity) ||
         chart_select(ch, "model", EMD_TEXT, &model) ||
         chart_select(ch, posterior ? "mean" : "value", EMD_REAL, &value) ||
         chart_select(ch, posterior ? "sd" : "se", EMD_REAL, &error) ||
-        chart_load(ch, quantity, true, model, true) ||
+        chart_load(ch, quantity, model) ||
         begin_intervals(ch, ch->a.count, smaller(ch->a.count, 2), ch->b.count,
-                        widened(8, 1, chart_longest_level(ch, &ch->b)), ""))
+                        widened(8, 1, factor_longest(&ch->b)), ""))
         return -1;
     emd_figure_key(ch->figure,
                    posterior ? "posterior mean ± standard deviation" : "estimate ± standard error",
                    EMD_KEY_POINT, "ink");
     for (size_t q = 0; q < ch->a.count; q++) {
         range xs = EMPTY_RANGE;
-        begin_panel(ch, chart_level(ch, &ch->a, q, "", NULL));
+        begin_panel(ch, factor_label(&ch->a, q, "", NULL));
         for (size_t m = 0; m < ch->b.count; m++) {
-            const double *row = chart_first_row(ch, q, m);
-            if (row)
-                add_interval(ch, estimate(ch, m, row[value], row[error]), &xs);
+            const size_t row = chart_first_row(ch, q, m);
+            if (row != NO_ROW)
+                add_interval(
+                    ch, estimate(ch, m, chart_cell(ch, row, value), chart_cell(ch, row, error)),
+                    &xs);
         }
         end_panel(ch, xs);
     }
@@ -144,27 +144,26 @@ int view_estimates(chart *ch)
 /* emd-criteria's summary: a row per criterion, and a column per model before the verdict. */
 int view_criteria(chart *ch)
 {
-    const size_t verdict_columns = emd_reader_has(ch->reader, "favours") ? 3 : 1;
-    const size_t models = emd_reader_columns(ch->reader) -
-                          smaller(emd_reader_columns(ch->reader), 1 + verdict_columns);
+    const size_t verdict_columns = chart_has(ch, "favours") ? 3 : 1;
+    const size_t models = ch->table->width - smaller(ch->table->width, 1 + verdict_columns);
     size_t longest = 0;
     for (size_t column = 1; column <= models; column++)
-        longest = larger(longest, strlen(emd_reader_name(ch->reader, column)));
+        longest = larger(longest, strlen(ch->table->columns[column].name));
     for (size_t column = 0; column <= models; column++)
-        if (emd_reader_select(ch->reader, column, column ? EMD_REAL : EMD_TEXT, ch->err))
+        if (chart_select_at(ch, column, column ? EMD_REAL : EMD_TEXT))
             return -1;
-    if (chart_load(ch, 0, true, NO_SLOT, false) ||
-        begin_intervals(ch, ch->a.count, smaller(ch->a.count, 2), models, widened(8, 1, longest),
-                        ""))
+    if (chart_load(ch, 0, NO_SLOT) || begin_intervals(ch, ch->a.count, smaller(ch->a.count, 2),
+                                                      models, widened(8, 1, longest), ""))
         return -1;
     for (size_t q = 0; q < ch->a.count; q++) {
         range xs = EMPTY_RANGE;
-        begin_panel(ch, chart_level(ch, &ch->a, q, "", NULL));
+        begin_panel(ch, factor_label(&ch->a, q, "", NULL));
         for (size_t m = 0; m < models; m++) {
-            const char *name = emd_reader_name(ch->reader, m + 1);
+            const char *name = ch->table->columns[m + 1].name;
             add_interval(ch,
                          (interval){name, "", chart_hue(ch, name, m),
-                                    chart_first_row(ch, q, 0)[m + 1], NO_RANGE, NO_RANGE},
+                                    chart_cell(ch, chart_first_row(ch, q, 0), m + 1), NO_RANGE,
+                                    NO_RANGE},
                          &xs);
         }
         end_panel(ch, xs);
@@ -174,16 +173,16 @@ int view_criteria(chart *ch)
 
 int draw_phases(chart *ch, size_t phase, size_t duty_cycle, size_t pattern)
 {
-    if (begin_intervals(ch, 1, 1, ch->b.count, widened(12, 1, chart_longest_level(ch, &ch->b)),
+    if (begin_intervals(ch, 1, 1, ch->b.count, widened(12, 1, factor_longest(&ch->b)),
                         "Phase (cycles)"))
         return -1;
     range xs = {0, 1};
     begin_panel(ch, "");
     for (size_t m = 0; m < ch->b.count; m++) {
-        const double *row = chart_first_row(ch, 0, m);
-        interval item = estimate(ch, m, row[phase], NAN);
-        item.note = emd_reader_text(ch->reader, row[pattern]);
-        item.bar = (range){row[phase], row[phase] + row[duty_cycle]};
+        const size_t row = chart_first_row(ch, 0, m);
+        interval item = estimate(ch, m, chart_cell(ch, row, phase), NAN);
+        item.note = chart_text(ch, row, pattern);
+        item.bar = (range){item.centre, item.centre + chart_cell(ch, row, duty_cycle)};
         add_interval(ch, item, &xs);
     }
     end_panel(ch, xs);

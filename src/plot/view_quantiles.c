@@ -27,7 +27,7 @@ static void sample_evenly(const chart *ch, size_t n, double *values)
         values[k] = n ? interpolate(n, ch->x, ch->y, (double)k / GRID, &i) : NAN;
 }
 
-/* The range of a rising function between --from and --to, less its far tails. */
+/* The range of a rising function between the window's ends, less its far tails. */
 static range range_of_grid(const chart *ch, const double *values)
 {
     const size_t first = (size_t)floor(fmin(fmax(ch->options->from, 0), 1) * GRID),
@@ -63,7 +63,7 @@ int view_quantiles(chart *ch)
     if (chart_select(ch, "model", EMD_TEXT, &model) ||
         chart_select(ch, "source", EMD_TEXT, &source) ||
         chart_select(ch, "phi", EMD_FINITE, &phi) || chart_select(ch, "q", EMD_FINITE, &q) ||
-        chart_load(ch, model, true, source, true) ||
+        chart_load(ch, model, source) ||
         curves_begin(ch, &(curves_layout){.panels = ch->a.count,
                                           .most_series = (ch->b.count + 1) * ch->a.count,
                                           .x_label = "Cumulative probability Φ",
@@ -72,14 +72,13 @@ int view_quantiles(chart *ch)
     add_source_keys(ch);
     emd_figure_key(ch->figure, "discrepancy", EMD_KEY_BAND, "pale(ink)");
     for (size_t m = 0; m < ch->a.count; m++) {
-        const char *name = chart_level(ch, &ch->a, m, "", NULL);
+        const char *name = factor_label(&ch->a, m, "", NULL);
         const double hue = chart_hue(ch, name, m);
         double grids[2][GRID + 1];
         sample_evenly(ch, 0, grids[0]);
         sample_evenly(ch, 0, grids[1]);
         for (size_t s = 0; s < ch->b.count; s++) {
-            const bool synthetic =
-                strcasecmp(chart_level(ch, &ch->b, s, "", NULL), "synthetic") == 0;
+            const bool synthetic = strcasecmp(factor_label(&ch->b, s, "", NULL), "synthetic") == 0;
             chart_gather(ch, m, s, phi, ch->x);
             const size_t n = chart_gather(ch, m, s, q, ch->y);
             sample_evenly(ch, n, grids[synthetic]);
@@ -131,7 +130,7 @@ int view_paths(chart *ch)
     for (size_t i = 0, slot; i < PATH_COLUMNS; i++)
         if (chart_select(ch, columns[i], i == MODEL ? EMD_TEXT : EMD_FINITE, &slot))
             return -1;
-    if (chart_load(ch, C, false, MODEL, true))
+    if (chart_load(ch, C, MODEL))
         return -1;
     const size_t panels = ch->a.count * ch->b.count;
     if (curves_begin(ch, &(curves_layout){.panels = panels,
@@ -144,7 +143,7 @@ int view_paths(chart *ch)
     for (size_t panel = 0; panel < panels; panel++) {
         const size_t c = panel % ch->a.count, m = panel / ch->a.count;
         const range losses = range_of_paths(ch, m);
-        const char *name = chart_level(ch, &ch->b, m, "", NULL);
+        const char *name = factor_label(&ch->b, m, "", NULL);
         const size_t n = chart_gather(ch, c, m, PHI, ch->x);
         chart_gather(ch, c, m, Q, ch->y);
         curves_series(ch, "faint", chart_hue(ch, name, m));
@@ -160,7 +159,7 @@ int view_paths(chart *ch)
         }
         char level[LABEL_BYTES], label[LABEL_BYTES];
         snprintf(label, sizeof label, "%.200s, %.100s", name,
-                 chart_level(ch, &ch->a, c, "c = ", level));
+                 factor_label(&ch->a, c, "c = ", level));
         curves_panel(ch, label, NULL, chart_x_range(ch, (range){0, 1}), losses);
     }
     return 0;

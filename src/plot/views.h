@@ -1,8 +1,8 @@
-/* The views. Each reads the table and fills in the figure. */
+/* The views. Each selects its columns, loads them and fills in the figure. */
 #ifndef PLOT_VIEWS_H
 #define PLOT_VIEWS_H
 
-#include "plot/chart.h"
+#include "plot/columns.h"
 
 int view_traces(chart *ch);
 int view_raster(chart *ch);
@@ -27,6 +27,10 @@ int view_verdicts(chart *ch);
 
 /* For views that choose once the rows are loaded. */
 int draw_phases(chart *ch, size_t phase, size_t duty_cycle, size_t pattern) EMD_MUST_USE;
-int draw_matrices(chart *ch, size_t rival, size_t bemd) EMD_MUST_USE;
+
+/* A table of pairs, grouped by its two models, and the same as a matrix for each c. */
+enum { PAIR_C, PAIR_A, PAIR_B, PAIR_BEMD };
+int load_pairs(chart *ch) EMD_MUST_USE;
+int draw_matrices(chart *ch) EMD_MUST_USE;
 
 #endif

@@ -61,7 +61,7 @@ int emd_reader_choose(emd_reader *reader, const emd_choice *choice, size_t *coun
         reader->roles[reader->observed] = "the observations";
     for (size_t c = choice->observed ? reader->observed + 1 : 0; c < reader->columns; c++) {
         use_of(reader, c)->taken_for_empty = is_empty(facts_of(reader, c));
-        if (!emd_reader_is_selected(reader, c) && emd_reader_is_series(reader, c))
+        if (!emd_reader_is_selected(reader, c) && emd_reader_is_variable(reader, c))
             reader->chosen[reader->chosen_count++] = c;
     }
     const column_facts usual = usual_range(reader, true);
@@ -106,13 +106,13 @@ int reader_check_ranges(emd_reader *reader, const piece *part, emd_error *err)
             continue;
         reader->ranges_overlap = false;
         if (part->is_last && c->high > c->low && has_enough_rows(reader, column, reader->rows_read))
-            return EMD_FAIL(
-                err, EMD_BAD_DATA,
+            return EMD_FAIL_FOR(
+                reader->choice.settings, err, EMD_BAD_DATA,
                 "%s:%zu: column \"%.100s\" holds whole numbers from %.15g to %.15g, wholly outside "
-                "the range of the %s, and may not be one of the %s (%s)",
+                "the range of the %s, and may not be one of the %s: remove it, or name those that "
+                "are",
                 reader->in.name, reader->header_line, emd_reader_name(reader, column), c->low,
-                c->high, reader->choice.observed ? "observations" : "others", reader->choice.role,
-                reader->choice.remedy);
+                c->high, reader->choice.observed ? "observations" : "others", reader->choice.role);
     }
     return 0;
 }

@@ -117,7 +117,7 @@ static bool is_index_from_r(const emd_reader *reader, size_t column)
            !(facts->has_fractions || facts->falls || facts->repeats);
 }
 
-bool emd_reader_is_series(const emd_reader *reader, size_t column)
+bool emd_reader_is_variable(const emd_reader *reader, size_t column)
 {
     static const char *const counters[] = {"id",        "index", "row",  "date", "datetime",
                                            "timestamp", "chain", "draw", "iter", "iteration"};
@@ -161,11 +161,11 @@ int emd_reader_find(const emd_reader *reader, const char *name, size_t *column, 
     for (; listed < reader->columns && strlen(list) < LIST_BYTES; listed++)
         append_text(list, sizeof list, "%s\"%.80s\"", listed ? ", " : "",
                     reader->plan.names[listed]);
-    return EMD_FAIL(err, EMD_BAD_DATA,
-                    "%s:%zu: %s column is named \"%.100s\"; the columns are %s%s%s",
-                    reader->in.name, reader->header_line, count ? "more than one" : "no", name,
-                    list, listed < reader->columns ? ", ..." : "",
-                    reader->has_header ? "" : " (--header yes takes the first row for names)");
+    return EMD_FAIL_FOR(reader->has_header ? NULL : "header", err, EMD_BAD_DATA,
+                        "%s:%zu: %s column is named \"%.100s\"; the columns are %s%s%s",
+                        reader->in.name, reader->header_line, count ? "more than one" : "no", name,
+                        list, listed < reader->columns ? ", ..." : "",
+                        reader->has_header ? "" : ", as the first row was taken for data");
 }
 
 int emd_reader_select(emd_reader *reader, size_t column, emd_cell_type type, emd_error *err)

@@ -283,10 +283,9 @@ static int find_header(const sample *s, emd_header_rule rule, dialect *found, si
     if (header < first || reading == ROW_IS_NAMES || found->header_is_numbers)
         found->header = s->lines[header];
     else if (reading == ROW_IS_EITHER)
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "%s:%zu: this row could be data, or numbers that name the columns "
-                        "(--header no or --header yes says which)",
-                        s->in->name, line_number(s, s->lines[first]));
+        return EMD_FAIL_FOR("header", err, EMD_BAD_DATA,
+                            "%s:%zu: this row could be data, or numbers that name the columns",
+                            s->in->name, line_number(s, s->lines[first]));
     *data = found->header ? header + 1 : first < s->count ? first : 0;
     return 0;
 }
@@ -320,10 +319,10 @@ static int find_layout(const sample *s, const emd_read_options *options, dialect
     const char *lone = found->separator == ',' && !options->separator ? find_lone_comma(s) : NULL;
     /* R quotes a lone column's name. */
     if (lone && !options->decimal && *s->lines[0] != '"')
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "%s:%zu: column 1: the comma in \"%.*s\" is ambiguous (--decimal comma "
-                        "reads one column, --separator comma two)",
-                        s->in->name, line_number(s, lone), (int)strcspn(lone, "\r\n"), lone);
+        return EMD_FAIL_FOR("decimal separator", err, EMD_BAD_DATA,
+                            "%s:%zu: column 1: the comma in \"%.*s\" is ambiguous: it may be a "
+                            "decimal mark, or separate two columns",
+                            s->in->name, line_number(s, lone), (int)strcspn(lone, "\r\n"), lone);
     if (lone && options->decimal != '.')
         found->separator = '\t';
     agreement(s, found->separator, &found->fields);

@@ -114,7 +114,7 @@ int reader_gather(emd_reader *reader, piece *part, emd_error *err)
             return -1;
     }
     if (part->status) {
-        if (reader->awaits_end && part->is_last && part->line + 1 == part->end_line)
+        if (reader->awaits_end && part->is_last && part->line + 1 == part->end_line && part->err.cause == EMD_BAD_DATA)
             return reader_fail_cut_short(reader, part->line, err);
         *err = part->err;
         return -1;
@@ -125,12 +125,10 @@ int reader_gather(emd_reader *reader, piece *part, emd_error *err)
     reader->empty_at_end = part->empty_at_end + (part->rows ? 0 : reader->empty_at_end);
     reader->decimal_is_sure |= part->decimal_is_sure;
     if (part->doubtful.line && !reader->doubt.cause)
-        cell_fail(&reader->plan, &part->doubtful,
+        cell_fail(&reader->plan, &part->doubtful, "decimal",
                   reader->plan.dialect.decimal == '.'
-                      ? "has an ambiguous point, which may mark thousands: save numbers without "
-                        "such marks (or --decimal point reads it as a fraction)"
-                      : "has an ambiguous comma, which may mark thousands: save numbers without "
-                        "such marks (or --decimal comma reads it as a fraction)",
+                      ? "has an ambiguous point, which may mark a fraction or thousands"
+                      : "has an ambiguous comma, which may mark a fraction or thousands",
                   &reader->doubt);
     if (part->is_last && reader->doubt.cause && !reader->decimal_is_sure) {
         *err = reader->doubt;

@@ -8,11 +8,12 @@
 
 enum { LONGEST_QUOTED = 60 };
 
-int cell_fail(const row_plan *plan, const excerpt *cell, const char *complaint, emd_error *err)
+int cell_fail(const row_plan *plan, const excerpt *cell, const char *settings,
+              const char *complaint, emd_error *err)
 {
-    return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": \"%.*s\" %s", plan->file,
-                    cell->line, plan->names[cell->index - plan->dialect.row_labels],
-                    (int)smaller(cell->f.length, LONGEST_QUOTED), cell->f.text, complaint);
+    return EMD_FAIL_FOR(settings, err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": \"%.*s\" %s",
+                        plan->file, cell->line, plan->names[cell->index - plan->dialect.row_labels],
+                        (int)smaller(cell->f.length, LONGEST_QUOTED), cell->f.text, complaint);
 }
 
 void plan_complete(row_plan *plan)
@@ -44,8 +45,7 @@ static int missing(piece *part, const row_plan *plan, const excerpt *cell, bool 
     *dropped = true;
     return plan->drop_missing
                ? 0
-               : cell_fail(plan, cell, "is a missing value (--drop-missing leaves such rows out)",
-                           &part->err);
+               : cell_fail(plan, cell, "drop-missing", "is a missing value", &part->err);
 }
 
 static int take_number(piece *part, const row_plan *plan, const excerpt *cell, double *x,
@@ -55,7 +55,7 @@ static int take_number(piece *part, const row_plan *plan, const excerpt *cell, d
     const cell_class holds = field_value(&cell->f, x, &mark);
     if (holds == CELL_TEXT)
         return cell_fail(
-            plan, cell,
+            plan, cell, NULL,
             field_is_amount(&cell->f)
                 ? "is not a number: save numbers without units, brackets or separators of thousands"
                 : "is not a number",
@@ -63,12 +63,11 @@ static int take_number(piece *part, const row_plan *plan, const excerpt *cell, d
     if (plan->uses[cell->index].type == EMD_FINITE && holds == CELL_MISSING)
         return missing(part, plan, cell, dropped);
     if (plan->uses[cell->index].type == EMD_FINITE && isinf(*x))
-        return cell_fail(plan, cell, "is not finite", &part->err);
+        return cell_fail(plan, cell, NULL, "is not finite", &part->err);
     if (mark && mark != plan->dialect.decimal)
-        return cell_fail(plan, cell,
-                         mark == '.'
-                             ? "has a point where the decimal mark is a comma (--decimal sets it)"
-                             : "has a comma where the decimal mark is a point (--decimal sets it)",
+        return cell_fail(plan, cell, "decimal",
+                         mark == '.' ? "has a point where the decimal mark is a comma"
+                                     : "has a comma where the decimal mark is a point",
                          &part->err);
     if (mark && !part->doubtful.line)
         part->doubtful = *cell;
@@ -83,7 +82,7 @@ static int take_cell(piece *part, const row_plan *plan, const excerpt *cell, dou
     double x;
     char mark;
     if (use->taken_for_empty && field_value(&cell->f, &x, &mark) == CELL_NUMBER)
-        return cell_fail(plan, cell,
+        return cell_fail(plan, cell, NULL,
                          "is a number in a column that was left out for its empty first rows: name "
                          "the columns to be used",
                          &part->err);
@@ -256,14 +255,14 @@ static const char *parse_other_line(piece *part, const row_plan *plan, line_clas
 {
     const char *end = strchr(p, '\n');
     const char *doubt =
-        class == LINE_ROW && plan->header_is_guess
-            ? "this could be a row or a repeated header (--header no or --header yes says which)"
+        class == LINE_ROW && plan->header_is_guess ? "this could be a row or a repeated header"
         : class == LINE_COMMENT && may_be_row(plan, p)
             ? "this could be a row or a comment: put a space after # for a comment, or else put "
               "the first cell in quotes"
             : NULL;
     if (doubt) {
         emd_error_set(&part->err, EMD_BAD_DATA, "%s:%zu: %s", plan->file, part->line, doubt);
+        part->err.settings = class == LINE_ROW ? "header" : NULL;
         return NULL;
     }
     if (class == LINE_BLANK && plan->dialect.separator != ' ' &&

@@ -82,6 +82,7 @@ void piece_parse(piece *part, const row_plan *plan);
 void piece_free(piece *part);
 
 /* Fail with: file:line: column "name": "text" complaint. */
-int cell_fail(const row_plan *plan, const excerpt *cell, const char *complaint, emd_error *err);
+int cell_fail(const row_plan *plan, const excerpt *cell, const char *settings,
+              const char *complaint, emd_error *err);
 
 #endif

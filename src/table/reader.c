@@ -116,8 +116,8 @@ static int plan_rows(emd_reader *reader, emd_error *err)
         found->header_is_numbers && !reader->kind[0] && reader->options.header == EMD_HEADER_DETECT;
     if (plan->header_is_guess)
         append_text(reader_remark(reader), sizeof reader->remark,
-                    "took line %zu for the numbers that pandas gives to columns (--header no "
-                    "reads it as data)",
+                    "took line %zu for the numbers that pandas gives to columns; if it is data, "
+                    "set the header to \"no\"",
                     reader->header_line);
     if (found->header && (plan->header_is_guess || !found->header_is_numbers)) {
         plan->header_length = strcspn(found->header, "\r\n");

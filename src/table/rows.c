@@ -3,7 +3,6 @@
 
 #include "core/memory.h"
 #include "core/ordered.h"
-#include "core/parallel.h"
 
 #include <string.h>
 
@@ -100,8 +99,7 @@ static int read_pieces(passage *pass, size_t count, emd_error *err)
 {
     static const ordered_stages stages = {fetch_piece, parse_piece, deliver_piece};
     const emd_reader *reader = pass->reader;
-    const bool is_large =
-        reader->pieces_read >= SMALL_PIECES || (!reader->in.at_end && is_long_job());
+    const bool is_large = reader->pieces_read >= SMALL_PIECES;
     pass->stop = reader->pieces_read + (is_large ? count : 1);
     return run_ordered(&stages, pass, is_large ? reader->piece_count : 1, err);
 }

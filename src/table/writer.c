@@ -37,9 +37,8 @@ int emd_name_check(const char *name, emd_error *err)
         if ((unsigned char)*p < ' ')
             fault = "holds a tab, a line break or another control character";
     if (fault)
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "the name \"%.100s\" %s: choose another, or give --rename '%.100s=NEW'",
-                        name, fault, name);
+        return EMD_FAIL_FOR("rename", err, EMD_BAD_DATA, "the name \"%.100s\" %s: choose another",
+                            name, fault);
     return 0;
 }
 

@@ -78,7 +78,7 @@ reads 'a title with as many commas as the header' "Trial 4, March, site B\n$csv"
 reads "R's shuffled row names" 'observed a b\n7 1.5 1 2\n2 2.25 2 0\n5 -3 -1 -3.5\n'
 reads "pandas' index and numbers for names" ',3,0.1,0.5\n0,1.5,1,2\n1,2.25,2,0\n2,-3,-1,-3.5\n' -y 3
 rejects 'models that are numbered' 'stdin:1: this row could be data' '1,2\n1.5,2.5\n0.5,3.5\n'
-rejects 'fractions for names' '--header yes takes' "observed,0.1,0.5\n$body"
+rejects 'fractions for names' 'the first row was taken for data (see --header)' "observed,0.1,0.5\n$body"
 rejects 'points that may mark thousands' 'stdin:2: column "observed": "2.650" has an ambiguous point' 'observed;a\n2.650;980\n870;1.020\n'
 check 'empty rows among the data are counted' grep -q 'passed over 1 row of empty' \
     <<<"$(printf '%b' "$csv"',,\n1,2,3\n,,\n' | emd-loss 2>&1)"
@@ -197,7 +197,7 @@ equal 'names survive every stage' \
     "$(printf '%b' 'observed,modèle à 2,"x, ""y"" #1"\n'"$body" | emd-loss | emd-ppf | emd-bemd | cell model)" \
     $'modèle à 2\n"x, ""y"" #1"'
 for name in '#1' '=A1' '+a' '-a' '@a'; do
-    rejects "the name $name" "--rename '$name=NEW'" "observed,$name,b\n$body"
+    rejects "the name $name" 'choose another (see --rename)' "observed,$name,b\n$body"
     reads "the name $name, renamed" "observed,$name,b\n$body" --rename "$name=a"
 done
 refuses 'a name in a row' 1 'stdin:2: column "model": the name "=a"' emd-ppf <<<$'model,source,loss\n=a,observed,1'

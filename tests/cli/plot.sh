@@ -144,13 +144,13 @@ refuses 'a window between two points' 2 'leave nothing' emd-plot --from 0.2 --to
 refuses 'a logarithmic axis from 0' 2 'must be above 0' emd-plot --from 0 several.tsv
 for table in pairs calibration ratios wiring; do
     for option in --x-label --y-label --from --to --columns --abscissa --observed; do
-        refuses "$option on $table" 2 "$option does not apply" emd-plot $option 1 $table.tsv
+        refuses "$option on $table" 2 "does not apply to this figure of $table.tsv (see $option)" emd-plot $option 1 $table.tsv
     done
 done
 refuses 'a c of 0 on a logarithmic axis' 1 'needs values above 0' emd-plot < <(table 'c a b bemd' 2 'i, "P Q 0.5"')
-refuses '--y-label on a summary' 2 '--y-label does not apply' emd-plot --y-label R summary.tsv
-refuses '--log x on losses' 2 '--log x does not apply' emd-plot --log x losses.tsv
-refuses '--log y on samples' 2 '--log y does not apply' emd-plot --log y samples.tsv
+refuses '--y-label on a summary' 2 'does not apply to this figure of summary.tsv (see --y-label)' emd-plot --y-label R summary.tsv
+refuses '--log x on losses' 2 'logarithmic x axis does not apply' emd-plot --log x losses.tsv
+refuses '--log y on samples' 2 'logarithmic y axis does not apply' emd-plot --log y samples.tsv
 for table in spikes summary several samples; do
     check "--x-label on $table" grep -q Mine <<<"$(labels --x-label Mine $table.tsv)"
 done

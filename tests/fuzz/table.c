@@ -20,8 +20,7 @@ static int as_cells(emd_reader *reader, size_t choice, emd_error *err)
 
 static int as_chosen(emd_reader *reader, size_t choice, emd_error *err)
 {
-    const emd_choice models = {"models", "name them",
-                               choice % 2 ? emd_reader_name(reader, 0) : NULL};
+    const emd_choice models = {"models", "models", choice % 2 ? emd_reader_name(reader, 0) : NULL};
     size_t count;
     const size_t *columns;
     if ((models.observed && emd_reader_select(reader, 0, EMD_FINITE, err)) ||
@@ -80,7 +79,7 @@ static int as_figure(emd_reader *reader, size_t choice, emd_error *err)
     const emd_plot_options options = {
         .view = choice % 2 ? NULL : emd_view_names[choice / 2 % 6], .from = NAN, .to = NAN};
     emd_figure *figure = emd_figure_new(err);
-    const int status = emd_plot_table(figure, reader, &options, err);
+    const int status = emd_plot_read(figure, reader, &options, err);
     emd_figure_free(figure);
     return status;
 }
