@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_MAX_FIGURE_PANELS 128
 
 typedef struct emd_figure emd_figure;
@@ -70,5 +72,7 @@ int emd_figure_write_script(emd_figure *figure, const emd_figure_style *style, F
 /* Run gnuplot. Nothing is written unless it succeeds. The caller checks the stream. */
 int emd_figure_draw(emd_figure *figure, const emd_figure_style *style, FILE *out, emd_error *err)
     EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

@@ -6,6 +6,8 @@
 #include <emd/error.h>
 #include <stddef.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_NUMBER_SIZE 48       /* room that emd_number_format() needs */
 #define EMD_DISTRIBUTION_SIZE 96 /* room that emd_distribution_format() needs */
 
@@ -25,5 +27,7 @@ int emd_distribution_parse(const char *text, emd_distribution *distribution, emd
     EMD_MUST_USE;
 
 void emd_distribution_format(const emd_distribution *distribution, char *text);
+
+EMD_END_DECLS
 
 #endif

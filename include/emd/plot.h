@@ -5,6 +5,8 @@
 #include <emd/figure.h>
 #include <emd/table.h>
 
+EMD_BEGIN_DECLS
+
 /* The views that can be asked for by name, then NULL. */
 extern const char *const emd_view_names[];
 
@@ -27,5 +29,7 @@ int emd_plot_table(emd_figure *figure, const emd_table *table, const emd_plot_op
 /* The same for the rest of a reader's rows, of which only the columns to be drawn are read. */
 int emd_plot_read(emd_figure *figure, emd_reader *reader, const emd_plot_options *options,
                   emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

@@ -5,6 +5,8 @@
 #include <emd/plot.h>
 #include <emd/ppf.h>
 
+EMD_BEGIN_DECLS
+
 /* The candidates' quantile functions. `file` labels messages, and may be NULL. */
 int emd_plot_candidates(emd_figure *figure, size_t count, const emd_candidate *candidates,
                         const char *file, const emd_plot_options *options, emd_error *err)
@@ -15,5 +17,7 @@ int emd_plot_candidates(emd_figure *figure, size_t count, const emd_candidate *c
  * whose loss one model lacks is left out for all. */
 int emd_plot_results(emd_figure *figure, emd_reader *reader, const emd_plot_options *options,
                      emd_figure_type type, bool drop_missing, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_MAX_LINE_BYTES ((size_t)1 << 28)
 #define EMD_MAX_COLUMNS ((size_t)1 << 22)
 
@@ -163,5 +165,7 @@ const emd_comment *emd_reader_record(const emd_reader *reader, const char *key, 
 
 /* The VALUE of a record's field NAME=VALUE, or NULL. The last such field counts. */
 const char *emd_comment_value(const emd_comment *comment, const char *name);
+
+EMD_END_DECLS
 
 #endif

@@ -9,6 +9,8 @@
 
 #include <emd/reader.h>
 
+EMD_BEGIN_DECLS
+
 /* In a column of text, row i holds levels[(size_t)values[i]]. The levels that are read come in the
  * order of their first appearance, and differ; those of an EMD_VERBATIM column need do neither. */
 typedef struct {
@@ -56,5 +58,7 @@ double *emd_table_take(emd_table *table, size_t column);
 
 /* For a table that was read, or NULL. */
 void emd_table_free(emd_table *table);
+
+EMD_END_DECLS
 
 #endif

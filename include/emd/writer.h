@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
+EMD_BEGIN_DECLS
+
 /* EMD_TSV streams, and loses nothing. The others round numbers, leave out records, and hold the
  * table until it is finished. */
 typedef enum { EMD_TSV, EMD_ALIGNED, EMD_MARKDOWN, EMD_LATEX } emd_format;
@@ -65,5 +67,7 @@ void emd_writer_free(emd_writer *writer);
 /* Refuse a name that is empty, holds a control character, or starts like a comment or a
  * spreadsheet's formula. */
 int emd_name_check(const char *name, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

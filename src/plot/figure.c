@@ -207,15 +207,14 @@ static void end_set(emd_figure *figure)
         EMD_FIGURE_ROW(figure, NAN, NAN, NAN, NAN, NAN, NAN);
     write_waiting(figure);
     if (figure->sets)
-        assign_number(&figure->parts[SETS], "has_points", figure->sets,
-                      figure->set_has_points);
+        assign_number(&figure->parts[SETS], "has_points", figure->sets, figure->set_has_points);
 }
 
 void emd_figure_set(emd_figure *figure, const char *description)
 {
     end_set(figure);
     add(&figure->parts[DATA], "%s# [%zu] %s\n", figure->sets ? "\n\n" : "", figure->sets,
-            description);
+        description);
     figure->sets++;
     figure->set_is_empty = true;
     figure->set_has_points = false;
@@ -280,10 +279,10 @@ static int copy_script(const char *const *folders, const char *name, FILE *out, 
     return status;
 }
 
-static void write_settings(script_part *out, const emd_figure *figure, const emd_figure_style *style)
+static void write_settings(script_part *out, const emd_figure *figure,
+                           const emd_figure_style *style)
 {
-    add(
-        out,
+    add(out,
         "# Draws on standard output. For a file: gnuplot -e 'type = \"pdf\"' SCRIPT > figure.pdf\n"
         "set encoding utf8\n"
         "if (!exists(\"type\")) { type = \"%s\" }\n",

@@ -109,10 +109,11 @@ int reader_check_ranges(emd_reader *reader, const piece *part, emd_error *err)
             return EMD_FAIL_FOR(
                 reader->choice.settings, err, EMD_BAD_DATA,
                 "%s:%zu: column \"%.100s\" holds whole numbers from %.15g to %.15g, wholly outside "
-                "the range of the %s, and may not be one of the %s: remove it, or name those that "
-                "are",
+                "the range of the %s, and may not be one of the %s (%s)",
                 reader->in.name, reader->header_line, emd_reader_name(reader, column), c->low,
-                c->high, reader->choice.observed ? "observations" : "others", reader->choice.role);
+                c->high, reader->choice.observed ? "observations" : "others", reader->choice.role,
+                reader->choice.remedy ? reader->choice.remedy
+                                      : "remove it, or name those that are");
     }
     return 0;
 }

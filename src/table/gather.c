@@ -114,7 +114,8 @@ int reader_gather(emd_reader *reader, piece *part, emd_error *err)
             return -1;
     }
     if (part->status) {
-        if (reader->awaits_end && part->is_last && part->line + 1 == part->end_line && part->err.cause == EMD_BAD_DATA)
+        if (reader->awaits_end && part->is_last && part->line + 1 == part->end_line &&
+            part->err.cause == EMD_BAD_DATA)
             return reader_fail_cut_short(reader, part->line, err);
         *err = part->err;
         return -1;
