@@ -51,6 +51,7 @@
 #include <emd/stan.h>
 #include <emd/studies.h>
 #include <emd/sweep.h>
+#include <emd/table.h>
 #include <emd/version.h>
 #include <emd/weights.h>
 #include <emd/writer.h>

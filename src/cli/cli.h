@@ -39,6 +39,12 @@ typedef struct {
     const cli_option *more_options; /* those that it shares with other commands, or NULL */
 } cli_command;
 
+/* Text that grows, with a newline after each line. */
+typedef struct {
+    char *text;
+    size_t length, capacity;
+} cli_lines;
+
 typedef struct {
     cli_command command;
     const char *called_as; /* argv[0] */
@@ -60,8 +66,8 @@ typedef struct {
     FILE *input, *output;
     emd_reader *reader;
     emd_writer *writer;
-    char *upstream; /* the inputs' stage records, a line each */
-    size_t upstream_length, upstream_capacity;
+    cli_lines upstream; /* the inputs' stage records */
+    cli_lines remarks;  /* on how the inputs were read */
     emd_progress progress;
     emd_context context;
     double progress_started, progress_shown;
@@ -90,7 +96,8 @@ const char *cli_input_name(const char *path);
 /* Open a file, or standard input for "-", in place of the one before. `app` owns it. */
 FILE *cli_open_file(cli *app, const char *path);
 
-/* The same as a table. Its stage records are kept for the output, and dropped rows reported. */
+/* The same as a table. Its stage records are kept for the output. If the filter succeeds, it ends
+ * by saying how the table was read, and how many rows were dropped. */
 emd_reader *cli_read_table(cli *app, const char *path);
 
 /* Is the output standard output, a device, a pipe or a descriptor's name such as /dev/stdout? It

@@ -22,14 +22,33 @@ static const char *output_name(const cli *app)
     return app->output_path ? app->output_path : "stdout";
 }
 
-static void close_input(cli *app, bool report)
+static int add_to_lines(cli_lines *lines, const char *text, char ending, emd_error *err)
 {
-    const size_t dropped = app->reader ? emd_reader_dropped(app->reader) : 0;
-    if (report && app->reader && emd_reader_remark(app->reader))
-        cli_warn(app, "%s", emd_reader_remark(app->reader));
-    if (report && dropped)
-        cli_warn(app, "%s: dropped %zu row%s with missing values", emd_reader_file(app->reader),
-                 dropped, dropped == 1 ? "" : "s");
+    const size_t length = lines->length + strlen(text) + 1;
+    if (reserve(&lines->text, &lines->capacity, length + 1, 1, err))
+        return -1;
+    sprintf(lines->text + lines->length, "%s%c", text, ending);
+    lines->length = length;
+    return 0;
+}
+
+/* They wait for the end, so that a failure is all that a filter that fails says of its inputs. */
+static int keep_remarks(cli *app)
+{
+    if (!app->reader)
+        return 0;
+    const char *remark = emd_reader_remark(app->reader);
+    if (remark && add_to_lines(&app->remarks, remark, '\n', &app->err))
+        return -1;
+    const size_t dropped = emd_reader_dropped(app->reader);
+    char text[sizeof app->err.message];
+    snprintf(text, sizeof text, "%s: dropped %zu row%s with missing values",
+             emd_reader_file(app->reader), dropped, dropped == 1 ? "" : "s");
+    return dropped ? add_to_lines(&app->remarks, text, '\n', &app->err) : 0;
+}
+
+static void close_input(cli *app)
+{
     emd_reader_close(app->reader);
     if (app->input && app->input != stdin)
         fclose(app->input);
@@ -39,7 +58,9 @@ static void close_input(cli *app, bool report)
 
 FILE *cli_open_file(cli *app, const char *path)
 {
-    close_input(app, true);
+    if (keep_remarks(app))
+        return NULL;
+    close_input(app);
     app->input = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
     if (!app->input)
         emd_error_from_errno(&app->err, path);
@@ -49,13 +70,9 @@ FILE *cli_open_file(cli *app, const char *path)
 static int keep_stage(cli *app, const emd_comment *record)
 {
     for (size_t i = 1; i < record->field_count; i++) {
-        const size_t length = strlen(record->fields[i]);
-        if (reserve(&app->upstream, &app->upstream_capacity, app->upstream_length + length + 1, 1,
-                    &app->err))
+        const char ending = i + 1 < record->field_count ? '\t' : '\n';
+        if (add_to_lines(&app->upstream, record->fields[i], ending, &app->err))
             return -1;
-        char *end = stpcpy(app->upstream + app->upstream_length, record->fields[i]);
-        *end = i + 1 < record->field_count ? '\t' : '\n';
-        app->upstream_length += length + 1;
     }
     return 0;
 }
@@ -92,7 +109,9 @@ FILE *cli_open_output(cli *app)
 
 static int record_upstream(const cli *app, emd_writer *writer, emd_error *err)
 {
-    char *copy = copy_text(app->upstream ? app->upstream : "", app->upstream_length, err);
+    if (!app->upstream.text)
+        return 0;
+    char *copy = copy_text(app->upstream.text, app->upstream.length, err);
     if (!copy)
         return -1;
     for (char *rest = copy, *line; *(line = strsep(&rest, "\n"));) {
@@ -154,14 +173,19 @@ emd_writer *cli_write_results(cli *app, const char *kind)
 int cli_finish(cli *app, int status)
 {
     cli_clear_progress(app);
+    if (status == 0)
+        status = keep_remarks(app);
     if (status == 0 && app->writer)
         status = emd_writer_finish(app->writer, &app->err);
     if (replace_end(app->output ? app->output : stdout, status == 0))
         status = EMD_FAIL_ERRNO(&app->err, output_name(app));
 
-    close_input(app, status == 0);
+    for (char *rest = app->remarks.text; status == 0 && rest && *rest;)
+        cli_warn(app, "%s", strsep(&rest, "\n"));
+    close_input(app);
     emd_writer_free(app->writer);
-    free(app->upstream);
+    free(app->upstream.text);
+    free(app->remarks.text);
     if (status == 0 || app->err.cause == EMD_CLOSED_PIPE)
         return 0;
     cli_report_failure(app);
