@@ -6,7 +6,8 @@
 #ifndef EMD_BLACKBODY_H
 #define EMD_BLACKBODY_H
 
-#include <emd/error.h>
+#include <emd/context.h>
+#include <emd/writer.h>
 #include <gsl/gsl_rng.h>
 #include <stddef.h>
 
@@ -38,5 +39,9 @@ void emd_blackbody_radiance(emd_radiation_law law, double temperature, size_t n,
  * `rng` gives the mean readings. Fails for settings that are out of range. */
 int emd_blackbody_observe(const emd_blackbody *body, size_t n, const gsl_rng *rng,
                           double *wavelengths, double *readings, emd_error *err) EMD_MUST_USE;
+
+/* The same as the columns lambda_um and radiance of a table that has no header yet. */
+int emd_blackbody_write(const emd_blackbody *body, size_t n, bool noisy, emd_writer *writer,
+                        emd_context *context, emd_error *err) EMD_MUST_USE;
 
 #endif

@@ -75,6 +75,7 @@ typedef struct {
     emd_circuit circuit; /* not yet thermalised */
     emd_variant variant;
     char *statements; /* a line each, without comments, and with one space between words */
+    char *name;       /* for messages. A circuit that a program builds may leave both texts NULL. */
 } emd_circuit_file;
 
 /* Read the format of emd-circuit(5). The stream stays the caller's; `name` only labels messages.

@@ -47,10 +47,10 @@
 #include <emd/radiation.h>
 #include <emd/random.h>
 #include <emd/reader.h>
+#include <emd/run.h>
 #include <emd/simulation.h>
 #include <emd/stan.h>
 #include <emd/studies.h>
-#include <emd/sweep.h>
 #include <emd/table.h>
 #include <emd/version.h>
 #include <emd/weights.h>

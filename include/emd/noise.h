@@ -2,7 +2,8 @@
 #ifndef EMD_NOISE_H
 #define EMD_NOISE_H
 
-#include <emd/error.h>
+#include <emd/context.h>
+#include <emd/writer.h>
 #include <gsl/gsl_rng.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,6 +30,11 @@ void emd_noise_bank_close(emd_noise_bank *bank);
  * rounding, a value depends on its time alone, not on what else is asked for. */
 void emd_noise_sample(emd_noise_bank *bank, size_t process, double first, double interval, size_t n,
                       double *values);
+
+/* Write one process with the context's seed, at the multiples of `interval` below `duration`, as
+ * the columns t and value of a table that has no header yet. */
+int emd_noise_write(double sd, double tau, double duration, double interval, emd_writer *writer,
+                    emd_context *context, emd_error *err) EMD_MUST_USE;
 
 typedef enum {
     EMD_GAUSSIAN_NOISE, /* the standard deviation is the width */

@@ -3,7 +3,7 @@
 #ifndef EMD_PYLORIC_H
 #define EMD_PYLORIC_H
 
-#include <emd/progress.h>
+#include <emd/context.h>
 #include <emd/simulation.h>
 
 /* This many recordings at once keep the vector units busy. */
@@ -41,15 +41,32 @@ void emd_pyloric_close(emd_pyloric *study);
 /* The short name of one of those cells. */
 const char *emd_pyloric_cell_name(const emd_pyloric *study, size_t cell);
 
-/* Make any number of recordings of `length` readings, on the calling thread and in under 1 MB.
- * Each depends on its own settings alone, and a longer one begins with a shorter one.
- * `progress` may be NULL. */
+/* Make any number of recordings of `length` readings, in under 1 MB a thread. Each depends on its
+ * own settings and seed alone, and a longer one begins with a shorter one. */
 int emd_pyloric_record(const emd_pyloric *study, size_t count, const emd_recording *recordings,
-                       size_t length, emd_progress *progress, emd_error *err) EMD_MUST_USE;
+                       size_t length, emd_context *context, emd_error *err) EMD_MUST_USE;
 
 /* The voltage of each of the study's cells with no input and no noise: `length` values for the
  * first cell, then as many for the next. */
 int emd_pyloric_predict(const emd_pyloric *study, size_t length, double *traces, emd_error *err)
     EMD_MUST_USE;
+
+#define EMD_PYLORIC_MAX_CELLS (1 + EMD_PUBLISHED_CELLS)
+
+/* One recording of the first cell, and the others as its candidate models. */
+typedef struct {
+    emd_pyloric_timing timing;
+    size_t length;
+    size_t cell_count;
+    const char *cells[EMD_PYLORIC_MAX_CELLS];
+    double input_sd, input_tau; /* these and the electrode concern the recording only */
+    emd_electrode electrode;
+    bool shows_driver;
+} emd_pyloric_trial;
+
+/* Simulate it with the context's seed, into a table that has no header yet. The columns are t, AB
+ * if it is shown, observed, and each candidate. */
+int emd_pyloric_write(const emd_pyloric_trial *trial, emd_writer *writer, emd_context *context,
+                      emd_error *err) EMD_MUST_USE;
 
 #endif

@@ -36,9 +36,6 @@ int emd_thermalise(const emd_integrator *integrator, size_t count, emd_cell *cel
 int emd_integrator_check(const emd_integrator *integrator, const emd_circuit *circuit,
                          emd_error *err) EMD_MUST_USE;
 
-/* How many circuits of this size keep the vector units busy. */
-size_t emd_simulation_batch(size_t cell_count);
-
 typedef struct emd_simulation emd_simulation;
 
 /* Begin count >= 1 circuits at t = 0. They must have equally many cells, all thermalised, and

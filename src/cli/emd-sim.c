@@ -1,7 +1,7 @@
 /* emd-sim: simulated data, and the predictions of simulated models. */
 #include "cli/sim-modes.h"
 
-#include "core/memory.h"
+#include "cli/support.h"
 
 #include <string.h>
 

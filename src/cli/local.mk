@@ -17,6 +17,5 @@ libcli_la_SOURCES = src/cli/calibrate-blackbody.c src/cli/calibrate-pyloric.c \
 	src/cli/files.c src/cli/fit-models.c src/cli/fit-models.h src/cli/journal.c src/cli/journal.h \
 	src/cli/messages.c src/cli/options.c src/cli/options.h src/cli/process.c src/cli/process.h \
 	src/cli/replace.c src/cli/replace.h src/cli/sim-blackbody.c src/cli/sim-circuit.c \
-	src/cli/sim-circuit.h src/cli/sim-modes.c src/cli/sim-modes.h src/cli/sim-noise.c \
-	src/cli/sim-pyloric.c src/cli/sim-report.c src/cli/sim-run.c src/cli/sim-spool.c \
-	src/cli/sim-spool.h src/cli/sim-sweep.c src/cli/start.c src/cli/support.h
+	src/cli/sim-modes.h src/cli/sim-noise.c src/cli/sim-pyloric.c src/cli/start.c \
+	src/cli/support.h

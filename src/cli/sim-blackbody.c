@@ -1,11 +1,7 @@
 /* emd-sim blackbody: a measured spectrum. */
 #include "cli/sim-modes.h"
 
-#include "core/memory.h"
-
 #include <emd/blackbody.h>
-#include <emd/random.h>
-#include <stdlib.h>
 
 typedef struct {
     emd_blackbody body;
@@ -15,43 +11,18 @@ typedef struct {
     bool exact;
 } settings;
 
-static int write_spectrum(cli *app, size_t n, const double *wavelengths, const double *readings)
-{
-    static const char *const names[] = {"lambda_um", "radiance"};
-    emd_writer *writer = cli_write_table(app, "spectrum");
-    if (!writer)
-        return -1;
-    sim_unit(writer, names[0], "um");
-    sim_unit(writer, names[1], "kW/(m^2 sr nm)");
-    emd_writer_columns(writer, COUNT_OF(names), names);
-    emd_writer_rows(
-        writer, n,
-        (emd_series[]){{.values = wavelengths, .stride = 1}, {.values = readings, .stride = 1}});
-    return 0;
-}
-
 static int run(cli *app, settings *set)
 {
     if (set->window.count != 2)
         return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "--window: give two wavelengths, as in 15,30");
-    if (sim_check_length(set->length, &app->err))
-        return -1;
     set->body.law = (emd_radiation_law)set->law.index;
     set->body.shortest = set->window.values[0];
     set->body.longest = set->window.values[1];
-
-    double *wavelengths = allocate(2 * set->length, sizeof *wavelengths, &app->err);
-    if (!wavelengths)
+    emd_writer *writer = cli_write_table(app, "spectrum");
+    if (!writer)
         return -1;
-    double *readings = wavelengths + set->length;
-    emd_stream stream;
-    const gsl_rng *rng = set->exact ? NULL : emd_stream_start(&stream, app->seed, "photons", "", 0);
-    int status =
-        emd_blackbody_observe(&set->body, set->length, rng, wavelengths, readings, &app->err);
-    if (status == 0)
-        status = write_spectrum(app, set->length, wavelengths, readings);
-    free(wavelengths);
-    return status;
+    return emd_blackbody_write(&set->body, set->length, !set->exact, writer, cli_context(app),
+                               &app->err);
 }
 
 int sim_blackbody(int argc, char **argv)

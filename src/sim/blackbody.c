@@ -1,10 +1,14 @@
 #include <emd/blackbody.h>
 
+#include "core/context.h"
+#include "core/memory.h"
 #include "core/parallel.h"
 #include "core/vector.h"
 #include "sim/poisson.h"
+#include "sim/traces.h"
 
 #include <emd/random.h>
+#include <stdlib.h>
 
 const char *const emd_radiation_law_names[] = {"planck", "rayleigh-jeans", NULL};
 
@@ -86,9 +90,38 @@ static int observe_block(void *context, size_t first, size_t count, emd_error *e
 int emd_blackbody_observe(const emd_blackbody *body, size_t n, const gsl_rng *rng,
                           double *wavelengths, double *readings, emd_error *err)
 {
-    spectrum s = {body, n,   rng != NULL, rng ? (uint64_t)(gsl_rng_uniform(rng) * 0x1p53) : 0,
-                  NULL, NULL};
+    if (check_settings(body, n, err))
+        return -1;
+    spectrum s = {.body = body, .n = n, .noisy = rng != NULL};
+    s.seed = rng ? (uint64_t)(gsl_rng_uniform(rng) * 0x1p53) : 0;
     s.wavelengths = wavelengths;
     s.readings = readings;
-    return check_settings(body, n, err) ? -1 : run_blocks(n, observe_block, &s, err);
+    return run_blocks(n, observe_block, &s, err);
+}
+
+int emd_blackbody_write(const emd_blackbody *body, size_t n, bool noisy, emd_writer *writer,
+                        emd_context *context, emd_error *err)
+{
+    static const char *const names[] = {"lambda_um", "radiance"};
+    USE_THREADS_OF(context);
+    if (check_length(n, err))
+        return -1;
+    double *wavelengths = allocate(2 * n, sizeof *wavelengths, err);
+    if (!wavelengths)
+        return -1;
+    double *readings = wavelengths + n;
+    emd_stream stream;
+    const gsl_rng *rng = emd_stream_start(&stream, context_seed(context), "photons", "", 0);
+    int status = emd_blackbody_observe(body, n, noisy ? rng : NULL, wavelengths, readings, err);
+    if (status == 0) {
+        record_unit(writer, names[0], "um");
+        record_unit(writer, names[1], "kW/(m^2 sr nm)");
+        emd_writer_columns(writer, COUNT_OF(names), names);
+        const emd_series series[] = {{.values = wavelengths, .stride = 1},
+                                     {.values = readings, .stride = 1}};
+        emd_writer_rows(writer, n, series);
+        status = emd_writer_check(writer, err);
+    }
+    free(wavelengths);
+    return status;
 }

@@ -219,8 +219,10 @@ emd_circuit_file *emd_circuit_read(FILE *in, const char *name, const char *folde
     parser.connected = allocate(EMD_MAX_CELLS, EMD_MAX_CELLS, err);
     parser.noise_counts = allocate(EMD_MAX_CELLS, sizeof(size_t), err);
     char *line = allocate(EMD_MAX_CIRCUIT_LINE + 1, 1, err);
-    if (!file->circuit.cells || !file->circuit.currents || !parser.connected ||
-        !parser.noise_counts || !line || parse_lines(&parser, in, name, line)) {
+    file->name = copy_text(name, strlen(name), err);
+    const bool allocated = file->circuit.cells && file->circuit.currents && parser.connected &&
+                           parser.noise_counts && line && file->name;
+    if (!allocated || parse_lines(&parser, in, name, line)) {
         emd_circuit_file_free(file);
         file = NULL;
     }
@@ -242,5 +244,6 @@ void emd_circuit_file_free(emd_circuit_file *file)
     free(file->circuit.inputs);
     free(file->circuit.currents);
     free(file->statements);
+    free(file->name);
     free(file);
 }

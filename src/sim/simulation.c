@@ -9,7 +9,7 @@
 /* This many cells keep the vector units busy, and their table rows in the nearest cache. */
 enum { CELLS_AT_ONCE = 32 };
 
-size_t emd_simulation_batch(size_t cell_count)
+size_t circuits_at_once(size_t cell_count)
 {
     return LANES * larger(CELLS_AT_ONCE / LANES / cell_count, 1);
 }
@@ -70,7 +70,8 @@ void emd_simulation_advance(emd_simulation *simulation, uint64_t steps)
     for (const uint64_t end = net->steps_taken + steps; net->steps_taken < end;) {
         stimulus_prepare(&simulation->inputs, net);
         const uint64_t first = net->steps_taken % STRETCH, left = end - net->steps_taken;
-        simulation->kernel(net, (size_t)first, (size_t)(left < STRETCH - first ? left : STRETCH - first));
+        simulation->kernel(net, (size_t)first,
+                           (size_t)(left < STRETCH - first ? left : STRETCH - first));
     }
 }
 

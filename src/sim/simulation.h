@@ -11,4 +11,7 @@ struct emd_simulation {
     const emd_circuit *circuits;
 };
 
+/* How many circuits of this size keep the vector units busy. */
+size_t circuits_at_once(size_t cell_count);
+
 #endif

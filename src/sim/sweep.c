@@ -1,4 +1,4 @@
-#include <emd/sweep.h>
+#include "sim/sweep.h"
 
 #include "core/memory.h"
 #include "sim/circuit.h"
@@ -6,22 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef enum { WHOLE_CELL, CONDUCTANCE, CURRENT, STRENGTH, SEED } parameter_kind;
-
-typedef struct {
-    parameter_kind kind;
-    size_t index; /* of the cell or the connection */
-    size_t channel;
-} parameter;
-
-struct emd_sweep {
-    const emd_integrator *integrator;
-    emd_circuit *base;
-    size_t count;
-    const char *const *names;
-    parameter parameters[];
-};
 
 /* Copies of a circuit in one allocation, each with room for more connections. They share its
  * inputs. */
@@ -93,7 +77,7 @@ static int find_parameter(emd_circuit *base, const char *name, parameter *found,
     return find_channel(property, &found->channel, err);
 }
 
-static int find_parameters(emd_sweep *sweep, emd_error *err)
+static int find_parameters(circuit_sweep *sweep, emd_error *err)
 {
     for (size_t i = 0; i < sweep->count; i++) {
         parameter *own = &sweep->parameters[i];
@@ -108,30 +92,24 @@ static int find_parameters(emd_sweep *sweep, emd_error *err)
     return 0;
 }
 
-emd_sweep *emd_sweep_open(const emd_integrator *integrator, const emd_circuit *base, size_t count,
+circuit_sweep *sweep_open(const emd_integrator *integrator, const emd_circuit *base, size_t count,
                           const char *const *parameters, emd_error *err)
 {
-    emd_sweep *sweep = allocate(1, sizeof *sweep + count * sizeof *sweep->parameters, err);
+    circuit_sweep *sweep = allocate(1, sizeof *sweep + count * sizeof *sweep->parameters, err);
     if (!sweep)
         return NULL;
-    *sweep = (emd_sweep){integrator, copy_circuit(base, 1, count, err), count, parameters};
-    if (sweep->base && find_parameters(sweep, err) == 0 &&
-        emd_thermalise(integrator, base->cell_count, sweep->base->cells, err) == 0)
+    *sweep = (circuit_sweep){integrator, copy_circuit(base, 1, count, err), count, parameters};
+    if (sweep->base && find_parameters(sweep, err) == 0)
         return sweep;
-    emd_sweep_close(sweep);
+    sweep_close(sweep);
     return NULL;
 }
 
-void emd_sweep_close(emd_sweep *sweep)
+void sweep_close(circuit_sweep *sweep)
 {
     if (sweep)
         free(sweep->base);
     free(sweep);
-}
-
-bool emd_sweep_chooses_cell(const emd_sweep *sweep, size_t column)
-{
-    return sweep->parameters[column].kind == WHOLE_CELL;
 }
 
 static int set_parameter(const parameter *own, double value, emd_circuit *circuit, emd_error *err)
@@ -164,28 +142,40 @@ static int set_parameter(const parameter *own, double value, emd_circuit *circui
     return 0;
 }
 
-/* Whole cells come first, so that single conductances override them. */
-static int set_row(const emd_sweep *sweep, const double *row, emd_circuit *circuit, emd_error *err)
+/* Set the parameters that choose whole cells, or else the others. */
+static int set_parameters(const circuit_sweep *sweep, bool whole_cells, const double *row,
+                          emd_circuit *circuit, emd_error *err)
 {
-    for (int whole = 1; whole >= 0; whole--)
-        for (size_t i = 0; i < sweep->count; i++)
-            if (emd_sweep_chooses_cell(sweep, i) == whole &&
-                set_parameter(&sweep->parameters[i], row[i], circuit, err))
-                return EMD_FAIL_IN(err, "column \"%s\"", sweep->names[i]);
+    for (size_t i = 0; i < sweep->count; i++)
+        if (sweep_chooses_cell(sweep, i) == whole_cells &&
+            set_parameter(&sweep->parameters[i], row[i], circuit, err))
+            return EMD_FAIL_IN(err, "column \"%s\"", sweep->names[i]);
     return 0;
 }
 
-int emd_sweep_check(const emd_sweep *sweep, const double *row, emd_error *err)
+/* Whole cells come first, so that single conductances override them. */
+static int set_row(const circuit_sweep *sweep, const double *row, emd_circuit *circuit,
+                   emd_error *err)
 {
-    emd_circuit *circuit = copy_circuit(sweep->base, 1, 0, err);
-    const bool failed = !circuit || set_row(sweep, row, circuit, err) ||
-                        emd_integrator_check(sweep->integrator, circuit, err);
-    free(circuit);
-    return failed ? -1 : 0;
+    if (set_parameters(sweep, true, row, circuit, err))
+        return -1;
+    return set_parameters(sweep, false, row, circuit, err);
 }
 
-emd_circuit *emd_sweep_circuits(const emd_sweep *sweep, size_t count, const double *rows,
-                                size_t stride, emd_error *err)
+int sweep_check(const circuit_sweep *sweep, const double *row, emd_error *err)
+{
+    emd_circuit *circuit = copy_circuit(sweep->base, 1, 0, err);
+    if (!circuit)
+        return -1;
+    int status = set_row(sweep, row, circuit, err);
+    if (status == 0)
+        status = emd_integrator_check(sweep->integrator, circuit, err);
+    free(circuit);
+    return status;
+}
+
+emd_circuit *sweep_circuits(const circuit_sweep *sweep, size_t count, const double *rows,
+                            size_t stride, emd_error *err)
 {
     emd_circuit *circuits = copy_circuit(sweep->base, count, 0, err);
     int status = circuits ? 0 : -1;

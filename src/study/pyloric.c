@@ -1,5 +1,6 @@
 #include <emd/pyloric.h>
 
+#include "core/context.h"
 #include "core/memory.h"
 #include "core/parallel.h"
 
@@ -103,13 +104,13 @@ typedef struct {
     size_t count, batch;
     const emd_recording *recordings;
     size_t length;
-    emd_progress *progress;
+    emd_context *context;
 } recording_job;
 
-static int record_batch(void *context, size_t index, emd_error *err)
+static int record_batch(void *data, size_t index, emd_error *err)
 {
     enum { REPORTED = 1024 };
-    const recording_job *job = context;
+    const recording_job *job = data;
     const emd_pyloric *study = job->study;
     const emd_recording *recordings = job->recordings + index * job->batch;
     const size_t count = smaller(job->batch, job->count - index * job->batch), length = job->length;
@@ -121,13 +122,13 @@ static int record_batch(void *context, size_t index, emd_error *err)
     emd_simulation *simulation = emd_simulation_open(study->integrator, count, circuits, err);
     if (!simulation)
         return -1;
-    for (size_t i = 0; i < length; i++) {
+    int status = 0;
+    for (size_t i = 0; i < length && status == 0; i++) {
         emd_simulation_advance(simulation, i == 0 ? study->burn_in : study->interval);
         read_voltages(simulation, count, recordings, i);
         if (i % REPORTED == REPORTED - 1)
-            emd_progress_add(job->progress, share * REPORTED / (double)length);
+            status = emd_context_advance(job->context, share * REPORTED / (double)length, err);
     }
-    int status = 0;
     for (size_t k = 0; k < count && status == 0; k++) {
         status = emd_simulation_check(simulation, k, err);
         emd_stream stream;
@@ -139,8 +140,9 @@ static int record_batch(void *context, size_t index, emd_error *err)
 }
 
 int emd_pyloric_record(const emd_pyloric *study, size_t count, const emd_recording *recordings,
-                       size_t length, emd_progress *progress, emd_error *err)
+                       size_t length, emd_context *context, emd_error *err)
 {
+    USE_THREADS_OF(context);
     if (study->timing.burn_in + (double)length * study->timing.interval > EMD_MAX_DURATION)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "a recording may last at most %g ms",
                         EMD_MAX_DURATION);
@@ -148,10 +150,9 @@ int emd_pyloric_record(const emd_pyloric *study, size_t count, const emd_recordi
     const bool threaded =
         !omp_in_parallel() && study->burn_in + length * study->interval >= THREADED_STEPS;
     const size_t threads = threaded ? (size_t)omp_get_max_threads() : 1;
-    recording_job work = {
-        study,      count,  smaller(larger((count + threads - 1) / threads, 1), EMD_PYLORIC_BATCH),
-        recordings, length, progress};
-    return run_tasks((count + work.batch - 1) / work.batch, threaded, record_batch, &work, err);
+    const size_t batch = smaller(larger((count + threads - 1) / threads, 1), EMD_PYLORIC_BATCH);
+    recording_job work = {study, count, batch, recordings, length, context};
+    return run_tasks((count + batch - 1) / batch, threaded, record_batch, &work, err);
 }
 
 int emd_pyloric_predict(const emd_pyloric *study, size_t length, double *traces, emd_error *err)

@@ -1,21 +1,24 @@
-#include "cli/sim-modes.h"
+#include "sim/traces.h"
 
 #include <math.h>
+#include <stdbool.h>
 
-int sim_check_length(size_t length, emd_error *err)
+enum { MAX_LENGTH = 10000000 };
+
+int check_length(size_t length, emd_error *err)
 {
-    if (length > SIM_MAX_LENGTH)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "-L: the limit is %d points", SIM_MAX_LENGTH);
+    if (length > MAX_LENGTH)
+        return EMD_FAIL_FOR("length", err, EMD_BAD_ARGUMENT, "the limit is %d points", MAX_LENGTH);
     return 0;
 }
 
-double sim_count_below(double duration, double interval)
+double count_times(double duration, double interval)
 {
     return fmax(1, ceil(duration / interval * (1 - 1e-14)));
 }
 
 /* Counting in millionths makes the third multiple of 0.05 print as 0.15. */
-void sim_times(double start, double interval, uint64_t first, size_t n, double *times)
+void fill_times(double start, double interval, uint64_t first, size_t n, double *times)
 {
     const double parts = 1e6;
     const double start_parts = round(start * parts), interval_parts = round(interval * parts);
@@ -27,7 +30,7 @@ void sim_times(double start, double interval, uint64_t first, size_t n, double *
     }
 }
 
-void sim_unit(emd_writer *writer, const char *column, const char *unit)
+void record_unit(emd_writer *writer, const char *column, const char *unit)
 {
     if (!*unit)
         return;
