@@ -125,11 +125,16 @@ int emd_panels_assess(emd_panels *panels, size_t bin_size, emd_error *err) EMD_M
 /* Is c acceptable in some panel, and in all the others unless they make no calls at it? */
 bool emd_panels_accept(const emd_panels *panels, double c);
 
-/* The advice's c. */
-double emd_panels_recommend(const emd_panels *panels);
+/* The summary is the verdicts in fewer columns, for people to read. */
+typedef enum {
+    EMD_TABLE_OF_BINS,
+    EMD_TABLE_OF_EXPERIMENTS,
+    EMD_TABLE_OF_VERDICTS,
+    EMD_TABLE_OF_SUMMARY
+} emd_panels_table;
 
-/* The first panel whose method is not that of the first of all, or NULL. */
-const emd_panel *emd_panels_other_method(const emd_panels *panels);
+/* Write one of the tables of assessed panels, from the header on, with the advice as notes. */
+void emd_panels_write(const emd_panels *panels, emd_panels_table table, emd_writer *writer);
 
 void emd_panels_free(emd_panels *panels);
 
@@ -145,8 +150,5 @@ void emd_advice_remedy(const emd_advice *advice, char *text);
 /* The faults in words, separated by commas. */
 #define EMD_FAULTS_SIZE 256
 void emd_faults_describe(unsigned faults, char *text);
-
-/* "overconfident", "discouraged" or "safe": where the bin's point lies. */
-const char *emd_bin_region(const emd_bin *bin);
 
 #endif

@@ -15,6 +15,8 @@ typedef enum {
     EMD_FOUND_UNDECIDED,     /* why a model is */
     EMD_FOUND_CHANGE,        /* a verdict changes from one c to the next */
     EMD_FOUND_REVERSAL,      /* R is so far above a risk that B has reversed a ranking */
+    EMD_FOUND_NO_SKILL,      /* no model beats a constant */
+    EMD_FOUND_IN_SAMPLE,     /* some models have held-out predictions, and this one has none */
     EMD_FINDING_KINDS
 } emd_finding_kind;
 

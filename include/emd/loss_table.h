@@ -90,7 +90,30 @@ int emd_candidates_take_losses(emd_candidates *candidates, emd_loss_table *table
 int emd_candidates_read(emd_candidates *candidates, emd_reader *reader, emd_error *err)
     EMD_MUST_USE;
 
-/* Write such a table: records of each set and of what pairs the models, the header and the rows. */
+/* Tables of losses or of quantile functions, in any mixture; or else two tables with a column per
+ * model, of observed and of synthetic losses. */
+typedef struct {
+    size_t table_count; /* at least 1 */
+
+    /* Return a reader of table `index`, or NULL. It stays yours; the one before is not used again.
+     */
+    emd_reader *(*open)(void *data, size_t index, emd_error *err);
+    void *data;
+
+    size_t model_count;
+    const char *const *models; /* keep these, in this order; by default all */
+    const char *group;         /* the column that names the independent units, or NULL */
+    bool paired;               /* all observed losses are in the order of the observations */
+    bool independent;          /* see emd_assume_independent() */
+    bool drop_missing;         /* see emd_loss_table_drop_missing() */
+} emd_candidate_request;
+
+/* Fill empty `candidates` from those tables. `dropped` gets the number of rows left out. */
+int emd_candidates_gather(emd_candidates *candidates, const emd_candidate_request *request,
+                          size_t *dropped, emd_error *err) EMD_MUST_USE;
+
+/* Write their quantiles: records of each set and of what pairs the models, the header and the rows.
+ */
 int emd_candidates_write(const emd_candidates *candidates, emd_writer *writer, emd_error *err)
     EMD_MUST_USE;
 

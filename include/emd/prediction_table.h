@@ -4,6 +4,7 @@
 #define EMD_PREDICTION_TABLE_H
 
 #include <emd/context.h>
+#include <emd/findings.h>
 #include <emd/loss_table.h>
 #include <emd/prediction.h>
 
@@ -58,9 +59,6 @@ typedef struct {
     size_t scale_count; /* one for all models, or one each; by default they are fitted */
     const double *scales;
     const char *scale_column; /* in place of those */
-
-    /* For messages: how the user can name the observations, and the models. */
-    const char *observed_remedy, *models_remedy;
 } emd_prediction_request;
 
 /* Fill an empty table from a reader that was just opened, and may be closed afterwards. */
@@ -92,9 +90,10 @@ size_t emd_prediction_table_best(const emd_prediction_table *table);
  * under the best model's loss. Its predictions are held out if any other model's are. */
 int emd_prediction_table_add_baseline(emd_prediction_table *table, emd_error *err) EMD_MUST_USE;
 
-/* That model's risk, without adding it; NaN if no constant can be fitted. To save time, it is
- * approximate where it is clearly above or below the best model's. */
-int emd_prediction_table_baseline_risk(const emd_prediction_table *table, double *risk,
-                                       emd_error *err) EMD_MUST_USE;
+/* Tell if no model beats that constant, if only some are held out, and if the rows are sorted.
+ * `has_baseline` says that the constant was added, and is the last model. */
+int emd_find_in_predictions(const emd_prediction_table *table, const emd_loss_table *losses,
+                            bool has_baseline, const emd_listener *listener, emd_error *err)
+    EMD_MUST_USE;
 
 #endif

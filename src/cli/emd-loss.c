@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
 #include <emd/prediction_table.h>
-#include <math.h>
+#include <string.h>
 
 typedef struct {
     const char *observed, *group, *scale_column, *synthetic_path;
@@ -27,6 +27,14 @@ static const char *usage_fault(const cli *app, const settings *set)
     return NULL;
 }
 
+static int fail_to_read(emd_error *err)
+{
+    if (!err->settings || strcmp(err->settings, "observed") != 0)
+        return -1;
+    err->settings = NULL;
+    return EMD_FAIL_IN(err, "name the observations with -y");
+}
+
 static int read_predictions(cli *app, const settings *set, emd_prediction_table *table)
 {
     const emd_prediction_request request = {.observed =
@@ -40,12 +48,12 @@ static int read_predictions(cli *app, const settings *set, emd_prediction_table 
                                             .df = cli_given(app, "df") ? set->df : 0,
                                             .scale_count = set->scales.count,
                                             .scales = set->scales.values,
-                                            .scale_column = set->scale_column,
-                                            .observed_remedy = "name the observations with -y",
-                                            .models_remedy = "--models names the models"};
+                                            .scale_column = set->scale_column};
     emd_reader *reader = cli_read_table(app, cli_operand(app, 0));
-    if (!reader || emd_prediction_table_read(table, reader, &request, &app->err))
+    if (!reader)
         return -1;
+    if (emd_prediction_table_read(table, reader, &request, &app->err))
+        return fail_to_read(&app->err);
     if (set->synthetic_path && emd_reader_dropped(reader))
         return EMD_FAIL(&app->err, EMD_BAD_DATA,
                         "%s: with rows dropped, its rows no longer match the data's",
@@ -78,48 +86,10 @@ static int compute_losses(cli *app, const settings *set, emd_prediction_table *t
     return 0;
 }
 
-static int remark_on_baseline(cli *app, const settings *set, const emd_prediction_table *table)
+static void warn(void *app, const emd_finding *finding)
 {
-    emd_prediction_table given = *table;
-    double constant;
-    if (set->baseline)
-        constant = table->models[--given.count].risk;
-    else if (emd_prediction_table_baseline_risk(table, &constant, &app->err))
-        return -1;
-    const emd_predicted_model *best = &table->models[emd_prediction_table_best(&given)];
-    if (best->risk >= constant - 1e-9 * fabs(constant))
-        cli_warn(app,
-                 "no model beats a constant: its mean loss is %.4g, and the best model, \"%s\", "
-                 "has %.4g%s",
-                 constant, best->name, best->risk,
-                 set->baseline ? "" : " (--baseline adds the constant as a model)");
-    return 0;
-}
-
-static void remark_on_held_out(cli *app, const emd_prediction_table *table)
-{
-    const char *with = NULL, *without = NULL;
-    for (size_t i = table->count; i-- > 0;) {
-        if (table->models[i].held_out)
-            with = table->models[i].name;
-        else
-            without = table->models[i].name;
-    }
-    if (with && without)
-        cli_warn(app,
-                 "\"%s\" is judged on held-out predictions, but \"%s\" has none: that flatters "
-                 "it if it was fitted to these rows",
-                 with, without);
-}
-
-/* Sorted rows are worth a remark only where they would otherwise count for half or less. */
-static void remark_on_order(cli *app, const emd_prediction_table *table,
-                            const emd_loss_table *losses)
-{
-    const emd_loss_facts *facts = &losses->models[emd_prediction_table_best(table)].facts;
-    if (!table->groups && facts->sorted_by_observation && facts->residual_time >= 2)
-        cli_warn(app,
-                 "the rows are sorted by their observations, so they are taken as independent");
+    const bool hints = finding->kind == EMD_FOUND_NO_SKILL && !cli_given(app, "baseline");
+    cli_warn(app, "%s%s", finding->text, hints ? " (--baseline adds the constant as a model)" : "");
 }
 
 static int run(cli *app, const settings *set, emd_prediction_table *table, emd_loss_table *losses)
@@ -128,10 +98,9 @@ static int run(cli *app, const settings *set, emd_prediction_table *table, emd_l
     if (fault)
         return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "%s", fault);
     if (read_predictions(app, set, table) || compute_losses(app, set, table, losses) ||
-        remark_on_baseline(app, set, table))
+        emd_find_in_predictions(table, losses, set->baseline, &(emd_listener){warn, app},
+                                &app->err))
         return -1;
-    remark_on_held_out(app, table);
-    remark_on_order(app, table, losses);
     emd_writer *writer = cli_write_table(app, "losses");
     if (!writer)
         return -1;

@@ -171,11 +171,6 @@ emd_advice advice_on(const emd_panels *panels)
     return advice;
 }
 
-double emd_panels_recommend(const emd_panels *panels)
-{
-    return panels->advice.c;
-}
-
 static double rounded_up_to_two_digits(double n)
 {
     const double step = pow(10, fmax(floor(log10(n)) - 1, 0));
@@ -203,4 +198,12 @@ void emd_advice_remedy(const emd_advice *advice, char *text)
         append_text(text, EMD_REMEDY_SIZE, "below %g", advice->below);
     else
         append_text(text, EMD_REMEDY_SIZE, "that are the same in every panel");
+}
+
+const emd_panel *other_method(const emd_panels *panels)
+{
+    for (size_t i = 1; i < panels->count; i++)
+        if (!emd_method_equal(&panels->panels[i].method, &panels->panels[0].method))
+            return &panels->panels[i];
+    return NULL;
 }

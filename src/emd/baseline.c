@@ -1,5 +1,5 @@
 /* The constant prediction that a useful model must beat. */
-#include <emd/prediction_table.h>
+#include "emd/baseline.h"
 
 #include "core/memory.h"
 #include "core/statistics.h"
@@ -165,8 +165,7 @@ static bool is_in_doubt(const baseline *job, double risk)
     return table->rows > SAMPLE_ROWS && risk < best + excess;
 }
 
-int emd_prediction_table_baseline_risk(const emd_prediction_table *table, double *risk,
-                                       emd_error *err)
+int baseline_risk(const emd_prediction_table *table, double *risk, emd_error *err)
 {
     baseline job;
     if (open_baseline(&job, table, err))

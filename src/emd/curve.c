@@ -143,7 +143,8 @@ static unsigned faults_of(const emd_curve *curve)
     const double n = (double)curve->count, slope = slope_score(curve),
                  z = gsl_cdf_ugaussian_Qinv(level);
     const bool faults[EMD_FAULTS] = {[EMD_FALLING] = slope < -z,
-                                     [EMD_PILED_AT_ENDS] = ambiguous < few * n && curve->standing != EMD_OVERCONFIDENT,
+                                     [EMD_PILED_AT_ENDS] = ambiguous < few * n &&
+                                                           curve->standing != EMD_OVERCONFIDENT,
                                      [EMD_PILED_AT_HALF] = decided < few * n,
                                      [EMD_SKEWED] = fmin(above, below) < few * (above + below),
                                      [EMD_ONE_OUTCOME] = fmin(wins, n - wins) < few * n,
@@ -190,22 +191,16 @@ int emd_panels_assess(emd_panels *panels, size_t bin_size, emd_error *err)
 
 void emd_faults_describe(unsigned faults, char *text)
 {
-    static const char *const words[EMD_FAULTS] = {
-        "falling",        "B piled at 0 and 1",
-        "B piled at 1/2", "B skewed to one side", "bconf almost always the same",
-        "flat",           "too few experiments"};
+    static const char *const words[EMD_FAULTS] = {"falling",
+                                                  "B piled at 0 and 1",
+                                                  "B piled at 1/2",
+                                                  "B skewed to one side",
+                                                  "bconf almost always the same",
+                                                  "flat",
+                                                  "too few experiments"};
     char *end = text;
     *end = 0;
     for (unsigned fault = 0; fault < EMD_FAULTS; fault++)
         if (faults & BIT(fault))
             end = stpcpy(stpcpy(end, end > text ? ", " : ""), words[fault]);
-}
-
-const char *emd_bin_region(const emd_bin *bin)
-{
-    const double claim = fmax(bin->bemd, 1 - bin->bemd),
-                 right = bin->bemd > 0.5 ? bin->bconf : 1 - bin->bconf;
-    return right >= claim || bin->bemd == 0.5 ? "safe"
-           : right > 1 - claim                ? "overconfident"
-                                              : "discouraged";
 }

@@ -1,6 +1,7 @@
 #include <emd/findings.h>
 
 #include "core/statistics.h"
+#include "emd/baseline.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -161,4 +162,51 @@ void emd_find_in_verdicts(size_t count, const emd_comparison *comparisons,
             before = now.outcome;
         }
     }
+}
+
+static int find_lack_of_skill(const emd_prediction_table *table, bool has_baseline,
+                              const emd_listener *listener, emd_error *err)
+{
+    emd_prediction_table given = *table;
+    double constant;
+    if (has_baseline)
+        constant = table->models[--given.count].risk;
+    else if (baseline_risk(table, &constant, err))
+        return -1;
+    const size_t best = emd_prediction_table_best(&given);
+    if (table->models[best].risk >= constant - 1e-9 * fabs(constant))
+        tell(listener, EMD_FOUND_NO_SKILL, best,
+             "no model beats a constant: its mean loss is %.4g, and the best model, \"%.100s\", "
+             "has %.4g",
+             constant, table->models[best].name, table->models[best].risk);
+    return 0;
+}
+
+static size_t first_model_with(const emd_prediction_table *table, bool held_out)
+{
+    size_t i = 0;
+    while (i < table->count && table->models[i].held_out != held_out)
+        i++;
+    return i;
+}
+
+int emd_find_in_predictions(const emd_prediction_table *table, const emd_loss_table *losses,
+                            bool has_baseline, const emd_listener *listener, emd_error *err)
+{
+    if (find_lack_of_skill(table, has_baseline, listener, err))
+        return -1;
+    const size_t with = first_model_with(table, true), without = first_model_with(table, false);
+    if (with < table->count && without < table->count)
+        tell(listener, EMD_FOUND_IN_SAMPLE, without,
+             "\"%.100s\" is judged on held-out predictions, but \"%.100s\" has none: that flatters "
+             "it if it was fitted to these rows",
+             table->models[with].name, table->models[without].name);
+
+    /* Sorted rows are worth a remark only where they would otherwise count for half or less. */
+    const size_t best = emd_prediction_table_best(table);
+    const emd_loss_facts *facts = &losses->models[best].facts;
+    if (!table->groups && facts->sorted_by_observation && facts->residual_time >= 2)
+        tell(listener, EMD_FOUND_SORTED, best,
+             "the rows are sorted by their observations, so they are taken as independent");
+    return 0;
 }

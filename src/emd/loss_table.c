@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "emd/facts_table.h"
+#include "emd/scatter.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,8 +26,10 @@ emd_model_losses *emd_loss_table_model(emd_loss_table *table, const char *name, 
         return NULL;
     emd_model_losses *model = &table->models[table->count];
     *model = (emd_model_losses){.name = copy_text(name, strlen(name), err), .cell = -1};
-    table->count += model->name != NULL;
-    return model->name ? model : NULL;
+    if (!model->name)
+        return NULL;
+    table->count++;
+    return model;
 }
 
 double *emd_losses_extend(emd_losses *losses, size_t n, emd_error *err)
@@ -73,19 +76,19 @@ static emd_model_losses *model_of(emd_loss_table *table, const emd_reader *reade
 /* The set that the word names, or NULL. The paper calls observed losses "mixed". */
 static emd_losses *set_of(emd_model_losses *model, const char *word, emd_error *err)
 {
-    size_t source = 0;
-    while (source < EMD_SOURCES && strcasecmp(word, emd_source_names[source]) != 0)
-        source++;
-    emd_losses *set = &model->sets[source % EMD_SOURCES];
-    if (source == EMD_SOURCES && strcasecmp(word, "mixed") != 0)
+    size_t source = EMD_OBSERVED;
+    if (strcasecmp(word, "mixed") != 0)
+        while (source < EMD_SOURCES && strcasecmp(word, emd_source_names[source]) != 0)
+            source++;
+    if (source == EMD_SOURCES)
         emd_error_set(err, EMD_BAD_DATA,
                       "column \"source\": \"%.60s\" is not observed, synthetic or test", word);
-    else if (set->closed)
+    else if (model->sets[source].closed)
         emd_error_set(err, EMD_BAD_DATA,
                       "model \"%.100s\" is given twice: an earlier table has its %s losses",
                       model->name, word);
     else
-        return set;
+        return &model->sets[source];
     return NULL;
 }
 
@@ -99,14 +102,13 @@ typedef struct {
     double experiment;
 } intake;
 
-/* A row's group must be named, or all such rows would pass for one group. */
 static int add_groups(emd_losses *groups, const emd_reader *reader, size_t first, size_t stop,
                       size_t slot, emd_error *err)
 {
     const emd_rows *rows = emd_reader_rows(reader);
     for (size_t i = first; i < stop; i++) {
         const char *label = emd_reader_text(reader, rows->cells[i * rows->width + slot]);
-        if (!*label || strcmp(label, "NA") == 0)
+        if (is_missing_group(label))
             return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: the group is missing",
                             emd_reader_file(reader), rows->lines[i]);
     }

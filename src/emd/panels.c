@@ -115,14 +115,6 @@ int emd_panels_add(emd_panels *panels, const emd_panel_key *key, double c, emd_t
     return 0;
 }
 
-const emd_panel *emd_panels_other_method(const emd_panels *panels)
-{
-    for (size_t i = 1; i < panels->count; i++)
-        if (!emd_method_equal(&panels->panels[i].method, &panels->panels[0].method))
-            return &panels->panels[i];
-    return NULL;
-}
-
 static void drop_curves_after(emd_panel *panel, size_t kept)
 {
     for (; panel->count > kept; panel->count--) {

@@ -2,9 +2,10 @@
 #include <emd/prediction_table.h>
 
 #include "core/memory.h"
-#include "table/whole.h"
+#include "emd/scatter.h"
 
 #include <emd/number.h>
+#include <emd/table.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,8 +66,8 @@ static int use_observations(reading *job, emd_error *err)
     if (use_column(job, job->observed_name, EMD_FINITE, "the observations", &job->observed_slot,
                    err) == 0)
         return 0;
-    if (!request->observed && request->observed_remedy)
-        emd_error_prefix(err, "%s", request->observed_remedy);
+    if (!request->observed && !err->settings)
+        err->settings = "observed";
     return -1;
 }
 
@@ -155,15 +156,10 @@ static int add_recorded_models(reading *job, emd_error *err)
     return 0;
 }
 
-static const char *models_remedy(const reading *job)
-{
-    return job->request->models_remedy ? job->request->models_remedy : "name the models";
-}
-
 static int add_remaining_columns(reading *job, emd_error *err)
 {
     const emd_choice choice = {
-        .role = "models", .remedy = models_remedy(job), .observed = job->observed_name};
+        .role = "models", .remedy = "name the models", .observed = job->observed_name};
     size_t count;
     const size_t *columns;
     if (emd_reader_choose(job->reader, &choice, &count, &columns, err))
@@ -187,9 +183,9 @@ static int list_models(reading *job, emd_error *err)
             return -1;
     }
     if (job->table->count == 0) {
-        emd_error_set(err, EMD_BAD_DATA, "no column of predictions follows the observations (%s)",
-                      models_remedy(job));
-        return fail_at(job, emd_reader_header_line(job->reader), err);
+        return EMD_FAIL_FOR("models", err, EMD_BAD_DATA,
+                            "%s:%zu: no column of predictions follows the observations",
+                            emd_reader_file(job->reader), emd_reader_header_line(job->reader));
     }
     if (request->scale_count > 1 && request->scale_count != job->table->count)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT,
@@ -279,17 +275,17 @@ static int check_one_fit(const reading *job, emd_error *err)
     return 0;
 }
 
-static int check_groups(const reading *job, const whole_table *cells, emd_error *err)
+static int check_groups(const reading *job, const emd_table *cells, emd_error *err)
 {
     if (job->group_slot == NO_SLOT)
         return 0;
-    const double *groups = cells->columns[job->group_slot];
-    const bool is_text = job->group_slot != job->scale_slot;
+    const emd_column *column = &cells->columns[job->group_slot];
+    const double *groups = column->values;
     bool varies = false;
-    for (size_t i = 0; i < cells->count; i++) {
-        if (is_text && !*emd_reader_text(job->reader, groups[i])) {
+    for (size_t i = 0; i < cells->rows; i++) {
+        if (column->levels && is_missing_group(column->levels[(size_t)groups[i]])) {
             emd_error_set(err, EMD_BAD_DATA, "this row has no group");
-            return fail_at(job, whole_table_line(cells, i), err);
+            return fail_at(job, emd_table_line(cells, i), err);
         }
         varies |= groups[i] != groups[0];
     }
@@ -300,11 +296,11 @@ static int check_groups(const reading *job, const whole_table *cells, emd_error 
     return 0;
 }
 
-static int check_rows(const reading *job, const whole_table *cells, emd_error *err)
+static int check_rows(const reading *job, const emd_table *cells, emd_error *err)
 {
-    if (cells->count < 2) {
+    if (cells->rows < 2) {
         emd_error_set(err, EMD_BAD_DATA, "at least two observations are needed");
-        return fail_at(job, whole_table_line(cells, 0), err);
+        return fail_at(job, emd_table_line(cells, 0), err);
     }
     if (check_one_fit(job, err))
         return -1;
@@ -317,14 +313,14 @@ static const double *column_in(const emd_prediction_table *table, size_t slot)
 }
 
 /* The table takes over the arrays. */
-static void take_columns(const reading *job, whole_table *cells)
+static int take_columns(const reading *job, emd_table *cells, emd_error *err)
 {
     emd_prediction_table *table = job->table;
-    table->rows = cells->count;
-    table->arrays = cells->columns;
-    table->array_count = table->array_capacity = cells->width;
-    cells->columns = NULL;
-    cells->width = 0;
+    table->rows = cells->rows;
+    if (reserve(&table->arrays, &table->array_capacity, cells->width, sizeof *table->arrays, err))
+        return -1;
+    for (size_t slot = 0; slot < cells->width; slot++)
+        table->arrays[table->array_count++] = emd_table_take(cells, slot);
     table->observed = column_in(table, job->observed_slot);
     table->groups = column_in(table, job->group_slot);
     table->common_scales = column_in(table, job->scale_slot);
@@ -335,6 +331,7 @@ static void take_columns(const reading *job, whole_table *cells)
         prediction->values = column_in(table, job->models[i].values);
         prediction->scales = column_in(table, job->models[i].scales);
     }
+    return 0;
 }
 
 int emd_prediction_table_read(emd_prediction_table *table, emd_reader *reader,
@@ -342,7 +339,7 @@ int emd_prediction_table_read(emd_prediction_table *table, emd_reader *reader,
 {
     int status = -1;
     reading job = {table, reader, request, .scale_slot = NO_SLOT, .group_slot = NO_SLOT};
-    whole_table cells = {0};
+    emd_table *cells = NULL;
     job.slots = allocate(emd_reader_columns(reader), sizeof *job.slots, err);
     if (!job.slots || use_shared_columns(&job, err) || list_models(&job, err))
         goto done;
@@ -352,12 +349,12 @@ int emd_prediction_table_read(emd_prediction_table *table, emd_reader *reader,
     for (size_t i = 0; i < table->count; i++)
         if (use_model(&job, i, err))
             goto done;
-    if (whole_table_read(&cells, reader, err) || check_rows(&job, &cells, err))
+    cells = emd_table_read(reader, err);
+    if (!cells || check_rows(&job, cells, err))
         goto done;
-    take_columns(&job, &cells);
-    status = 0;
+    status = take_columns(&job, cells, err);
 done:
-    whole_table_free(&cells);
+    emd_table_free(cells);
     free(job.models);
     free(job.slots);
     return status;

@@ -3,6 +3,7 @@
 #define EMD_SCATTER_H
 
 #include <emd/ppf.h>
+#include <string.h>
 
 /* `groups` is NULL or as for emd_candidate_from_facts(). `scatter` then needs scatter_free(), also
  * after a failure. */
@@ -10,5 +11,11 @@ int scatter_of_losses(emd_scatter *scatter, size_t n, const double *losses, cons
                       emd_error *err) EMD_MUST_USE;
 
 void scatter_free(emd_scatter *scatter);
+
+/* Rows without a label must be refused, or they would all pass for one group. */
+static inline bool is_missing_group(const char *label)
+{
+    return !*label || strcmp(label, "NA") == 0;
+}
 
 #endif

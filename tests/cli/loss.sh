@@ -77,5 +77,6 @@ omits 'a growth curve is not' 'sorted by' sorted.csv
 
 refuses 'one group' 1 'at least two groups' emd-loss --group site < <(sed 's/^[qr],/p,/' six.csv)
 refuses 'a row without a group' 1 ':4: this row has no group' emd-loss --group site < <(sed '4s/^q//' six.csv)
+refuses 'a row whose group is NA' 1 ':4: this row has no group' emd-loss --group site < <(sed '4s/^q/NA/' six.csv)
 refuses 'an unknown group' 1 'subject' emd-loss --group subject six.csv
 refuses 'the observations as groups' 2 'cannot also be the groups' emd-loss --group observed six.csv

@@ -59,8 +59,7 @@ static int as_calibration(emd_reader *reader, size_t choice, emd_error *err)
 {
     emd_panels panels = {0};
     const int status = emd_panels_read(&panels, reader, "t", err) ||
-                       emd_panels_assess(&panels, choice % 3, err) ||
-                       isnan(emd_panels_recommend(&panels));
+                       emd_panels_assess(&panels, choice % 3, err) || isnan(panels.advice.c);
     emd_panels_free(&panels);
     return status;
 }

@@ -1,6 +1,8 @@
 /* Reading calibration tables. */
 #include <emd/curve.h>
 
+#include "emd/advice.h"
+
 #include <math.h>
 
 enum { EXPERIMENT, C, BEMD, BCONF, OPTIONAL };
@@ -99,7 +101,7 @@ int emd_panels_read(emd_panels *panels, emd_reader *reader, const char *file, em
 
 static int check_usable(const emd_panels *panels, emd_error *err)
 {
-    const emd_panel *other = emd_panels_other_method(panels);
+    const emd_panel *other = other_method(panels);
     if (other) {
         char first[EMD_METHOD_SIZE], second[EMD_METHOD_SIZE];
         emd_method_describe(&panels->panels->method, first);

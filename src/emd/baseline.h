@@ -1,0 +1,11 @@
+#ifndef EMD_BASELINE_H
+#define EMD_BASELINE_H
+
+#include <emd/prediction_table.h>
+
+/* The risk of the model that emd_prediction_table_add_baseline() would add; NaN if no constant can
+ * be fitted. To save time, it is approximate where it is clearly above or below the best model's.
+ */
+int baseline_risk(const emd_prediction_table *table, double *risk, emd_error *err) EMD_MUST_USE;
+
+#endif
