@@ -8,6 +8,8 @@
 #include <emd/method.h>
 #include <stdint.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_MAX_CONDITIONS 8
 #define EMD_MAX_EXPERIMENTS 1000000000
 
@@ -77,5 +79,7 @@ int emd_calibrate(const emd_calibration *calibration, const emd_design *design, 
 int emd_calibrate_table(const emd_calibration *calibration, emd_reader *reader,
                         int (*wanted)(void *data, uint64_t number, emd_error *err),
                         emd_context *context, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

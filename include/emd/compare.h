@@ -7,6 +7,8 @@
 #include <emd/process.h>
 #include <stdbool.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_DEFAULT_C 0.25
 #define EMD_DEFAULT_THRESHOLD 0.95
 #define EMD_DEFAULT_PATHS 10240 /* B's standard error is then below 0.005 */
@@ -68,5 +70,7 @@ emd_verdict emd_verdict_on(const emd_comparison *comparison, const emd_candidate
 /* log10(B / (1 - B)). When B is 0 or 1 it is a bound: the ratio for the closest other B that so
  * many paths could have given. */
 double emd_log10_odds(double b, size_t paths, bool *is_bound);
+
+EMD_END_DECLS
 
 #endif

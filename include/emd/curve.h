@@ -9,6 +9,8 @@
 #include <emd/reader.h>
 #include <stdint.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_MAX_PANELS 1000
 #define EMD_MAX_CURVES 1024 /* in a panel */
 
@@ -150,5 +152,7 @@ void emd_advice_remedy(const emd_advice *advice, char *text);
 /* The faults in words, separated by commas. */
 #define EMD_FAULTS_SIZE 256
 void emd_faults_describe(unsigned faults, char *text);
+
+EMD_END_DECLS
 
 #endif

@@ -3,8 +3,11 @@
 #ifndef EMD_FACTS_H
 #define EMD_FACTS_H
 
+#include <emd/macros.h>
 #include <stdbool.h>
 #include <stddef.h>
+
+EMD_BEGIN_DECLS
 
 /* Is loss i of every model that of observation i? */
 typedef enum {
@@ -25,5 +28,7 @@ typedef struct {
  * observed - predicted. `in_nats` says that the losses are negative log densities. */
 emd_loss_facts emd_loss_facts_of(size_t n, const double *observed, const double *predicted,
                                  const double *residuals, bool in_nats);
+
+EMD_END_DECLS
 
 #endif

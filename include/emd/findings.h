@@ -4,6 +4,8 @@
 
 #include <emd/compare.h>
 
+EMD_BEGIN_DECLS
+
 typedef enum {
     EMD_FOUND_UNIT,          /* what the losses were divided by */
     EMD_FOUND_HEAVY_TAIL,    /* a few losses carry much of a model's sum */
@@ -48,5 +50,7 @@ void emd_find_in_risks(size_t count, const emd_comparison *comparisons,
 void emd_find_in_verdicts(size_t count, const emd_comparison *comparisons,
                           const emd_candidate *candidates, double threshold,
                           const emd_listener *listener);
+
+EMD_END_DECLS
 
 #endif

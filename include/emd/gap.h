@@ -4,6 +4,8 @@
 
 #include <emd/ppf.h>
 
+EMD_BEGIN_DECLS
+
 /* How many neighbouring rows are worth one independent row: the autocorrelation time of the
  * model's residuals or of its losses, whichever is larger. It is 1 if the rows are grouped, or
  * their order is unknown or comes from sorting. */
@@ -31,5 +33,7 @@ emd_gap emd_gap_between(const emd_candidate *a, const emd_candidate *b, double d
 
 /* The chance of so large a gap, of either sign, between models of equal risk, by Student's law. */
 double emd_gap_p_value(const emd_gap *gap);
+
+EMD_END_DECLS
 
 #endif

@@ -11,6 +11,8 @@
 #include <emd/findings.h>
 #include <emd/prediction_table.h>
 
+EMD_BEGIN_DECLS
+
 /* Whatever is 0 takes its default, and a NULL pointer to these settings takes them all. */
 typedef struct {
     size_t c_count;
@@ -54,5 +56,7 @@ void emd_judgement_write_pairs(const emd_judgement *judgement, emd_writer *write
 /* The gap in mean loss for every ordered pair. `distances` is from emd_distances(). */
 void emd_gaps_write(const emd_candidates *candidates, const double *distances, emd_writer *writer,
                     const emd_listener *listener);
+
+EMD_END_DECLS
 
 #endif

@@ -11,6 +11,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+EMD_BEGIN_DECLS
+
 typedef struct {
     size_t count;
     const double *observed;  /* [count]; not read by information, quantile and draw */
@@ -81,5 +83,7 @@ struct emd_law_type {
 
 /* Cauchy's law is Student's with one degree of freedom. */
 extern const emd_law_type emd_gaussian_law, emd_laplace_law, emd_student_law;
+
+EMD_END_DECLS
 
 #endif

@@ -7,6 +7,8 @@
 
 #include <emd/law.h>
 
+EMD_BEGIN_DECLS
+
 typedef enum {
     EMD_GAUSSIAN, /* ln(sqrt(2 pi) s) + e^2 / (2 s^2) */
     EMD_CAUCHY,   /* ln(pi s) + ln(1 + e^2 / s^2) */
@@ -47,5 +49,7 @@ void emd_loss_noise_quantiles(const emd_loss *loss, size_t n, double *residuals)
 
 /* n random residuals of the noise at scale 1. */
 void emd_loss_noise_draws(const emd_loss *loss, const gsl_rng *rng, size_t n, double *residuals);
+
+EMD_END_DECLS
 
 #endif

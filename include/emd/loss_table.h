@@ -6,6 +6,8 @@
 #include <emd/reader.h>
 #include <emd/writer.h>
 
+EMD_BEGIN_DECLS
+
 /* EMD_TEST is the long, independent set of a calibration experiment. */
 typedef enum { EMD_OBSERVED, EMD_SYNTHETIC, EMD_TEST, EMD_SOURCES } emd_source;
 extern const char *const emd_source_names[EMD_SOURCES];
@@ -118,5 +120,7 @@ int emd_candidates_write(const emd_candidates *candidates, emd_writer *writer, e
     EMD_MUST_USE;
 
 void emd_candidates_free(emd_candidates *candidates);
+
+EMD_END_DECLS
 
 #endif

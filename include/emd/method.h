@@ -5,6 +5,8 @@
 #include <emd/reader.h>
 #include <emd/writer.h>
 
+EMD_BEGIN_DECLS
+
 /* As a unit: sqrt(2 var) of the best model's synthetic losses, found anew for each set of data. */
 #define EMD_UNIT_OF_SPREAD 0.0
 
@@ -29,5 +31,7 @@ void emd_method_write(const emd_method *method, emd_writer *writer);
 /* Given each comment of a calibration table in turn, keep `method` that of the rows that follow.
  * Start from EMD_PAPER_METHOD. */
 int emd_method_follow(emd_method *method, const emd_comment *comment, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

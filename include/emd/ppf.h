@@ -6,6 +6,8 @@
 #include <emd/prediction.h>
 #include <stddef.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_MAX_RESOLUTION 20
 #define EMD_MAX_MODELS 1000
 
@@ -90,5 +92,7 @@ size_t emd_least_risk(size_t count, const emd_candidate *candidates);
 
 /* Leaves all zeros, and accepts them. */
 void emd_candidate_free(emd_candidate *candidate);
+
+EMD_END_DECLS
 
 #endif

@@ -5,6 +5,8 @@
 #include <emd/facts.h>
 #include <emd/loss.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_DEFAULT_SYNTHETIC_COUNT 12000
 #define EMD_MAX_LOSS 1e300
 
@@ -36,5 +38,7 @@ typedef struct {
  * varies, its values are spread evenly among them. */
 int emd_prediction_synthetic_losses(const emd_prediction *prediction, size_t n, const double *noise,
                                     double *losses, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

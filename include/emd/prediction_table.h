@@ -8,6 +8,8 @@
 #include <emd/loss_table.h>
 #include <emd/prediction.h>
 
+EMD_BEGIN_DECLS
+
 typedef struct {
     char *name;
     emd_prediction prediction;
@@ -95,5 +97,7 @@ int emd_prediction_table_add_baseline(emd_prediction_table *table, emd_error *er
 int emd_find_in_predictions(const emd_prediction_table *table, const emd_loss_table *losses,
                             bool has_baseline, const emd_listener *listener, emd_error *err)
     EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

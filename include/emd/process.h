@@ -7,6 +7,8 @@
 #include <emd/ppf.h>
 #include <stdint.h>
 
+EMD_BEGIN_DECLS
+
 /* Paths are drawn this many at a time. Each depends only on the seed, the model's name and its
  * own number. */
 #define EMD_PATH_BLOCK 256
@@ -39,5 +41,7 @@ const double *emd_process_phi(const emd_process *process);
  * is NULL, their values (count x points). Threads may share a process. */
 int emd_process_draw(const emd_process *process, size_t block, size_t count, double *risks,
                      double *paths, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

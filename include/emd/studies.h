@@ -9,6 +9,8 @@
 #include <emd/figure.h>
 #include <emd/noise.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_MAX_STUDY_LENGTH 1000000
 
 typedef struct {
@@ -36,5 +38,7 @@ int emd_design_blackbody(emd_design *design, const emd_blackbody_conditions *con
 /* The paper's figure of some assessed panels, laid out for a type of output. */
 int emd_calibration_figure(emd_figure *figure, size_t count, const emd_panel *panels,
                            emd_figure_type type, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

@@ -1,7 +1,7 @@
 /* emd-calibrate blackbody: the paper's three distributions of conditions. */
 #include "cli/calibrate-run.h"
 
-#include "core/memory.h"
+#include "cli/support.h"
 
 #include <emd/studies.h>
 #include <math.h>

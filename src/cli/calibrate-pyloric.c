@@ -1,8 +1,7 @@
 /* emd-calibrate pyloric: the paper's factors and their levels. */
 #include "cli/calibrate-run.h"
 
-#include "core/memory.h"
-#include "core/text.h"
+#include "cli/support.h"
 
 #include <emd/number.h>
 #include <emd/studies.h>

@@ -18,7 +18,7 @@ static int check_same_models(const emd_loss_table *losses, const emd_reader *rea
         size_t i = 0;
         while (i < losses->count && strcasecmp(losses->models[i].name, name) != 0)
             i++;
-        if (i == losses->count && emd_reader_is_series(reader, column) &&
+        if (i == losses->count && emd_reader_is_variable(reader, column) &&
             !emd_reader_is_selected(reader, column))
             return EMD_FAIL_FOR("models", err, EMD_BAD_DATA,
                                 "%s:%zu: model \"%.100s\" has no observed losses",

@@ -267,7 +267,7 @@ int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_mis
 
 static int choose_models(emd_loss_table *table, emd_reader *reader, emd_error *err)
 {
-    const emd_choice choice = {.role = "models", .remedy = "name the models that are wanted"};
+    const emd_choice choice = {.role = "models", .settings = "models"};
     size_t count;
     const size_t *columns;
     if (emd_reader_choose(reader, &choice, &count, &columns, err))

@@ -159,7 +159,7 @@ static int add_recorded_models(reading *job, emd_error *err)
 static int add_remaining_columns(reading *job, emd_error *err)
 {
     const emd_choice choice = {
-        .role = "models", .remedy = "name the models", .observed = job->observed_name};
+        .role = "models", .settings = "models", .observed = job->observed_name};
     size_t count;
     const size_t *columns;
     if (emd_reader_choose(job->reader, &choice, &count, &columns, err))

@@ -132,7 +132,7 @@ equal 'nor times' "$(count "$(with at '5 Jan 2026 10:0'{1..6})")" '6 a 6 b'
 equal 'predictions may count' "$(count 'observed,a,b\n1.2,1,3\n1.9,2,3\n3.3,3,3\n4,4,3\n4.8,5,3\n')" '5 a 5 b'
 equal 'a model may predict 0 throughout' "$(count "$(with null 0{,,,,,})")" '6 a 6 b 6 null'
 rejects 'years beside the models' 'column "year" holds whole numbers from 1991 to 1996' "$(with year {1991..1996})"
-rejects 'folds beside the models' '(--models' "$(with fold 0 1 2 0 1 2)"
+rejects 'folds beside the models' '(see --models' "$(with fold 0 1 2 0 1 2)"
 equal 'unless the models are named' "$(count "$(with year {1991..1996})" --models b,a)" '6 b 6 a'
 refuses 'a fold that changes late' 1 'column "fold" holds whole numbers from 1 to 2' emd-loss \
     < <(echo observed,a,fold && printf '%s\n' 9{000..299}.5,9000,1 9300.5,9000,2)
