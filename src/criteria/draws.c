@@ -122,10 +122,8 @@ static int take_rows(reading *r, const emd_rows *rows, size_t first, size_t stop
                          rows->width, r->in_order ? NULL : r->order, err);
 }
 
-static int take_batch(void *context, const emd_reader *reader, emd_error *err)
+static int take_rows_and_comments(reading *r, const emd_rows *rows, emd_error *err)
 {
-    reading *r = context;
-    const emd_rows *rows = emd_reader_rows(reader);
     size_t first = 0;
     for (size_t i = 0; i < rows->comment_count; i++) {
         const size_t stop = rows->comments[i].row - r->rows_seen;
@@ -135,6 +133,11 @@ static int take_batch(void *context, const emd_reader *reader, emd_error *err)
     }
     r->rows_seen += rows->count;
     return take_rows(r, rows, first, rows->count, err);
+}
+
+static int take_batch(void *r, const emd_reader *reader, emd_error *err)
+{
+    return take_rows_and_comments(r, emd_reader_rows(reader), err);
 }
 
 /* Select a column that labels the draws, and give it the next slot. */
@@ -165,25 +168,35 @@ static int take_selected(reading *r, emd_reader *reader, const wide_columns *cho
     return emd_reader_each(reader, take_batch, r, err);
 }
 
-/* Take the rows that read_long_form() left in hand, with every column and any number. */
-static int take_held(reading *r, const wide_columns *chosen, emd_error *err)
+/* Take the rows of a table from read_every_column(), which may hold any number. */
+static int take_table(reading *r, const emd_table *table, const wide_columns *chosen,
+                      emd_error *err)
 {
-    const emd_rows *rows = emd_reader_rows(r->reader);
     for (size_t c = 0; c < chosen->labels.count; c++) {
         const size_t column = chosen->columns[r->order[c]];
         const bool is_numeric = emd_reader_is_numeric(r->reader, column);
         r->order[c] = column;
-        for (size_t row = 0; row < rows->count; row++)
-            if (!is_numeric || !isfinite(rows->cells[row * rows->width + column]))
+        for (size_t row = 0; row < table->rows; row++)
+            if (!is_numeric || !isfinite(table->columns[column].values[row]))
                 return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": not a finite number",
-                                emd_reader_file(r->reader), rows->lines[row],
+                                emd_reader_file(r->reader), emd_table_line(table, row),
                                 emd_reader_name(r->reader, column));
     }
-    if (chosen->chain < rows->width)
+    if (chosen->chain < table->width)
         r->chain_slot = chosen->chain;
-    if (chosen->draw < rows->width && emd_reader_is_numeric(r->reader, chosen->draw))
+    if (chosen->draw < table->width && emd_reader_is_numeric(r->reader, chosen->draw))
         r->draw_slot = chosen->draw;
-    return take_batch(r, r->reader, err);
+    double *cells = allocate(table->rows, table->width * sizeof *cells, err);
+    if (!cells)
+        return -1;
+    for (size_t row = 0; row < table->rows; row++)
+        for (size_t c = 0; c < table->width; c++)
+            cells[row * table->width + c] = table->columns[c].values[row];
+    const emd_rows rows = {table->rows, table->width, cells, .comment_count = table->comment_count,
+                           .comments = table->comments};
+    const int status = take_rows_and_comments(r, &rows, err);
+    free(cells);
+    return status;
 }
 
 /* Do the comments above the header come from Stan? If so, the header must be as Stan writes it. */
@@ -207,7 +220,7 @@ static int check_opening(const emd_reader *reader, bool *by_stan, emd_error *err
 }
 
 static int read_wide(emd_draws *draws, emd_reader *reader, const emd_draws_options *options,
-                     bool rows_in_hand, emd_error *err)
+                     const emd_table *in_memory, emd_error *err)
 {
     reading r = {.draws = draws,
                  .reader = reader,
@@ -220,12 +233,13 @@ static int read_wide(emd_draws *draws, emd_reader *reader, const emd_draws_optio
     int status = -1;
     if (check_opening(reader, &by_stan, err))
         goto done;
-    if (choose_wide_columns(reader, options, by_stan, &chosen, draws, err))
+    if (choose_wide_columns(reader, in_memory, options, by_stan, &chosen, draws, err))
         goto done;
     r.order = allocate(chosen.labels.count, sizeof *r.order, err);
     if (!r.order || matrix_admit(draws, reader, &chosen.labels, r.order, err))
         goto done;
-    if (rows_in_hand ? take_held(&r, &chosen, err) : take_selected(&r, reader, &chosen, err))
+    if (in_memory ? take_table(&r, in_memory, &chosen, err)
+                  : take_selected(&r, reader, &chosen, err))
         goto done;
     /* Settings at the very end are those of a chain that has no rows. */
     if (apply_settings(&r, err) || end_chain(&r, err))
@@ -236,6 +250,20 @@ done:
     free(r.order);
     free(r.tags);
     return status;
+}
+
+/* A table that may be in long form has to be in memory, to tell. Any other is streamed. */
+static int read_either_form(emd_draws *draws, emd_reader *reader, const emd_draws_options *options,
+                            emd_error *err)
+{
+    if (options->transposed || !may_be_long_form(reader))
+        return read_wide(draws, reader, options, NULL, err);
+    emd_table *table = read_every_column(reader, err);
+    int status = table ? take_long_form(draws, reader, table, options, err) : -1;
+    if (status == 0)
+        status = read_wide(draws, reader, options, table, err);
+    emd_table_free(table);
+    return status < 0 ? -1 : 0;
 }
 
 /* Replace the chains from number `first` on, which hold `count` draws, by so many equal ones. */
@@ -260,11 +288,7 @@ int emd_draws_read(emd_draws *draws, emd_reader *reader, const emd_draws_options
         return EMD_FAIL(err, EMD_BAD_DATA, "%s: a transposed matrix must be a single file", file);
     draws->transposed = options->transposed;
     draws->account[0] = 0;
-    const bool may_be_long = !options->transposed && may_be_long_form(reader);
-    const int was_long = may_be_long ? read_long_form(draws, reader, options, err) : 0;
-    if (was_long < 0)
-        return -1;
-    if (!was_long && read_wide(draws, reader, options, may_be_long, err))
+    if (read_either_form(draws, reader, options, err))
         return -1;
     if (draws->rows == rows_before)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s: no draws follow the warm-up", file);

@@ -153,7 +153,7 @@ static survey survey_header(const emd_reader *reader, const emd_draws_options *o
     return found;
 }
 
-typedef enum { EVERY_SERIES, THE_GROUP, WANTED_IN_THE_GROUP, WANTED_ANYWHERE } selection;
+typedef enum { EVERY_VARIABLE, THE_GROUP, WANTED_IN_THE_GROUP, WANTED_ANYWHERE } selection;
 
 static bool is_selected(selection rule, const heading *parsed, const emd_draws_options *options)
 {
@@ -170,38 +170,38 @@ static bool is_selected(selection rule, const heading *parsed, const emd_draws_o
     }
 }
 
-bool counts_rows(const emd_rows *rows, size_t column)
+bool counts_rows(const emd_table *table, size_t column)
 {
-    for (size_t row = 0; row < rows->count; row++)
-        if (rows->cells[row * rows->width + column] != rows->cells[column] + (double)row)
+    const double *values = table->columns[column].values;
+    for (size_t row = 0; row < table->rows; row++)
+        if (values[row] != values[0] + (double)row)
             return false;
-    return rows->count > 2;
+    return table->rows > 2;
 }
 
 /* Mark the columns that hold numbers and are not counters. */
-static int mark_series(emd_reader *reader, bool transposed, bool *is_series, emd_error *err)
+static int mark_variables(emd_reader *reader, const emd_table *in_memory, bool transposed,
+                          bool *is_variable, emd_error *err)
 {
-    const emd_rows *rows = emd_reader_rows(reader);
-    if (rows->count > 0) { /* read_long_form() has taken every column */
-        for (size_t c = 0; c < rows->width; c++)
-            is_series[c] = emd_reader_is_series(reader, c) && !counts_rows(rows, c);
+    if (in_memory) {
+        for (size_t c = 0; c < in_memory->width; c++)
+            is_variable[c] = emd_reader_is_variable(reader, c) && !counts_rows(in_memory, c);
         return 0;
     }
-    const emd_choice choice = {.role = transposed ? "draws" : "observations",
-                               .remedy = "remove it, or name it id"};
+    const emd_choice choice = {.role = transposed ? "draws" : "observations"};
     size_t count;
     const size_t *columns;
     if (emd_reader_choose(reader, &choice, &count, &columns, err))
         return -1;
     for (size_t i = 0; i < count; i++) {
-        is_series[columns[i]] = true;
+        is_variable[columns[i]] = true;
         emd_reader_set_role(reader, columns[i], NULL); /* the draws' own account tells of them */
     }
     return 0;
 }
 
 static int take_columns(const emd_reader *reader, const emd_draws_options *options, selection rule,
-                        const bool *is_series, wide_columns *chosen, emd_draws *draws,
+                        const bool *is_variable, wide_columns *chosen, emd_draws *draws,
                         emd_error *err)
 {
     size_t skipped = 0;
@@ -210,8 +210,8 @@ static int take_columns(const emd_reader *reader, const emd_draws_options *optio
         const char *name = emd_reader_name(reader, c);
         heading parsed;
         parse_heading(name, &parsed);
-        if (!is_selected(rule, &parsed, options) || (rule == EVERY_SERIES && !is_series[c])) {
-            if (rule == EVERY_SERIES && skipped++ < MOST_LISTED)
+        if (!is_selected(rule, &parsed, options) || (rule == EVERY_VARIABLE && !is_variable[c])) {
+            if (rule == EVERY_VARIABLE && skipped++ < MOST_LISTED)
                 add_to_account(draws, "%s%.30s", skipped > 1 ? ", " : "not observations: ", name);
             continue;
         }
@@ -288,8 +288,9 @@ static const char *approximation_by_columns(const emd_reader *reader)
     return emd_reader_has(reader, "lp_approx__") ? "variational, Pathfinder or Laplace" : NULL;
 }
 
-int choose_wide_columns(emd_reader *reader, const emd_draws_options *options, bool by_stan,
-                        wide_columns *chosen, emd_draws *draws, emd_error *err)
+int choose_wide_columns(emd_reader *reader, const emd_table *in_memory,
+                        const emd_draws_options *options, bool by_stan, wide_columns *chosen,
+                        emd_draws *draws, emd_error *err)
 {
     const size_t columns = emd_reader_columns(reader);
     *chosen = (wide_columns){.chain = columns, .draw = columns};
@@ -298,7 +299,7 @@ int choose_wide_columns(emd_reader *reader, const emd_draws_options *options, bo
         return -1;
     const survey found = options->transposed ? (survey){0} : survey_header(reader, options, chosen);
     const bool is_named = options->variable_count > 0;
-    selection rule = EVERY_SERIES;
+    selection rule = EVERY_VARIABLE;
     if (found.has_log_likelihood_group && !is_named)
         rule = THE_GROUP;
     else if (found.group_has_wanted)
@@ -306,14 +307,15 @@ int choose_wide_columns(emd_reader *reader, const emd_draws_options *options, bo
     else if (is_named || found.has_wanted || found.has_groups || by_stan ||
              emd_reader_has(reader, "lp__"))
         rule = WANTED_ANYWHERE;
-    bool *is_series = allocate(columns, sizeof *is_series, err);
-    if (!is_series)
+    bool *is_variable = allocate(columns, sizeof *is_variable, err);
+    if (!is_variable)
         return -1;
-    int status =
-        rule == EVERY_SERIES ? mark_series(reader, options->transposed, is_series, err) : 0;
+    int status = rule == EVERY_VARIABLE
+                     ? mark_variables(reader, in_memory, options->transposed, is_variable, err)
+                     : 0;
     if (status == 0)
-        status = take_columns(reader, options, rule, is_series, chosen, draws, err);
-    free(is_series);
+        status = take_columns(reader, options, rule, is_variable, chosen, draws, err);
+    free(is_variable);
     if (status)
         return -1;
 
@@ -329,8 +331,8 @@ int choose_wide_columns(emd_reader *reader, const emd_draws_options *options, bo
                         emd_reader_file(reader), emd_reader_header_line(reader));
     if (by_stan && !is_named && check_stan_elements(reader, &chosen->labels, err))
         return -1;
-    draws->is_plain = rule == EVERY_SERIES && chosen->chain == columns && chosen->draw == columns &&
-                      !options->transposed && options->chains == 0;
+    draws->is_plain = rule == EVERY_VARIABLE && chosen->chain == columns &&
+                      chosen->draw == columns && !options->transposed && options->chains == 0;
     if (!draws->approximation && !by_stan)
         draws->approximation = approximation_by_columns(reader);
     return 0;

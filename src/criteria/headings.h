@@ -3,6 +3,7 @@
 #define CRITERIA_HEADINGS_H
 
 #include <emd/draws.h>
+#include <emd/table.h>
 
 enum { LABEL_SIZE = 512 };
 
@@ -41,13 +42,15 @@ typedef struct {
 } wide_columns;
 
 /* Choose them, and set the account, is_plain, approximation and needs_variable of `draws`.
+ * `in_memory` has the reader's rows if they have been read, and is otherwise NULL.
  * `chosen` needs wide_columns_free(), even after a failure. */
-int choose_wide_columns(emd_reader *reader, const emd_draws_options *options, bool by_stan,
-                        wide_columns *chosen, emd_draws *draws, emd_error *err) EMD_MUST_USE;
+int choose_wide_columns(emd_reader *reader, const emd_table *in_memory,
+                        const emd_draws_options *options, bool by_stan, wide_columns *chosen,
+                        emd_draws *draws, emd_error *err) EMD_MUST_USE;
 void wide_columns_free(wide_columns *chosen);
 
 /* Does this column of the rows go up by one from each to the next? */
-bool counts_rows(const emd_rows *rows, size_t column);
+bool counts_rows(const emd_table *table, size_t column);
 
 /* Add to the account of `draws`, as far as it has room. */
 void add_to_account(emd_draws *draws, const char *format, ...) EMD_PRINTF(2, 3);

@@ -28,8 +28,7 @@ typedef struct {
 typedef struct {
     const emd_reader *reader;
     const emd_draws_options *options;
-    const emd_rows *rows;
-    bool is_text[MOST_COLUMNS];
+    const emd_table *table;
     size_t chain; /* MOST_COLUMNS if there is no such column */
     column_list counters, keys, values;
     partition draws;
@@ -51,7 +50,12 @@ static const char *name_of(const long_table *t, size_t column)
 
 static double cell_at(const long_table *t, size_t row, size_t column)
 {
-    return t->rows->cells[row * t->rows->width + column];
+    return t->table->columns[column].values[row];
+}
+
+static bool is_text(const long_table *t, size_t column)
+{
+    return t->table->columns[column].levels != NULL;
 }
 
 static bool is_named_value(const char *name)
@@ -128,10 +132,10 @@ static int partition_rows(const long_table *t, const column_list *by, partition 
 {
     size_t *slots = NULL, slot_count = 0, capacity = 0;
     int status = -1;
-    *p = (partition){.of_row = allocate(t->rows->count, sizeof *p->of_row, err)};
+    *p = (partition){.of_row = allocate(t->table->rows, sizeof *p->of_row, err)};
     if (!p->of_row)
         goto done;
-    for (size_t row = 0; row < t->rows->count; row++) {
+    for (size_t row = 0; row < t->table->rows; row++) {
         if (2 * p->count >= slot_count) {
             free(slots);
             slot_count = larger(4 * slot_count, 256);
@@ -156,7 +160,7 @@ done:
 
 static bool is_whole(const long_table *t, size_t column)
 {
-    for (size_t row = 0; row < t->rows->count; row++)
+    for (size_t row = 0; row < t->table->rows; row++)
         if (cell_at(t, row, column) != floor(cell_at(t, row, column)))
             return false;
     return true;
@@ -172,16 +176,16 @@ static bool is_wanted_column(const long_table *t, size_t column)
 static void sort_columns(long_table *t)
 {
     t->chain = MOST_COLUMNS;
-    for (size_t c = 0; c < t->rows->width; c++) {
+    for (size_t c = 0; c < t->table->width; c++) {
         const column_role role = role_in(t->reader, c);
         const bool is_declared = is_named_value(name_of(t, c)) || is_wanted_column(t, c);
         if (role == IS_CHAIN)
             t->chain = c;
         if (role == IS_CHAIN || role == IS_DRAW)
             add_column(&t->counters, c);
-        else if (role == IS_DIAGNOSTIC || (!t->is_text[c] && counts_rows(t->rows, c)))
+        else if (role == IS_DIAGNOSTIC || (!is_text(t, c) && counts_rows(t->table, c)))
             continue;
-        else if (!is_declared && (t->is_text[c] || is_whole(t, c)))
+        else if (!is_declared && (is_text(t, c) || is_whole(t, c)))
             add_column(&t->keys, c);
         else
             add_column(&t->values, c);
@@ -206,7 +210,7 @@ static int is_coordinate(const long_table *t, size_t column, emd_error *err)
     if (!seen)
         goto done;
     size_t count = 0;
-    for (size_t row = 0; row < t->rows->count; row++)
+    for (size_t row = 0; row < t->table->rows; row++)
         if (t->draws.of_row[row] == 0 && !seen[levels.of_row[row]]) {
             seen[levels.of_row[row]] = true;
             count++;
@@ -248,13 +252,13 @@ static int drop_foreign_keys(const long_table *t, size_t value, column_list *key
         partition p;
         const int status = partition_rows(t, &others, &p, err);
         size_t row = 0;
-        while (status == 0 && row < t->rows->count &&
+        while (status == 0 && row < t->table->rows &&
                cell_at(t, row, value) == cell_at(t, p.first_row[p.of_row[row]], value))
             row++;
         partition_free(&p);
         if (status)
             return -1;
-        if (row == t->rows->count)
+        if (row == t->table->rows)
             *keys = fewer;
     }
     return 0;
@@ -264,7 +268,7 @@ static bool names_variables(const long_table *t, size_t column)
 {
     static const char *const names[] = {"variable", "parameter", "parameters", "name", "key"};
     const char *name = name_of(t, column);
-    for (size_t i = 0; t->is_text[column] && i < COUNT_OF(names); i++)
+    for (size_t i = 0; is_text(t, column) && i < COUNT_OF(names); i++)
         if (strcasecmp(name + (*name == '.'), names[i]) == 0)
             return true;
     return false;
@@ -275,8 +279,9 @@ static void append_cell(const long_table *t, size_t row, size_t column, char *te
     const size_t length = strlen(text);
     const char *dot = length > 0 ? "." : "";
     const double cell = cell_at(t, row, column);
-    if (t->is_text[column])
-        snprintf(text + length, LABEL_SIZE - length, "%s%s", dot, emd_reader_text(t->reader, cell));
+    if (is_text(t, column))
+        snprintf(text + length, LABEL_SIZE - length, "%s%s", dot,
+                 t->table->columns[column].levels[(size_t)cell]);
     else
         snprintf(text + length, LABEL_SIZE - length, "%s%.15g", dot, cell);
 }
@@ -336,33 +341,34 @@ static int fill_cells(long_table *t, size_t value, const partition *p, const siz
 {
     const char *file = emd_reader_file(t->reader);
     const size_t draws = t->draws.count, size = t->labels.count * draws;
-    if (size - first * draws > 2 * t->rows->count)
+    if (size - first * draws > 2 * t->table->rows)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "%s: %zu rows do not give each of %zu observations at each of %zu draws",
-                        file, t->rows->count, t->labels.count - first, draws);
+                        file, t->table->rows, t->labels.count - first, draws);
     if (reserve(&t->cells, &t->capacity, size, sizeof *t->cells, err))
         return -1;
     for (size_t i = first * draws; i < size; i++)
         t->cells[i] = NAN;
-    for (size_t row = 0; row < t->rows->count; row++) {
+    for (size_t row = 0; row < t->table->rows; row++) {
         const size_t place = places[p->of_row[row]];
         if (place == SIZE_MAX)
             continue;
         double *cell = &t->cells[place * draws + t->draws.of_row[row]];
         const double x = cell_at(t, row, value);
-        if (!isfinite(x) || t->is_text[value])
+        if (!isfinite(x) || is_text(t, value))
             return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": not a finite number",
-                            file, t->rows->lines[row], name_of(t, value));
+                            file, emd_table_line(t->table, row), name_of(t, value));
         if (!isnan(*cell) && !(allow_repeats && *cell == x))
             return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: this draw of \"%.100s\" was given before",
-                            file, t->rows->lines[row], t->labels.names[place]);
+                            file, emd_table_line(t->table, row), t->labels.names[place]);
         *cell = x;
     }
     for (size_t i = first * draws; i < size; i++)
         if (isnan(t->cells[i]))
-            return EMD_FAIL(
-                err, EMD_BAD_DATA, "%s:%zu: no row gives \"%.100s\" at this line's draw", file,
-                t->rows->lines[t->draws.first_row[i % draws]], t->labels.names[i / draws]);
+            return EMD_FAIL(err, EMD_BAD_DATA,
+                            "%s:%zu: no row gives \"%.100s\" at this line's draw", file,
+                            emd_table_line(t->table, t->draws.first_row[i % draws]),
+                            t->labels.names[i / draws]);
     return 0;
 }
 
@@ -432,7 +438,7 @@ static int add_draws(const long_table *t, emd_draws *draws, emd_error *err)
             const double cell = cell_at(t, t->draws.first_row[d], column);
             if (column == t->chain)
                 tags[d].chain = cell;
-            else if (!t->is_text[column] && isfinite(cell))
+            else if (!is_text(t, column) && isfinite(cell))
                 tags[d].number = cell;
         }
     }
@@ -461,21 +467,22 @@ static int take_table(long_table *t, emd_draws *draws, emd_error *err)
     return add_draws(t, draws, err);
 }
 
-int read_long_form(emd_draws *draws, emd_reader *reader, const emd_draws_options *options,
-                   emd_error *err)
+emd_table *read_every_column(emd_reader *reader, emd_error *err)
 {
-    long_table t = {.reader = reader, .options = options};
-    for (size_t c = 0; c < emd_reader_columns(reader); c++) {
-        t.is_text[c] = !emd_reader_is_numeric(reader, c);
-        if (emd_reader_select(reader, c, t.is_text[c] ? EMD_TEXT : EMD_REAL, err))
-            return -1;
-    }
-    t.rows = emd_reader_rest(reader, err);
-    if (!t.rows)
-        return -1;
+    for (size_t c = 0; c < emd_reader_columns(reader); c++)
+        if (emd_reader_select(reader, c, emd_reader_is_numeric(reader, c) ? EMD_REAL : EMD_TEXT,
+                              err))
+            return NULL;
+    return emd_table_read(reader, err);
+}
+
+int take_long_form(emd_draws *draws, const emd_reader *reader, const emd_table *table,
+                   const emd_draws_options *options, emd_error *err)
+{
+    long_table t = {.reader = reader, .options = options, .table = table};
     sort_columns(&t);
     int status = partition_rows(&t, &t.counters, &t.draws, err);
-    const bool repeats = status == 0 && t.draws.count < t.rows->count;
+    const bool repeats = status == 0 && t.draws.count < table->rows;
     if (repeats)
         status = find_fractional_keys(&t, err);
     /* With no key and several columns of values, the draws of several runs were joined. */
