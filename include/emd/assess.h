@@ -9,8 +9,8 @@
 #define EMD_DEFAULT_DRAWS 4000
 
 typedef struct {
-    unsigned needs;       /* the EMD_NEEDS_ flags of the criteria that are wanted */
-    const emd_data *test; /* held-out data, or NULL */
+    unsigned needs;        /* the EMD_NEEDS_ flags of the criteria that are wanted */
+    const emd_table *test; /* held-out data, or NULL */
     uint64_t seed;
     size_t live_points;
     double dlogz;
@@ -38,7 +38,7 @@ typedef struct {
     emd_fit fit;               /* if EMD_LOGLIK is known */
     emd_prior_mean prior_mean; /* if its draws are above 0 */
     bool mixed_poorly;         /* as in emd_posterior */
-    emd_parameter_summary parameters[EMD_MAX_PARAMETERS];
+    emd_parameter_summary parameters[EMD_MAX_DIMENSIONS];
     emd_pointwise points, test_points;
     size_t mended; /* observations with a high Pareto k whose LOO came from the weighted draws */
     size_t test_count;
@@ -51,7 +51,7 @@ const emd_parameter *emd_missing_prior(const emd_model *model);
 /* Compute what is wanted, but for what needs a missing prior, missing test data or other models.
  * `progress`, which may be NULL, gains `share`. `result` needs emd_assessment_free(), even after
  * a failure. */
-int emd_assess(const emd_model *model, const emd_data *data, const emd_assess_settings *settings,
+int emd_assess(const emd_model *model, const emd_table *data, const emd_assess_settings *settings,
                emd_assessment *result, emd_progress *progress, double share, emd_error *err)
     EMD_MUST_USE;
 void emd_assessment_free(emd_assessment *result);

@@ -25,6 +25,7 @@
 #include <emd/figure.h>
 #include <emd/findings.h>
 #include <emd/fit.h>
+#include <emd/formula.h>
 #include <emd/gap.h>
 #include <emd/held_out.h>
 #include <emd/judgement.h>
@@ -35,6 +36,7 @@
 #include <emd/macros.h>
 #include <emd/method.h>
 #include <emd/model.h>
+#include <emd/model_set.h>
 #include <emd/noise.h>
 #include <emd/number.h>
 #include <emd/plot.h>
@@ -42,6 +44,7 @@
 #include <emd/ppf.h>
 #include <emd/prediction.h>
 #include <emd/prediction_table.h>
+#include <emd/predictor.h>
 #include <emd/process.h>
 #include <emd/pyloric.h>
 #include <emd/radiation.h>

@@ -1,84 +1,79 @@
-/* Regression models written as formulas: observation = prediction + scale * noise.
- * emd-fit(1) gives the syntax. A model may be used from several threads at once. */
+/* A model is a predictor, and a law for the observations about its predictions.
+ *
+ * <emd/formula.h> makes one from a text, and the calls below from a predictor of your own. It finds
+ * its columns by name in any table. It may be used from several threads at once. */
 #ifndef EMD_MODEL_H
 #define EMD_MODEL_H
 
 #include <emd/distribution.h>
-#include <emd/error.h>
 #include <emd/loss.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include <emd/predictor.h>
 
-#define EMD_MAX_FORMULA_BYTES 16384
-#define EMD_MAX_FORMULA_DEPTH 200
-#define EMD_MAX_OPERATIONS 16384 /* in a model and its derivatives */
-#define EMD_MAX_PARAMETERS 128
+EMD_BEGIN_DECLS
 
-typedef struct {
-    const char *name;
-    double value;
-} emd_constant;
-
-/* What the names in a formula mean. Those not listed here are parameters. */
-typedef struct {
-    size_t column_count;
-    const char *const *columns;
-    size_t constant_count;
-    const emd_constant *constants;
-    const char *reserved; /* a name that is not data even if a column has it, or NULL */
-    const char *scale;    /* the noise scale, unless the model gives one; NULL for "sigma" */
-    emd_loss loss;
-    const char *observed; /* the name of the column that is to be predicted, or NULL */
-} emd_model_setup;
+/* What a parameter does. The search for starts and the fit take short cuts by it. */
+typedef enum {
+    EMD_NONLINEAR,    /* it may move the predictions, in any way */
+    EMD_LINEAR,       /* they are linear in all such parameters together */
+    EMD_SCALE_SHAPE,  /* it moves only the scales */
+    EMD_SCALE_FACTOR, /* it only multiplies every row's scale alike; a model has at most one */
+    EMD_SCALE         /* in place of that: it is the scale of every row */
+} emd_role;
 
 typedef struct {
     char *name;
-    double start; /* NaN leaves the fit to find one */
-    bool positive;
+    emd_role role;
+    bool also_moves_scale; /* for the first two roles */
+    double start;          /* NaN leaves the fit to find one */
+    double low, high;      /* beyond these the likelihood is 0 */
     bool has_prior;
     emd_distribution prior;
 } emd_parameter;
 
-/* The caller may change what the parameters say, but for their names. */
 typedef struct {
     char *name;
-    emd_loss loss;
-    size_t parameter_count; /* in order of appearance; the scale's come last */
-    emd_parameter parameters[EMD_MAX_PARAMETERS];
-    size_t input_count;
-    size_t *inputs;       /* the columns that it reads, in order of appearance */
-    bool *constants_used; /* one for each of the setup's */
-    bool scale_varies;    /* from row to row */
-    bool scale_is_fitted; /* a parameter of its own multiplies the scale of every row alike */
-    struct emd_program *program;
+    const emd_predictor *predictor;
+    void *definition; /* the predictor's own */
+    emd_law law;
+    emd_loss loss; /* what a comparison scores: as a rule, minus that law's log density */
+
+    size_t parameter_count, input_count, output_count;
+    emd_parameter *parameters;
+    char **inputs, **outputs; /* the columns that it reads, and those that it predicts */
+
+    bool scale_varies; /* the predictor gives a scale for each row */
+    bool reads_text;   /* an input may be a column of text, whose values number its levels */
+    bool has_kinks;    /* its slopes can jump */
 } emd_model;
 
-typedef struct {
-    size_t count;
-    const double *observed;       /* count */
-    const double *const *columns; /* as in the setup, count values each; NULL where unused */
-} emd_data;
-
-/* Read "NAME = FORMULA" or "NAME = FORMULA; scale = FORMULA". A syntax error marks its place.
- * Returns a model for emd_model_free(), or NULL. */
-emd_model *emd_model_parse(const char *text, const emd_model_setup *setup, emd_error *err)
-    EMD_MUST_USE;
+/* A model with the law of that loss, and no parameters or columns yet. Returns it for
+ * emd_model_free(), or NULL. Only on success does it take over `definition`. */
+emd_model *emd_model_new(const char *name, const emd_predictor *predictor, void *definition,
+                         emd_loss loss, emd_error *err) EMD_MUST_USE;
 void emd_model_free(emd_model *model);
+
+/* Add one with no start, bounds or prior. Returns it, valid until the next is added, or NULL. */
+emd_parameter *emd_model_add_parameter(emd_model *model, const char *name, emd_role role,
+                                       emd_error *err) EMD_MUST_USE;
+int emd_model_add_input(emd_model *model, const char *column, emd_error *err) EMD_MUST_USE;
+int emd_model_add_output(emd_model *model, const char *column, emd_error *err) EMD_MUST_USE;
 
 /* The parameter of that name, or NULL. */
 emd_parameter *emd_model_parameter(emd_model *model, const char *name);
 
-/* The prediction and the noise scale at each row. They may come out as NaN or infinite.
- * `scales` and data->observed may be NULL. */
-int emd_model_predict(const emd_model *model, const double *parameters, const emd_data *data,
+/* Does a parameter of its own multiply the scale of every row alike? */
+bool emd_model_fits_scale(const emd_model *model);
+
+/* The prediction and the scale at each row, for one output after another. They may come out as NaN
+ * or infinite. `scales` may be NULL, and the table needs no observations. */
+int emd_model_predict(const emd_model *model, const double *parameters, const emd_table *data,
                       double *predictions, double *scales, emd_error *err) EMD_MUST_USE;
 
-/* A model joined to data, both of which must outlive it. What depends on the data alone is
- * computed once. The squared and absolute losses stand for Gaussian and Laplace noise here. */
+/* The likelihood function: a model joined to data, both of which must outlive it. */
 typedef struct emd_likelihood emd_likelihood;
 
 /* Make room for calls from threads 0 to `threads` - 1. Returns NULL on failure. */
-emd_likelihood *emd_likelihood_new(const emd_model *model, const emd_data *data, size_t threads,
+emd_likelihood *emd_likelihood_new(const emd_model *model, const emd_table *data, size_t threads,
                                    emd_error *err) EMD_MUST_USE;
 void emd_likelihood_free(emd_likelihood *likelihood);
 
@@ -86,8 +81,11 @@ void emd_likelihood_free(emd_likelihood *likelihood);
 double emd_likelihood_total(const emd_likelihood *likelihood, size_t thread,
                             const double *parameters);
 
-/* That of each of `count` rows from `first` on. Where the model is undefined it is not finite. */
+/* That of each of `count` rows from `first` on, summed over the outputs. Where the model is
+ * undefined it is not finite. */
 void emd_likelihood_rows(const emd_likelihood *likelihood, size_t thread, const double *parameters,
                          size_t first, size_t count, double *values);
+
+EMD_END_DECLS
 
 #endif

@@ -3,7 +3,9 @@
 #define EMD_RADIATION_H
 
 #include <emd/blackbody.h>
-#include <emd/model.h>
+#include <emd/formula.h>
+
+EMD_BEGIN_DECLS
 
 /* A law as a formula in the temperature T and the column `wavelength`. T starts at 4000 K, and is
  * positive for Planck's law. The priors are log-uniform: T on [1000, 10000] and sigma on
@@ -17,5 +19,7 @@ emd_model *emd_radiation_model(emd_radiation_law law, const char *wavelength,
 int emd_radiation_fit(emd_radiation_law law, size_t n, const double *wavelengths,
                       const double *readings, double *temperature, double *sigma, emd_error *err)
     EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

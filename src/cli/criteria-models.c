@@ -66,37 +66,14 @@ static void remark_on_sampling(report *r, const contender *m, size_t observation
 }
 
 /* A held-out row where the fitted model is undefined is an error with a place. */
-static int check_test(cli *app, const contender *m, const model_rows *test)
+static int check_test(cli *app, report *r, size_t m, const emd_table *test)
 {
-    const size_t n = test->data.count;
-    double *values = allocate(2 * n, sizeof *values, &app->err);
+    emd_prediction_table table = {0};
     const int status =
-        values ? models_predict(app, m->model, m->found.fit.parameters, test, values, values + n)
-               : -1;
-    free(values);
+        emd_model_set_predict_one(&r->models, m, r->contenders[m].found.fit.parameters, test,
+                                  EMD_NEW_ROWS, &table, &app->err);
+    emd_prediction_table_free(&table);
     return status;
-}
-
-/* Add a model's predictions of `judged`, which are the rows that it was fitted to or test rows. */
-static int add_predictions(cli *app, const criteria_settings *set, const contender *m,
-                           const model_rows *judged, emd_prediction_table *table)
-{
-    const double *parameters = m->found.fit.parameters;
-    double *values = emd_prediction_table_column(table, &app->err);
-    double *scales = values ? emd_prediction_table_column(table, &app->err) : NULL;
-    if (!scales || models_predict(app, m->model, parameters, judged, values, scales))
-        return -1;
-    const bool held_out = !set->models.in_sample;
-    if (held_out && !set->test && models_hold_out(app, m->model, parameters, judged, values))
-        return -1;
-    emd_predicted_model *added = emd_prediction_table_add(table, m->name, &app->err);
-    if (!added)
-        return -1;
-    added->prediction = (emd_prediction){table->rows, values, m->model->loss, scales[0],
-                                         m->model->scale_varies ? scales : NULL};
-    added->held_out = held_out;
-    added->refit_scale = held_out && m->model->scale_is_fitted;
-    return 0;
 }
 
 static void score_emd(report *r)
@@ -118,19 +95,23 @@ static void score_emd(report *r)
                       emd_log10_odds(1, paths, &any_bound));
 }
 
-static int compare_by_emd(cli *app, const criteria_settings *set, const model_rows *judged,
+static int compare_by_emd(cli *app, const criteria_settings *set, const emd_table *judged,
                           report *r)
 {
     emd_error *err = &app->err;
-    emd_prediction_table table = {
-        .rows = judged->data.count, .observed = judged->data.observed, .groups = judged->groups};
+    emd_prediction_table table = {0};
+    const emd_prediction_kind kind = set->models.in_sample ? EMD_IN_SAMPLE
+                                     : set->test           ? EMD_NEW_ROWS
+                                                           : EMD_HOLD_OUT;
     const emd_synthesis synthesis = {.count = EMD_DEFAULT_SYNTHETIC_COUNT};
     emd_loss_table losses = {0};
     emd_candidates candidates = {0};
     int status = -1;
     for (size_t m = 0; m < r->count; m++)
-        if (add_predictions(app, set, &r->contenders[m], judged, &table))
+        if (emd_model_set_predict_one(&r->models, m, r->contenders[m].found.fit.parameters, judged,
+                                      kind, &table, err))
             goto done;
+    models_warn(app, &r->models);
     if (emd_prediction_table_losses(&table, &synthesis, &losses, NULL, err)) {
         emd_error_prefix(err, "%s", judged->file);
         goto done;
@@ -148,12 +129,12 @@ done:
     return status;
 }
 
-static int assess_all(cli *app, const criteria_settings *set, const model_rows *rows,
-                      const model_rows *test, report *r)
+static int assess_all(cli *app, const criteria_settings *set, const emd_table *rows,
+                      const emd_table *test, report *r)
 {
     emd_assess_settings settings = set->assess;
     settings.needs = report_needs(r, set);
-    settings.test = set->test ? &test->data : NULL;
+    settings.test = set->test ? test : NULL;
     emd_progress *progress = cli_progress(app);
     for (size_t i = 0; i < r->models.count; i++) {
         const emd_model *model = r->models.models[i];
@@ -161,12 +142,12 @@ static int assess_all(cli *app, const criteria_settings *set, const model_rows *
         if (!m)
             return -1;
         m->model = model;
-        if (emd_assess(model, &rows->data, &settings, &m->found, progress,
-                       1 / (double)r->models.count, &app->err))
+        if (emd_assess(model, rows, &settings, &m->found, progress, 1 / (double)r->models.count,
+                       &app->err))
             return EMD_FAIL_IN(&app->err, "%s", rows->file);
-        if (m->found.scores.of[EMD_RISK].known && check_test(app, m, test))
+        if (m->found.scores.of[EMD_RISK].known && check_test(app, r, i, test))
             return -1;
-        remark_on_sampling(r, m, rows->data.count);
+        remark_on_sampling(r, m, rows->rows);
     }
     if (!r->wanted[EMD_EMD] || !(settings.needs & EMD_NEEDS_FIT))
         return 0;
@@ -175,20 +156,21 @@ static int assess_all(cli *app, const criteria_settings *set, const model_rows *
 
 int report_from_models(cli *app, const criteria_settings *set, report *r)
 {
-    model_rows rows = {0}, test = {0};
+    emd_table *rows = NULL, *test = NULL;
     emd_reader *reader = cli_read_table(app, cli_operand(app, 0));
     int status = -1;
     if (!reader || models_parse(app, &set->models, reader, &r->models) ||
-        check_priors(app, set, r) || models_read(app, &r->models, reader, false, &rows))
+        check_priors(app, set, r) ||
+        !(rows = emd_model_set_read(&r->models, reader, false, &app->err)))
         goto done;
     if (set->test) {
         reader = cli_read_table(app, set->test);
-        if (!reader || models_read(app, &r->models, reader, false, &test))
+        if (!reader || !(test = emd_model_set_read(&r->models, reader, false, &app->err)))
             goto done;
     }
-    status = assess_all(app, set, &rows, &test, r);
+    status = assess_all(app, set, rows, test, r);
 done:
-    model_rows_free(&rows);
-    model_rows_free(&test);
+    emd_table_free(rows);
+    emd_table_free(test);
     return status;
 }

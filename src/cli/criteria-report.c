@@ -293,5 +293,5 @@ void report_free(report *r)
     free(r->contenders);
     free(r->remarks);
     emd_comparison_free(&r->emd);
-    models_free(&r->models);
+    emd_model_set_free(&r->models);
 }

@@ -45,7 +45,7 @@ typedef struct {
     size_t count, capacity;
     contender *contenders;
     emd_comparison emd; /* all zeros unless it was computed */
-    model_set models;
+    emd_model_set models;
     size_t remark_count, remark_capacity;
     remark *remarks;
     emd_error failure; /* to add a remark */

@@ -3,9 +3,8 @@
 #define CLI_FIT_MODELS_H
 
 #include "cli/cli.h"
-#include "table/whole.h"
 
-#include <emd/model.h>
+#include <emd/model_set.h>
 
 typedef struct {
     const char *observed, *wavelength, *scale, *group;
@@ -20,43 +19,14 @@ enum { MODEL_OPTION_COUNT = 10 };
 /* Set the defaults, and fill in the first MODEL_OPTION_COUNT options. */
 void model_options(model_settings *set, cli_option *options);
 
-/* The columns that the models use. */
-typedef struct {
-    emd_data data;
-    char *file;
-    whole_table table;
-    const double **columns; /* one for each column of the first table */
-    const double *groups;   /* a label for each row, or NULL */
-} model_rows;
+/* The request that the options make. It points into `set`. */
+int models_request(cli *app, const model_settings *set, emd_model_request *request) EMD_MUST_USE;
 
-typedef struct {
-    size_t count;
-    emd_model *models[CLI_MOST_ITEMS];
-    size_t column_count, observed;
-    bool has_groups;
-    size_t group; /* their column */
-    char **names; /* of the first table's columns */
-    bool *used;   /* as numbers */
-} model_set;
+/* emd_model_set_parse() of that. */
+int models_parse(cli *app, const model_settings *set, const emd_reader *reader,
+                 emd_model_set *models) EMD_MUST_USE;
 
-/* Build the models for the columns of an open table. */
-int models_parse(cli *app, const model_settings *set, const emd_reader *reader, model_set *models)
-    EMD_MUST_USE;
-
-/* Take the rows of that table, selecting the unused columns too, in place, if they are to be
- * passed on. */
-int models_read(cli *app, const model_set *models, emd_reader *reader, bool pass_on,
-                model_rows *rows) EMD_MUST_USE;
-
-/* emd_model_predict(), but refusing a row with no finite prediction or no positive scale. */
-int models_predict(cli *app, const emd_model *model, const double *parameters,
-                   const model_rows *rows, double *predictions, double *scales) EMD_MUST_USE;
-
-/* emd_model_predict_held_out(), naming the line of a row that cannot be predicted. */
-int models_hold_out(cli *app, const emd_model *model, const double *parameters,
-                    const model_rows *rows, double *predictions) EMD_MUST_USE;
-
-void model_rows_free(model_rows *rows);
-void models_free(model_set *models);
+/* Tell of groups that could not be held out whole. */
+void models_warn(cli *app, const emd_model_set *models);
 
 #endif

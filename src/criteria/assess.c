@@ -19,7 +19,7 @@ enum { BATCH_ROWS = 128 };
 
 typedef struct {
     const emd_model *model;
-    const emd_data *data;
+    const emd_table *data;
     const emd_assess_settings *settings;
     emd_assessment *result;
     emd_progress *progress;
@@ -56,7 +56,7 @@ static int sample(assessing *job, emd_error *err)
     if (!(job->likelihood =
               emd_likelihood_new(model, job->data, (size_t)omp_get_max_threads(), err)))
         return -1;
-    emd_distribution priors[EMD_MAX_PARAMETERS];
+    emd_distribution priors[EMD_MAX_DIMENSIONS];
     for (size_t j = 0; j < model->parameter_count; j++)
         priors[j] = model->parameters[j].prior;
     const emd_inference problem = {
@@ -93,11 +93,14 @@ static int fit(assessing *job, emd_error *err)
             emd_model_fit_from(job->model, job->data, best_draw(&job->posterior), &other, &failure);
         const double margin = other_status ? 1e-3 : status ? -1e-3 : -1e-6;
         if (other.log_likelihood > best->log_likelihood + margin) {
+            const emd_fit worse = *best;
             *best = other;
+            other = worse;
             status = other_status;
             if (status)
                 *err = failure;
         }
+        emd_fit_free(&other);
     }
     if (status == 0 && best->exact)
         return EMD_FAIL(err, EMD_BAD_DATA,
@@ -105,7 +108,7 @@ static int fit(assessing *job, emd_error *err)
                         job->model->name);
     if (status == 0)
         emd_score_fit(&job->result->scores, best->log_likelihood, job->model->parameter_count,
-                      job->data->count);
+                      job->data->rows);
     return status;
 }
 
@@ -128,7 +131,7 @@ static void summarise(assessing *job)
     emd_assessment *result = job->result;
     const emd_posterior *posterior = &job->posterior;
     const bool fitted = result->scores.of[EMD_LOGLIK].known, sampled = posterior->count > 0;
-    double means[EMD_MAX_PARAMETERS] = {0};
+    double means[EMD_MAX_DIMENSIONS] = {0};
     for (size_t j = 0; j < job->model->parameter_count; j++) {
         const emd_moments m =
             sampled ? emd_posterior_moments(posterior, j) : (emd_moments){NAN, NAN};
@@ -209,7 +212,7 @@ static int score_points(assessing *job, emd_error *err)
     matrix_source source = {job, job->likelihood};
     matrix.context = &source;
     if (set->needs & EMD_NEEDS_POINTS) {
-        matrix.observations = job->data->count;
+        matrix.observations = job->data->rows;
         if (emd_pointwise_compute(&matrix, set->needs & EMD_NEEDS_LOO, &result->points,
                                   job->progress, take_share(job, POINTS_SHARE), err) ||
             reweigh_influential(job->likelihood, &job->posterior, &result->points, &result->mended,
@@ -222,7 +225,7 @@ static int score_points(assessing *job, emd_error *err)
     emd_likelihood *held_out =
         emd_likelihood_new(job->model, set->test, (size_t)omp_get_max_threads(), err);
     source.likelihood = held_out;
-    matrix.observations = set->test->count;
+    matrix.observations = set->test->rows;
     const int status =
         held_out ? emd_pointwise_compute(&matrix, false, &result->test_points, job->progress,
                                          take_share(job, POINTS_SHARE), err)
@@ -230,20 +233,21 @@ static int score_points(assessing *job, emd_error *err)
     emd_likelihood_free(held_out);
     if (status == 0)
         result->scores.of[EMD_ELPD_TEST] =
-            emd_estimate_sum(set->test->count, result->test_points.values[EMD_POINT_LPPD], NULL);
+            emd_estimate_sum(set->test->rows, result->test_points.values[EMD_POINT_LPPD], NULL);
     return status;
 }
 
 /* The risk is of the model's own loss, which need not be a log density. */
 static int score_risk(assessing *job, emd_error *err)
 {
-    const emd_data *test = job->settings->test;
-    const size_t n = test->count;
+    const emd_table *test = job->settings->test;
+    const size_t n = test->rows;
     double *losses = job->result->test_losses = allocate(2 * n, sizeof *losses, err);
     if (!losses ||
         emd_model_predict(job->model, job->result->fit.parameters, test, losses, losses + n, err))
         return -1;
-    const emd_law_rows rows = {n, test->observed, .predicted = losses, .scales = losses + n};
+    const emd_law_rows rows = {n, emd_table_column(test, job->model->outputs[0])->values,
+                               .predicted = losses, .scales = losses + n};
     emd_loss_of_rows(&job->model->loss, &rows, losses);
     const emd_estimate sum = emd_estimate_sum(n, losses, NULL);
     job->result->scores.of[EMD_RISK] =
@@ -267,10 +271,10 @@ static int assess(assessing *job, emd_error *err)
     return set->test && job->result->scores.of[EMD_LOGLIK].known ? score_risk(job, err) : 0;
 }
 
-int emd_assess(const emd_model *model, const emd_data *data, const emd_assess_settings *settings,
+int emd_assess(const emd_model *model, const emd_table *data, const emd_assess_settings *settings,
                emd_assessment *result, emd_progress *progress, double share, emd_error *err)
 {
-    *result = (emd_assessment){.test_count = settings->test ? settings->test->count : 0};
+    *result = (emd_assessment){.test_count = settings->test ? settings->test->rows : 0};
     assessing job = {model, data, settings, result, progress, share, .share_left = share};
     const int status = assess(&job, err);
     emd_progress_add(progress, job.share_left);
@@ -284,6 +288,7 @@ void emd_assessment_free(emd_assessment *result)
 {
     emd_pointwise_free(&result->points);
     emd_pointwise_free(&result->test_points);
+    emd_fit_free(&result->fit);
     free(result->test_losses);
     result->test_losses = NULL;
 }

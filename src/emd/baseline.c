@@ -5,6 +5,7 @@
 #include "core/statistics.h"
 
 #include <emd/fit.h>
+#include <emd/formula.h>
 #include <emd/held_out.h>
 #include <math.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ typedef struct {
     emd_fit fit;
 } baseline;
 
-/* On success job->model needs emd_model_free(). */
+/* On success `job` needs close_baseline(). */
 static int open_baseline(baseline *job, const emd_prediction_table *table, emd_error *err)
 {
     *job =
@@ -46,10 +47,18 @@ static int open_baseline(baseline *job, const emd_prediction_table *table, emd_e
     return job->model ? 0 : -1;
 }
 
-static int fit_level(baseline *job, const emd_data *data, emd_error *err)
+static void close_baseline(baseline *job)
 {
-    if (job->loss.kind == EMD_GAUSSIAN || job->loss.kind == EMD_SQUARED)
-        job->model->parameters[0].start = mean_of(data->count, data->observed);
+    emd_model_free(job->model);
+    emd_fit_free(&job->fit);
+}
+
+/* The first column of `data` is the observations. */
+static int fit_level(baseline *job, const emd_table *data, emd_error *err)
+{
+    if (job->model->law.type->is_least_squares)
+        job->model->parameters[0].start = mean_of(data->rows, data->columns[0].values);
+    emd_fit_free(&job->fit);
     return emd_model_fit(job->model, data, &job->fit, err);
 }
 
@@ -57,7 +66,9 @@ static int fit_level(baseline *job, const emd_data *data, emd_error *err)
 static int predict(baseline *job, double *values, emd_prediction *prediction, emd_error *err)
 {
     const emd_prediction_table *table = job->table;
-    const emd_data data = {table->rows, table->observed, &table->common_scales};
+    const emd_column columns[] = {{"observed", .values = table->observed},
+                                  {"given", .values = table->common_scales}};
+    const emd_table data = {.rows = table->rows, .width = 2, .columns = columns};
     *prediction =
         (emd_prediction){table->rows, values, job->loss,
                          table->common_scale > 0 ? table->common_scale : NAN, table->common_scales};
@@ -86,7 +97,7 @@ int emd_prediction_table_add_baseline(emd_prediction_table *table, emd_error *er
         return -1;
     emd_prediction prediction;
     const int status = predict(&job, values, &prediction, err);
-    emd_model_free(job.model);
+    close_baseline(&job);
     emd_predicted_model *model =
         status == 0 ? emd_prediction_table_add(table, free_name(table), err) : NULL;
     if (!model)
@@ -129,7 +140,9 @@ static int fit_sample(baseline *job, emd_error *err)
         observed[i] = table->observed[row];
         scales[i] = table->common_scales ? table->common_scales[row] : 0;
     }
-    const int status = fit_level(job, &(emd_data){count, observed, &(const double *){scales}}, err);
+    const emd_column columns[] = {{"observed", .values = observed}, {"given", .values = scales}};
+    const int status =
+        fit_level(job, &(emd_table){.rows = count, .width = 2, .columns = columns}, err);
     free(observed);
     return status;
 }
@@ -175,7 +188,7 @@ int baseline_risk(const emd_prediction_table *table, double *risk, emd_error *er
         *risk = risk_of_fit(&job);
     if (status == 0 && is_in_doubt(&job, *risk))
         status = exact_risk(&job, risk, err);
-    emd_model_free(job.model);
+    close_baseline(&job);
     if (status == 0 || err->cause != EMD_BAD_DATA)
         return status;
     *risk = NAN;

@@ -16,7 +16,6 @@
 enum { MOST_POLISHES = 60 };
 
 typedef struct {
-    double units[EMD_MAX_PARAMETERS]; /* the longest that each column has been */
     double damping;
     double decrement;
     double rounding; /* how far rounding moves the predictions, in units of the noise */
@@ -26,27 +25,27 @@ typedef struct {
 static void survey(objective *f, const fit_point *point, descent *state)
 {
     const size_t k = f->free_count;
-    const double n = (double)f->evaluator->data.count;
+    const double n = (double)f->observations;
     objective_linearise(f, point, false);
     state->decrement = triangle_gain(k, f->triangle, NULL);
     state->rounding = f->profiles_scale ? sqrt(n) * f->least_scale / point->scale : 0;
     for (size_t j = 0; j < k; j++) {
         const double norm = triangle_column_norm(k, f->triangle, j);
-        state->units[j] = fmax(state->units[j], norm);
+        f->units[j] = fmax(f->units[j], norm); /* the longest that the column has been */
         state->rounding += DBL_EPSILON * fabs(point->parameters[f->free[j]]) * norm;
     }
     state->blur = 4 * DBL_EPSILON * (fabs(point->loss) + n) + state->rounding / sqrt(n);
 }
 
-/* Fill in `trial`, all but its loss, and return the fall in the loss that the step promises. */
-static double propose(objective *f, const fit_point *point, const descent *state, fit_point *trial)
+/* Fill in f->trial, all but its loss, and return the fall in the loss that the step promises. */
+static double propose(objective *f, const fit_point *point, const descent *state)
 {
     const size_t k = f->free_count;
-    double step[EMD_MAX_PARAMETERS];
-    triangle_solve(k, f->triangle, state->damping, state->units, step, f->scratch);
-    *trial = *point;
+    double *step = f->step;
+    triangle_solve(k, f->triangle, state->damping, f->units, step, f->scratch);
+    point_copy(f->model, f->trial, point);
     for (size_t j = 0; j < k; j++)
-        trial->parameters[f->free[j]] += step[j];
+        f->trial->parameters[f->free[j]] += step[j];
     return triangle_gain(k, f->triangle, step) / 2;
 }
 
@@ -54,23 +53,22 @@ static double propose(objective *f, const fit_point *point, const descent *state
 static bool step_down(objective *f, fit_point *point, descent *state)
 {
     for (double growth = 2; state->damping < 1e300;) {
-        fit_point trial;
-        const double promised = propose(f, point, state, &trial);
+        const double promised = propose(f, point, state);
         if (promised <= state->blur) {
             if (growth > 2 || state->damping <= LEAST_DAMPING)
                 return false;
             state->damping /= 100;
             continue;
         }
-        objective_evaluate(f, &trial);
-        if (trial.loss < point->loss) {
-            const double share = (point->loss - trial.loss) / promised;
+        objective_evaluate(f, f->trial);
+        if (f->trial->loss < point->loss) {
+            const double share = (point->loss - f->trial->loss) / promised;
             state->damping *= fabs(share - 1) < 0.01 ? 0.01
                               : share > 0.75         ? 0.2
                               : share > 0.25         ? 1
                                                      : 3;
             state->damping = fmax(state->damping, LEAST_DAMPING);
-            *point = trial;
+            point_copy(f->model, point, f->trial);
             return true;
         }
         state->damping *= growth;
@@ -84,16 +82,15 @@ static void polish(objective *f, fit_point *point, descent *state)
 {
     state->damping = LEAST_DAMPING;
     for (int i = 0; i < MOST_POLISHES && state->decrement > NEGLIGIBLE_DECREMENT; i++) {
-        fit_point trial;
-        propose(f, point, state, &trial);
-        objective_evaluate(f, &trial);
-        if (!(trial.loss <= point->loss + 16 * state->blur))
+        propose(f, point, state);
+        objective_evaluate(f, f->trial);
+        if (!(f->trial->loss <= point->loss + 16 * state->blur))
             return;
         descent next = *state;
-        survey(f, &trial, &next);
+        survey(f, f->trial, &next);
         if (!(next.decrement < state->decrement))
             return;
-        *point = trial;
+        point_copy(f->model, point, f->trial);
         *state = next;
     }
 }
@@ -103,9 +100,11 @@ bool descend(objective *f, fit_point *point, int most_steps)
     objective_evaluate(f, point);
     if (!isfinite(point->loss))
         return false;
-    bool linear = f->profiles_scale && f->law.type == &emd_gaussian_law;
-    for (size_t j = 0; j < f->free_count; j++)
-        linear = linear && f->model->program->linear & only_parameter(f->free[j]);
+    bool linear = f->profiles_scale && f->law.type->is_least_squares;
+    for (size_t j = 0; j < f->free_count; j++) {
+        linear = linear && f->model->parameters[f->free[j]].role == EMD_LINEAR;
+        f->units[j] = 0;
+    }
     descent state = {.damping = linear ? LEAST_DAMPING : 1e-3};
     for (int steps = 0;; steps++) {
         survey(f, point, &state);

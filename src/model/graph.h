@@ -2,7 +2,7 @@
 #ifndef MODEL_GRAPH_H
 #define MODEL_GRAPH_H
 
-#include <emd/model.h>
+#include <emd/formula.h>
 
 typedef enum {
     OP_NUMBER,
@@ -40,6 +40,7 @@ typedef enum {
     OP_ERF
 } operation;
 
+/* A bit for each of EMD_MAX_FORMULA_PARAMETERS. */
 __extension__ typedef unsigned __int128 parameter_set;
 
 static inline parameter_set only_parameter(size_t index)
@@ -49,7 +50,7 @@ static inline parameter_set only_parameter(size_t index)
 
 typedef struct {
     operation op;
-    size_t a, b;   /* the operands; a column's or a parameter's index is in `a` */
+    size_t a, b;   /* the operands; an input's or a parameter's index is in `a` */
     double number; /* for OP_NUMBER */
     bool reads_data;
     parameter_set parameters; /* those that it depends on */
@@ -64,27 +65,6 @@ typedef struct {
     size_t count, capacity;
     emd_error failure;
 } graph;
-
-/* A compiled model. The first `value_count` nodes are enough for the prediction and the scale. */
-struct emd_program {
-    graph graph;
-    size_t value_count;
-    size_t prediction, scale;
-    size_t prediction_slopes[EMD_MAX_PARAMETERS], scale_slopes[EMD_MAX_PARAMETERS];
-    parameter_set linear;       /* the prediction is linear in all of these together */
-    parameter_set scale_factor; /* one that only multiplies every row's scale alike, or none */
-    bool has_kinks;             /* its slopes can jump */
-};
-
-static inline parameter_set prediction_parameters(const struct emd_program *program)
-{
-    return program->graph.nodes[program->prediction].parameters;
-}
-
-static inline parameter_set scale_parameters(const struct emd_program *program)
-{
-    return program->graph.nodes[program->scale].parameters;
-}
 
 void graph_start(graph *g);
 

@@ -5,7 +5,6 @@
 #include "core/parallel.h"
 #include "core/sort.h"
 #include "model/influence.h"
-#include "model/subset.h"
 
 #include <math.h>
 #include <omp.h>
@@ -24,8 +23,8 @@ typedef struct {
 typedef struct {
     const emd_model *model;
     const double *parameters;
-    const emd_data *data; /* with each group's rows together */
-    double *predictions;  /* in that order; NaN where there is none yet */
+    selection part;      /* with each group's rows together */
+    double *predictions; /* in that order; NaN where there is none yet */
     emd_held_out_report *report;
     influence influence;
     size_t fold_count, fold_capacity;
@@ -46,33 +45,31 @@ static int refit_fold(void *context, size_t index, emd_error *err)
     fold *out = &job->folds[index];
     if (out->outcome != STEP_DOUBTFUL)
         return 0;
-    const size_t n = job->data->count, kept = n - out->count;
-    subset training = {0}, test = {0};
+    const size_t n = job->part.count, kept = n - out->count;
+    const size_t p = job->model->parameter_count;
     int status = -1;
     size_t *rows = allocate(n, sizeof *rows, err);
-    if (!rows)
+    double *parameters = allocate(p, sizeof *parameters, err);
+    if (!rows || !parameters)
         goto done;
     for (size_t i = 0; i < kept; i++)
-        rows[i] = i < out->first ? i : i + out->count;
+        rows[i] = table_row(&job->part, i < out->first ? i : i + out->count);
     for (size_t i = 0; i < out->count; i++)
-        rows[kept + i] = out->first + i;
-    if (subset_take(&training, job->model, job->data, kept, rows, err) ||
-        subset_take(&test, job->model, job->data, out->count, rows + kept, err))
-        goto done;
-    double parameters[EMD_MAX_PARAMETERS];
-    memcpy(parameters, job->parameters, job->model->parameter_count * sizeof *parameters);
+        rows[kept + i] = table_row(&job->part, out->first + i);
+    const selection training = {job->part.table, kept, rows};
+    const selection test = {job->part.table, out->count, rows + kept};
+    memcpy(parameters, job->parameters, p * sizeof *parameters);
     bool determined;
-    status = refit(job->model, &training.data, parameters, &determined, err);
+    status = refit(job->model, training, parameters, &determined, err);
     if (status)
         goto done;
     if (determined)
-        status = emd_model_predict(job->model, parameters, &test.data,
-                                   job->predictions + out->first, NULL, err);
+        status = predict_selection(job->model, parameters, test, job->predictions + out->first,
+                                   NULL, n, err);
     else
         out->outcome = STEP_IMPOSSIBLE;
 done:
-    subset_free(&training);
-    subset_free(&test);
+    free(parameters);
     free(rows);
     return status;
 }
@@ -80,7 +77,7 @@ done:
 /* A large refit has threads of its own. */
 static int refit_doubtful_folds(holding_out *job, emd_error *err)
 {
-    const size_t n = job->data->count;
+    const size_t n = job->part.count;
     size_t doubtful = 0;
     for (size_t i = 0; i < job->fold_count; i++)
         doubtful += job->folds[i].outcome == STEP_DOUBTFUL;
@@ -89,13 +86,31 @@ static int refit_doubtful_folds(holding_out *job, emd_error *err)
     return run_tasks(job->fold_count, threaded, refit_fold, job, err);
 }
 
-/* Predict the rows that have no prediction yet, or all of them. */
-static int leave_out_rows(holding_out *job, bool all, emd_error *err)
+static bool is_predicted(const holding_out *job, size_t row)
 {
-    const size_t n = job->data->count;
+    for (size_t output = 0; output < job->model->output_count; output++)
+        if (!isfinite(job->predictions[output * job->part.count + row]))
+            return false;
+    return true;
+}
+
+static void step_folds(holding_out *job)
+{
+#pragma omp parallel for schedule(guided) num_threads((int)job->influence.f.likelihood->threads)
+    for (size_t i = 0; i < job->fold_count; i++) {
+        fold *out = &job->folds[i];
+        out->outcome = influence_of_group(&job->influence, (size_t)omp_get_thread_num(), out->first,
+                                          out->count, job->predictions + out->first);
+    }
+}
+
+/* With one output, a block of rows can each take their step at once. */
+static void step_rows(holding_out *job, bool all)
+{
+    const size_t n = job->part.count;
     double *predictions = job->predictions;
 #pragma omp parallel for schedule(dynamic, CHUNK_ROWS / BLOCK_ROWS)                                \
-    num_threads((int)job->influence.f.evaluator->threads)
+    num_threads((int)job->influence.f.likelihood->threads)
     for (size_t first = 0; first < n; first += BLOCK_ROWS) {
         const size_t count = smaller(BLOCK_ROWS, n - first);
         double stepped[BLOCK_ROWS];
@@ -104,14 +119,27 @@ static int leave_out_rows(holding_out *job, bool all, emd_error *err)
             if (all || isnan(predictions[first + i]))
                 predictions[first + i] = stepped[i];
     }
+}
+
+/* Predict the rows that have no prediction yet, or all of them. */
+static int leave_out_rows(holding_out *job, bool all, emd_error *err)
+{
+    const bool has_one_output = job->model->output_count == 1;
+    if (has_one_output)
+        step_rows(job, all);
+    else if (all)
+        for (size_t i = 0; i < job->part.count; i++)
+            job->predictions[i] = NAN;
     job->fold_count = 0;
-    for (size_t i = 0; i < n; i++)
-        if (!isfinite(predictions[i]) && add_fold(job, i, 1, err))
+    for (size_t i = 0; i < job->part.count; i++)
+        if (!is_predicted(job, i) && add_fold(job, i, 1, err))
             return -1;
+    if (!has_one_output)
+        step_folds(job);
     if (refit_doubtful_folds(job, err))
         return -1;
     for (const fold *row = job->folds; row < job->folds + job->fold_count; row++)
-        if (!isfinite(predictions[row->first])) {
+        if (!is_predicted(job, row->first)) {
             job->report->failed_row = row->first;
             return EMD_FAIL(
                 err, EMD_BAD_DATA, "model \"%.100s\" cannot predict this row from the others: %s",
@@ -124,13 +152,7 @@ static int leave_out_rows(holding_out *job, bool all, emd_error *err)
 
 static int leave_out_groups(holding_out *job, emd_error *err)
 {
-#pragma omp parallel for schedule(guided) num_threads((int)job->influence.f.evaluator->threads)
-    for (size_t g = 0; g < job->fold_count; g++) {
-        fold *group = &job->folds[g];
-        group->outcome =
-            influence_of_group(&job->influence, (size_t)omp_get_thread_num(), group->first,
-                               group->count, job->predictions + group->first);
-    }
+    step_folds(job);
     if (refit_doubtful_folds(job, err))
         return -1;
     for (const fold *group = job->folds; group < job->folds + job->fold_count; group++) {
@@ -138,7 +160,7 @@ static int leave_out_groups(holding_out *job, emd_error *err)
         for (size_t i = group->first; i < group->first + group->count; i++)
             if (group->outcome == STEP_IMPOSSIBLE) {
                 job->predictions[i] = NAN;
-            } else if (!isfinite(job->predictions[i])) {
+            } else if (!is_predicted(job, i)) {
                 job->report->failed_row = i;
                 return EMD_FAIL(err, EMD_BAD_DATA,
                                 "model \"%.100s\" cannot predict this row from the other groups: "
@@ -183,27 +205,26 @@ static int find_groups(holding_out *job, size_t n, const double *groups, size_t 
 
 static int predict_by_group(holding_out *job, const double *groups, emd_error *err)
 {
-    const size_t n = job->data->count;
-    double *predictions = job->predictions, *grouped_predictions = NULL;
-    subset grouped = {0};
+    const size_t n = job->part.count;
+    const size_t values = n * job->model->output_count;
+    double *predictions = job->predictions;
     int status = -1;
     size_t *order = allocate(n, sizeof *order, err);
-    if (!order || find_groups(job, n, groups, order, err) ||
-        subset_take(&grouped, job->model, job->data, n, order, err) ||
-        !(grouped_predictions = allocate(n, sizeof *grouped_predictions, err)))
+    double *grouped_predictions = allocate(values, sizeof *grouped_predictions, err);
+    if (!order || !grouped_predictions || find_groups(job, n, groups, order, err))
         goto done;
-    job->data = &grouped.data;
+    job->part.rows = order;
     job->predictions = grouped_predictions;
-    if (influence_open(&job->influence, job->model, job->parameters, job->data, err))
+    if (influence_open(&job->influence, job->model, job->parameters, job->part, err))
         goto done;
     status = leave_out_groups(job, err);
     if (job->report->failed_row < n)
         job->report->failed_row = order[job->report->failed_row];
-    for (size_t i = 0; i < n; i++)
-        predictions[order[i]] = grouped_predictions[i];
+    for (size_t first = 0; first < values; first += n)
+        for (size_t i = 0; i < n; i++)
+            predictions[first + order[i]] = grouped_predictions[first + i];
 done:
-    job->data = NULL;
-    subset_free(&grouped);
+    influence_close(&job->influence);
     free(grouped_predictions);
     free(order);
     return status;
@@ -211,28 +232,29 @@ done:
 
 static int predict_by_row(holding_out *job, emd_error *err)
 {
-    if (influence_open(&job->influence, job->model, job->parameters, job->data, err))
-        return -1;
-    return leave_out_rows(job, true, err);
+    int status = influence_open(&job->influence, job->model, job->parameters, job->part, err);
+    if (status == 0)
+        status = leave_out_rows(job, true, err);
+    influence_close(&job->influence);
+    return status;
 }
 
 int emd_model_predict_held_out(const emd_model *model, const double *parameters,
-                               const emd_data *data, const double *groups, double *predictions,
+                               const emd_table *data, const double *groups, double *predictions,
                                emd_held_out_report *report, emd_error *err)
 {
-    *report = (emd_held_out_report){.failed_row = data->count};
-    if (data->count == 0 || !parameters_that_move_predictions(model))
+    *report = (emd_held_out_report){.failed_row = data->rows};
+    if (data->rows == 0 || count_roles(model, PREDICTION_ROLES) == 0)
         return emd_model_predict(model, parameters, data, predictions, NULL, err);
-    for (size_t i = 0; groups && i < data->count; i++)
+    for (size_t i = 0; groups && i < data->rows; i++)
         if (!isfinite(groups[i]))
             return EMD_FAIL(err, EMD_BAD_DATA, "row %zu has no group", i + 1);
     holding_out job = {.model = model,
                        .parameters = parameters,
-                       .data = data,
+                       .part = all_rows(data),
                        .predictions = predictions,
                        .report = report};
     const int status = groups ? predict_by_group(&job, groups, err) : predict_by_row(&job, err);
-    influence_close(&job.influence);
     free(job.folds);
     return status;
 }

@@ -19,41 +19,53 @@
 #define TOLERANCE_PER_ROW 2e-5
 #define LARGEST_TOLERANCE 0.1
 
-/* Laplace's fit jumps from corner to corner, so that a step is only right on average. */
-#define LAPLACE_TOLERANCE_PER_ROW 4e-6
+/* A loss with a corner makes the fit jump from corner to corner, so that a step is only right on
+ * average. */
+#define CORNER_TOLERANCE_PER_ROW 4e-6
 
-/* A thread's room holds two blocks of equations, and then a square. */
+/* A thread's room holds two blocks of equations, and then a square and a step. */
 static size_t block_size(const influence *in)
 {
     return (in->f.free_count + 1) * BLOCK_ROWS;
 }
 
-static double *room_of(const influence *in, size_t thread)
+static size_t room_size(const influence *in)
 {
     const size_t k = in->f.free_count;
-    return in->room + thread * (2 * block_size(in) + k * k);
+    return 2 * block_size(in) + k * k + k;
 }
 
-static void find_equations(const influence *in, size_t thread, size_t first, size_t count,
-                           row_equations *rows)
+static double *room_of(const influence *in, size_t thread)
 {
-    rows->of_prediction = room_of(in, thread);
+    return in->room + thread * room_size(in);
+}
+
+static emd_block begin(const influence *in, size_t thread, size_t first, size_t count)
+{
+    return likelihood_begin(in->f.likelihood, thread, in->parameters, true, first, count);
+}
+
+static size_t find_equations(const influence *in, const emd_block *run, size_t output, size_t first,
+                             row_equations *rows)
+{
+    rows->of_prediction = room_of(in, run->thread);
     rows->of_scale = in->f.moves_scale ? rows->of_prediction + block_size(in) : NULL;
-    objective_equations(&in->f, &in->point, thread, first, count, rows);
+    return objective_equations(&in->f, run, output, first, rows);
 }
 
 static double sum_of_squared_targets(const influence *in, size_t thread, size_t first, size_t stop)
 {
     const size_t targets = in->f.free_count * BLOCK_ROWS;
+    const emd_block run = begin(in, thread, first, stop - first);
     double sum = 0;
-    for (; first < stop; first += BLOCK_ROWS) {
-        const size_t count = smaller(BLOCK_ROWS, stop - first);
-        row_equations rows;
-        find_equations(in, thread, first, count, &rows);
-        sum += dot_product(count, rows.of_prediction + targets, rows.of_prediction + targets);
-        if (rows.of_scale)
-            sum += dot_product(count, rows.of_scale + targets, rows.of_scale + targets);
-    }
+    for (; first < stop; first += BLOCK_ROWS)
+        for (size_t output = 0; output < in->f.model->output_count; output++) {
+            row_equations rows;
+            const size_t count = find_equations(in, &run, output, first, &rows);
+            sum += dot_product(count, rows.of_prediction + targets, rows.of_prediction + targets);
+            if (rows.of_scale)
+                sum += dot_product(count, rows.of_scale + targets, rows.of_scale + targets);
+        }
     return sum;
 }
 
@@ -61,35 +73,55 @@ static double sum_of_squared_targets(const influence *in, size_t thread, size_t 
  * row would then seem an outlier, or none. */
 static double measure_noise(const influence *in)
 {
-    const size_t n = in->f.evaluator->data.count;
+    const size_t n = in->f.rows;
     double *sums = in->f.chunks, sum = 0;
-#pragma omp parallel for schedule(dynamic) num_threads((int)in->f.evaluator->threads)
+#pragma omp parallel for schedule(dynamic) num_threads((int)in->f.likelihood->threads)
     for (size_t first = 0; first < n; first += CHUNK_ROWS)
         sums[first / CHUNK_ROWS] = sum_of_squared_targets(in, (size_t)omp_get_thread_num(), first,
                                                           smaller(first + CHUNK_ROWS, n));
     for (size_t first = 0; first < n; first += CHUNK_ROWS)
         sum += sums[first / CHUNK_ROWS];
-    return sum > 0 ? sqrt(sum / (double)n) : 1;
+    return sum > 0 ? sqrt(sum / (double)in->f.observations) : 1;
 }
 
-int influence_open(influence *in, const emd_model *model, const double *parameters,
-                   const emd_data *data, emd_error *err)
+static bool scale_follows_prediction(const emd_model *model)
 {
-    const bool is_laplace = emd_loss_law(&model->loss).type == &emd_laplace_law;
-    const double per_row = is_laplace ? LAPLACE_TOLERANCE_PER_ROW : TOLERANCE_PER_ROW;
-    *in = (influence){.tolerance = fmin(per_row * (double)data->count, LARGEST_TOLERANCE),
+    for (size_t j = 0; j < model->parameter_count; j++)
+        if (model->parameters[j].also_moves_scale)
+            return true;
+    return false;
+}
+
+/* Is the prediction linear in its parameters, under Gaussian noise of known relative size? */
+static bool is_linear_least_squares(const emd_model *model)
+{
+    const bool weights_are_fitted =
+        scale_follows_prediction(model) ||
+        (model->scale_varies && count_roles(model, ROLE(EMD_SCALE_SHAPE)) > 0);
+    return model->law.type->is_least_squares && !weights_are_fitted &&
+           count_roles(model, ROLE(EMD_NONLINEAR)) == 0;
+}
+
+int influence_open(influence *in, const emd_model *model, const double *parameters, selection part,
+                   emd_error *err)
+{
+    const double per_row =
+        model->law.type->has_corner ? CORNER_TOLERANCE_PER_ROW : TOLERANCE_PER_ROW;
+    *in = (influence){.parameters = parameters,
+                      .tolerance = fmin(per_row * (double)part.count, LARGEST_TOLERANCE),
                       .is_exact = is_linear_least_squares(model)};
-    memcpy(in->point.parameters, parameters, model->parameter_count * sizeof *parameters);
-    if (objective_open(&in->f, model, data, err))
+    objective *f = &in->f;
+    if (objective_open(f, model, part, err))
         return -1;
-    objective_free_parameters(&in->f, parameters_that_move_predictions(model));
-    objective_linearise(&in->f, &in->point, true);
-    const size_t k = in->f.free_count;
-    in->room =
-        allocate(in->f.evaluator->threads * (2 * block_size(in) + k * k), sizeof(double), err);
-    if (!in->room)
+    /* Unless the two share a parameter, the information has no term that joins them. */
+    objective_vary(f, scale_follows_prediction(model) ? ALL_ROLES : PREDICTION_ROLES);
+    memcpy(f->trial->parameters, parameters, model->parameter_count * sizeof *parameters);
+    objective_linearise(f, f->trial, true);
+    in->room = allocate(f->likelihood->threads * room_size(in), sizeof(double), err);
+    in->pivots = allocate(f->likelihood->threads * f->free_count, sizeof(size_t), err);
+    if (!in->room || !in->pivots)
         return -1;
-    in->noise = model->scale_is_fitted || in->is_exact ? 1 : measure_noise(in);
+    in->noise = emd_model_fits_scale(model) || in->is_exact ? 1 : measure_noise(in);
     return 0;
 }
 
@@ -97,6 +129,7 @@ void influence_close(influence *in)
 {
     objective_close(&in->f);
     free(in->room);
+    free(in->pivots);
 }
 
 /* Replace the columns of A by those of U = A R^-1. */
@@ -117,14 +150,15 @@ VECTORISED static void whiten(size_t k, const double *r, size_t count, double *c
     }
 }
 
-static void whitened_equations(const influence *in, size_t thread, size_t first, size_t count,
-                               row_equations *rows)
+static size_t whitened_equations(const influence *in, const emd_block *run, size_t output,
+                                 size_t first, row_equations *rows)
 {
     const objective *f = &in->f;
-    find_equations(in, thread, first, count, rows);
+    const size_t count = find_equations(in, run, output, first, rows);
     whiten(f->free_count, f->triangle, count, rows->of_prediction);
     if (rows->of_scale)
         whiten(f->free_count, f->triangle, count, rows->of_scale);
+    return count;
 }
 
 /* The dot product of each row of u with the same row of v. */
@@ -173,7 +207,8 @@ void influence_of_rows(const influence *in, size_t thread, size_t first, size_t 
                        double *predictions)
 {
     row_equations rows;
-    whitened_equations(in, thread, first, count, &rows);
+    const emd_block run = begin(in, thread, first, count);
+    whitened_equations(in, &run, 0, first, &rows);
     step_rows(in, count, &rows, predictions);
 }
 
@@ -190,31 +225,29 @@ VECTORISED static void remove_equations(size_t k, size_t count, const double *co
 }
 
 /* Find the group's step in whitened parameters, (1 - U'U)^-1 (-U'b), and judge it. */
-static step_outcome find_group_step(const influence *in, size_t thread, size_t first, size_t count,
-                                    double *step)
+static step_outcome find_group_step(const influence *in, const emd_block *run, double *step)
 {
     const size_t k = in->f.free_count;
-    double *kept = room_of(in, thread) + 2 * block_size(in), largest_leverage = 0;
+    double *kept = room_of(in, run->thread) + 2 * block_size(in), largest_leverage = 0;
     gsl_matrix_view matrix = gsl_matrix_view_array(kept, k, k);
     gsl_matrix_set_identity(&matrix.matrix);
     memset(step, 0, k * sizeof *step);
-    for (size_t done = 0; done < count; done += BLOCK_ROWS) {
-        const size_t n = smaller(BLOCK_ROWS, count - done);
-        row_equations rows;
-        whitened_equations(in, thread, first + done, n, &rows);
-        remove_equations(k, n, rows.of_prediction, kept, step);
-        if (rows.of_scale)
-            remove_equations(k, n, rows.of_scale, kept, step);
-        double leverages[BLOCK_ROWS];
-        multiply_rows(k, n, rows.of_prediction, rows.of_prediction, leverages);
-        for (size_t i = 0; i < n; i++)
-            largest_leverage = fmax(largest_leverage, leverages[i]);
-    }
+    for (size_t done = 0; done < run->count; done += BLOCK_ROWS)
+        for (size_t output = 0; output < in->f.model->output_count; output++) {
+            row_equations rows;
+            const size_t n = whitened_equations(in, run, output, run->first + done, &rows);
+            remove_equations(k, n, rows.of_prediction, kept, step);
+            if (rows.of_scale)
+                remove_equations(k, n, rows.of_scale, kept, step);
+            double leverages[BLOCK_ROWS];
+            multiply_rows(k, n, rows.of_prediction, rows.of_prediction, leverages);
+            for (size_t i = 0; i < n; i++)
+                largest_leverage = fmax(largest_leverage, leverages[i]);
+        }
     double total_leverage = 0, least_pivot = 1;
     for (size_t j = 0; j < k; j++)
         total_leverage += 1 - kept[j * (k + 1)];
-    size_t order[EMD_MAX_PARAMETERS];
-    gsl_permutation pivots = {k, order};
+    gsl_permutation pivots = {k, in->pivots + run->thread * k};
     gsl_linalg_pcholesky_decomp(&matrix.matrix, &pivots);
     for (size_t j = 0; j < k; j++)
         least_pivot = fmin(least_pivot, kept[j * (k + 1)]);
@@ -246,13 +279,15 @@ VECTORISED static void take_group_step(size_t k, size_t count, const row_equatio
 step_outcome influence_of_group(const influence *in, size_t thread, size_t first, size_t count,
                                 double *predictions)
 {
-    double step[EMD_MAX_PARAMETERS];
-    const step_outcome outcome = find_group_step(in, thread, first, count, step);
-    for (size_t done = 0; outcome == STEP_TRUSTED && done < count; done += BLOCK_ROWS) {
-        const size_t n = smaller(BLOCK_ROWS, count - done);
-        row_equations rows;
-        whitened_equations(in, thread, first + done, n, &rows);
-        take_group_step(in->f.free_count, n, &rows, step, predictions + done);
-    }
+    const size_t k = in->f.free_count;
+    double *step = room_of(in, thread) + room_size(in) - k;
+    const emd_block run = begin(in, thread, first, count);
+    const step_outcome outcome = find_group_step(in, &run, step);
+    for (size_t done = 0; outcome == STEP_TRUSTED && done < count; done += BLOCK_ROWS)
+        for (size_t output = 0; output < in->f.model->output_count; output++) {
+            row_equations rows;
+            const size_t n = whitened_equations(in, &run, output, first + done, &rows);
+            take_group_step(k, n, &rows, step, predictions + output * in->f.rows + done);
+        }
     return outcome;
 }

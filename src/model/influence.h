@@ -10,11 +10,12 @@
 
 typedef struct {
     objective f;
-    fit_point point;
+    const double *parameters;
     bool is_exact;    /* linear least squares, for which only rounding can spoil a step */
     double tolerance; /* otherwise, the largest move that is trusted, in units of the noise */
     double noise;     /* its size, where that of the model's own scale is 1 */
     double *room;     /* for each thread */
+    size_t *pivots;   /* likewise */
 } influence;
 
 typedef enum {
@@ -24,15 +25,17 @@ typedef enum {
 } step_outcome;
 
 /* `in` needs influence_close() even on failure. */
-int influence_open(influence *in, const emd_model *model, const double *parameters,
-                   const emd_data *data, emd_error *err) EMD_MUST_USE;
+int influence_open(influence *in, const emd_model *model, const double *parameters, selection part,
+                   emd_error *err) EMD_MUST_USE;
 void influence_close(influence *in);
 
-/* Leave out each of at most BLOCK_ROWS rows on its own. A doubtful prediction is given as NaN. */
+/* Leave out each of at most BLOCK_ROWS rows of a model with one output. A doubtful prediction is
+ * given as NaN. */
 void influence_of_rows(const influence *in, size_t thread, size_t first, size_t count,
                        double *predictions);
 
-/* Leave out any number of rows together. The predictions are only given if they are trusted. */
+/* Leave out any number of rows together. The predictions are only given if they are trusted,
+ * and those of one output lie f.rows after those of the last. */
 step_outcome influence_of_group(const influence *in, size_t thread, size_t first, size_t count,
                                 double *predictions);
 

@@ -10,106 +10,156 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t chunk_count(const objective *f)
+fit_point *points_new(const emd_model *model, size_t count, emd_error *err)
 {
-    return (f->evaluator->data.count + CHUNK_ROWS - 1) / CHUNK_ROWS;
+    const size_t p = model->parameter_count;
+    fit_point *points = allocate(count, sizeof *points + p * sizeof(double), err);
+    for (size_t i = 0; points && i < count; i++)
+        points[i].parameters = (double *)(points + count) + i * p;
+    return points;
 }
 
-int objective_open(objective *f, const emd_model *model, const emd_data *data, emd_error *err)
+void point_copy(const emd_model *model, fit_point *to, const fit_point *from)
 {
-    const size_t n = data->count, width = model->parameter_count + 1;
-    const size_t threads = threads_for_rows(n), square = width * width * sizeof(double);
-    *f = (objective){.model = model, .evaluator = evaluator_new(model, data, true, threads, err)};
-    if (!f->evaluator)
+    memcpy(to->parameters, from->parameters, model->parameter_count * sizeof(double));
+    to->scale = from->scale;
+    to->loss = from->loss;
+}
+
+size_t count_roles(const emd_model *model, unsigned roles)
+{
+    size_t count = 0;
+    for (size_t j = 0; j < model->parameter_count; j++)
+        count += has_role(model, j, roles);
+    return count;
+}
+
+static size_t chunk_count(const objective *f)
+{
+    return (f->rows + CHUNK_ROWS - 1) / CHUNK_ROWS;
+}
+
+int objective_open(objective *f, const emd_model *model, selection part, emd_error *err)
+{
+    const size_t threads = threads_for_rows(part.count), width = model->parameter_count + 1;
+    const size_t square = width * width * sizeof(double);
+    *f = (objective){.model = model,
+                     .likelihood = likelihood_open(model, part, FOR_SLOPES, threads, err),
+                     .rows = part.count,
+                     .observations = part.count * model->output_count,
+                     .law = model->law};
+    if (!f->likelihood)
         return -1;
-    f->law = f->evaluator->law;
-    f->least_scale = fmax(DBL_EPSILON * largest_deviation(n, data->observed, 0), 1e-140);
-    if (!(f->triangle = allocate(1, square, err)) || !(f->scratch = allocate(2, square, err)) ||
+    /* Only additive noise has its scale in the units of the observations. */
+    const double unit = f->law.type->is_additive
+                            ? largest_deviation(f->observations, f->likelihood->observed, 0)
+                            : 1;
+    f->least_scale = fmax(DBL_EPSILON * unit, 1e-140);
+    if (!(f->triangle = allocate(3, square, err)) ||
         !(f->chunks = allocate(chunk_count(f), square, err)) ||
         !(f->blocks = allocate(threads * width, BLOCK_ROWS * sizeof(double), err)) ||
-        !(f->predictions = allocate(n, sizeof(double), err)) ||
-        !(f->scales = allocate(model->scale_varies ? n : 1, sizeof(double), err)))
+        !(f->predictions = allocate(f->observations, sizeof(double), err)) ||
+        !(f->free = allocate(2 * width, sizeof(size_t), err)) ||
+        !(f->step = allocate(2 * width, sizeof(double), err)) ||
+        !(f->trial = points_new(model, 1, err)))
         return -1;
+    f->scratch = f->triangle + width * width;
+    f->places = f->free + width;
+    f->units = f->step + width;
     return 0;
 }
 
 void objective_close(objective *f)
 {
-    emd_likelihood_free(f->evaluator);
-    double *const owned[] = {f->triangle, f->scratch,     f->chunks,
-                             f->blocks,   f->predictions, f->scales};
+    emd_likelihood_free(f->likelihood);
+    void *const owned[] = {f->triangle, f->chunks, f->blocks,     f->free,
+                           f->step,     f->trial,  f->predictions};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
-        deallocate(owned[i]);
+        free(owned[i]);
 }
 
-void objective_free_parameters(objective *f, parameter_set parameters)
+/* Number the parameters that are not held. */
+static void list_free(objective *f)
 {
     f->free_count = 0;
+    f->moves_scale = false;
+    for (size_t j = 0; j < f->model->parameter_count; j++) {
+        if (f->places[j] == SIZE_MAX)
+            continue;
+        f->places[j] = f->free_count;
+        f->free[f->free_count++] = j;
+        if (f->model->parameters[j].also_moves_scale || !has_role(f->model, j, PREDICTION_ROLES))
+            f->moves_scale = true;
+    }
+}
+
+void objective_vary(objective *f, unsigned roles)
+{
     for (size_t j = 0; j < f->model->parameter_count; j++)
-        if (parameters & only_parameter(j))
-            f->free[f->free_count++] = j;
-    f->moves_scale = (parameters & scale_parameters(f->model->program)) != 0;
+        f->places[j] = has_role(f->model, j, roles) ? 0 : SIZE_MAX;
+    list_free(f);
 }
 
-parameter_set parameters_that_move_predictions(const emd_model *model)
+void objective_hold(objective *f, size_t parameter)
 {
-    const parameter_set own = prediction_parameters(model->program);
-    const parameter_set of_scale = scale_parameters(model->program);
-    return own & of_scale ? own | of_scale : own;
+    f->places[parameter] = SIZE_MAX;
+    list_free(f);
 }
 
-bool is_linear_least_squares(const emd_model *model)
+static emd_block begin_chunk(const objective *f, const fit_point *point, bool jacobian,
+                             size_t chunk)
 {
-    const struct emd_program *program = model->program;
-    const parameter_set others = scale_parameters(program) & ~program->scale_factor;
-    const parameter_set moving = parameters_that_move_predictions(model);
-    return emd_loss_law(&model->loss).type == &emd_gaussian_law &&
-           !(moving & (~program->linear | others)) && (!others || !model->scale_varies);
+    const size_t first = chunk * CHUNK_ROWS;
+    return likelihood_begin(f->likelihood, (size_t)omp_get_thread_num(), point->parameters,
+                            jacobian, first, smaller(CHUNK_ROWS, f->rows - first));
 }
 
-static void predict_chunk(objective *f, const double *parameters, size_t thread, size_t start)
+static void predict_chunk(const objective *f, const fit_point *point, size_t chunk)
 {
-    const emd_likelihood *e = f->evaluator;
-    const size_t stop = smaller(start + CHUNK_ROWS, e->data.count);
-    workspace *space = evaluate_begin(e, thread, parameters, false, stop - start);
-    for (size_t first = start; first < stop; first += BLOCK_ROWS) {
-        const emd_law_rows rows = evaluate_rows(e, space, first, smaller(BLOCK_ROWS, stop - first));
-        memcpy(f->predictions + first, rows.predicted, rows.count * sizeof(double));
-        if (rows.scales)
-            memcpy(f->scales + first, rows.scales, rows.count * sizeof(double));
-        else if (first == 0)
-            f->scales[0] = rows.scale;
+    const emd_block run = begin_chunk(f, point, false, chunk);
+    for (size_t first = run.first; first < run.first + run.count; first += BLOCK_ROWS)
+        for (size_t output = 0; output < f->model->output_count; output++) {
+            const emd_law_rows rows = likelihood_predict(f->likelihood, &run, output, first);
+            memcpy(f->predictions + output * f->rows + first, rows.predicted,
+                   rows.count * sizeof(double));
+        }
+}
+
+/* Set the point's scale, and leave each chunk's loss in f->chunks. */
+static void profile_scale(objective *f, fit_point *point)
+{
+    const size_t chunks = chunk_count(f), size = CHUNK_ROWS * f->model->output_count;
+#pragma omp parallel for schedule(dynamic) num_threads((int)f->likelihood->threads)
+    for (size_t c = 0; c < chunks; c++)
+        predict_chunk(f, point, c);
+    emd_law_rows rows = {f->observations, f->likelihood->observed, f->predictions, .scale = 1};
+    emd_error ignored; /* an undefined prediction shows in the loss */
+    double scale;
+    if (f->law.type->fit_scale(&f->law, &rows, &scale, &ignored))
+        scale = 0;
+    rows.scale = point->scale = fmax(scale, f->least_scale);
+#pragma omp parallel for schedule(dynamic) num_threads((int)f->likelihood->threads)
+    for (size_t c = 0; c < chunks; c++) {
+        const emd_law_rows part =
+            emd_law_rows_part(&rows, c * size, smaller(size, rows.count - c * size));
+        f->chunks[c] = f->law.type->total_loss(&f->law, &part);
     }
 }
 
 void objective_evaluate(objective *f, fit_point *point)
 {
     point->loss = INFINITY;
-    for (size_t j = 0; j < f->model->parameter_count; j++)
-        if (f->model->parameters[j].positive && !(point->parameters[j] > 0))
-            return;
+    if (!is_within_bounds(f->model, point->parameters))
+        return;
     const size_t chunks = chunk_count(f);
-#pragma omp parallel for schedule(dynamic) num_threads((int)f->evaluator->threads)
-    for (size_t c = 0; c < chunks; c++)
-        predict_chunk(f, point->parameters, (size_t)omp_get_thread_num(), c * CHUNK_ROWS);
-
-    const emd_data *data = &f->evaluator->data;
-    emd_law_rows rows = {data->count, data->observed, f->predictions,
-                         f->model->scale_varies ? f->scales : NULL, f->scales[0]};
     if (f->profiles_scale) {
-        emd_error ignored; /* an undefined prediction shows in the loss below */
-        double scale;
-        if (f->law.type->fit_scale(&f->law, &rows, &scale, &ignored))
-            scale = 0;
-        rows.scales = NULL;
-        rows.scale = point->scale = fmax(scale, f->least_scale);
-    }
-#pragma omp parallel for schedule(dynamic) num_threads((int)f->evaluator->threads)
-    for (size_t c = 0; c < chunks; c++) {
-        const size_t first = c * CHUNK_ROWS;
-        const emd_law_rows part =
-            emd_law_rows_part(&rows, first, smaller(CHUNK_ROWS, rows.count - first));
-        f->chunks[c] = f->law.type->total_loss(&f->law, &part);
+        profile_scale(f, point);
+    } else {
+#pragma omp parallel for schedule(dynamic) num_threads((int)f->likelihood->threads)
+        for (size_t c = 0; c < chunks; c++) {
+            const emd_block run = begin_chunk(f, point, false, c);
+            f->chunks[c] = likelihood_loss(f->likelihood, &f->law, &run);
+        }
     }
     double loss = 0;
     for (size_t c = 0; c < chunks; c++)
@@ -124,86 +174,93 @@ typedef struct {
     double weight[BLOCK_ROWS], score[BLOCK_ROWS];
 } equation_terms;
 
-/* Evaluate a block of rows, and return its predictions. */
-static const double *find_terms(const objective *f, const fit_point *point, bool expected,
-                                workspace *space, size_t first, size_t count,
-                                equation_terms *of_prediction, equation_terms *of_scale)
+static void find_terms(const objective *f, const emd_law_rows *rows, bool expected,
+                       equation_terms *of_prediction, equation_terms *of_scale)
 {
     const emd_law_type *type = f->law.type;
-    emd_law_rows rows = evaluate_rows(f->evaluator, space, first, count);
-    if (f->profiles_scale) {
-        rows.scales = NULL;
-        rows.scale = point->scale;
-    }
     emd_law_derivatives *weights = expected ? type->root_information : type->root_curvature;
-    weights(&f->law, &rows, of_prediction->weight, of_scale->weight);
-    type->score(&f->law, &rows, of_prediction->score, of_scale->score);
-    return rows.predicted;
+    weights(&f->law, rows, of_prediction->weight, of_scale->weight);
+    type->score(&f->law, rows, of_prediction->score, of_scale->score);
 }
 
 /* A slope of 0 times infinity, as that of x^b at x = 0, is taken as 0. */
-VECTORISED static void weigh(size_t n, const double *weight, const double *slope, double *out)
+INLINE double finite_or_zero(double x)
 {
-#pragma omp simd
-    for (size_t i = 0; i < n; i++) {
-        const double product = weight[i] * slope[i];
-        out[i] = fabs(product) <= DBL_MAX ? product : 0;
-    }
+    return fabs(x) <= DBL_MAX ? x : 0;
 }
 
-/* Write the columns of A and b to `block`. */
-static void form_equations(const objective *f, const workspace *space, const size_t *slopes,
-                           const equation_terms *terms, size_t count, double *block)
+/* Write the columns of A and b to `out`, from the slopes of the scale or of the prediction. A
+ * factor's column is spread over those of its levels here, so A is always dense. */
+VECTORISED static void form_equations(const objective *f, const linear_block *block, bool of_scale,
+                                      const equation_terms *terms, double *out)
 {
-    const size_t k = f->free_count;
+    const size_t k = f->free_count, n = block->rows.count;
     for (size_t j = 0; j < k; j++)
-        weigh(count, terms->weight, space->values[slopes[f->free[j]]], block + j * BLOCK_ROWS);
-    operation_apply(OP_DIVIDE, count, terms->score, terms->weight, block + k * BLOCK_ROWS);
-}
-
-void objective_equations(const objective *f, const fit_point *point, size_t thread, size_t first,
-                         size_t count, row_equations *rows)
-{
-    const struct emd_program *program = f->model->program;
-    workspace *space = evaluate_begin(f->evaluator, thread, point->parameters, true, count);
-    equation_terms of_prediction, of_scale;
-    rows->predictions = find_terms(f, point, true, space, first, count, &of_prediction, &of_scale);
-    memcpy(rows->weights, of_prediction.weight, count * sizeof(double));
-    form_equations(f, space, program->prediction_slopes, &of_prediction, count,
-                   rows->of_prediction);
-    if (rows->of_scale)
-        form_equations(f, space, program->scale_slopes, &of_scale, count, rows->of_scale);
-}
-
-static void linearise_chunk(const objective *f, const fit_point *point, bool expected,
-                            size_t thread, size_t start, double *triangle)
-{
-    const emd_likelihood *e = f->evaluator;
-    const struct emd_program *program = f->model->program;
-    const size_t stop = smaller(start + CHUNK_ROWS, e->data.count);
-    double *block = f->blocks + thread * (f->model->parameter_count + 1) * BLOCK_ROWS;
-    workspace *space = evaluate_begin(e, thread, point->parameters, true, stop - start);
-    for (size_t first = start; first < stop; first += BLOCK_ROWS) {
-        const size_t count = smaller(BLOCK_ROWS, stop - first);
-        equation_terms of_prediction, of_scale;
-        find_terms(f, point, expected, space, first, count, &of_prediction, &of_scale);
-        form_equations(f, space, program->prediction_slopes, &of_prediction, count, block);
-        triangle_add_rows(f->free_count, triangle, count, block, BLOCK_ROWS);
-        if (f->moves_scale && !f->profiles_scale) {
-            form_equations(f, space, program->scale_slopes, &of_scale, count, block);
-            triangle_add_rows(f->free_count, triangle, count, block, BLOCK_ROWS);
+        memset(out + j * BLOCK_ROWS, 0, n * sizeof *out);
+    for (const emd_slopes *c = block->columns; c < block->columns + block->column_count; c++) {
+        const double *slopes = of_scale ? c->of_scale : c->of_prediction;
+        const size_t *places = f->places + c->parameter;
+        if (slopes && c->levels) {
+            for (size_t i = 0; i < n; i++)
+                if (places[c->levels[i]] < k)
+                    out[places[c->levels[i]] * BLOCK_ROWS + i] +=
+                        finite_or_zero(terms->weight[i] * slopes[i]);
+        } else if (slopes && *places < k) {
+            double *column = out + *places * BLOCK_ROWS;
+#pragma omp simd
+            for (size_t i = 0; i < n; i++)
+                column[i] += finite_or_zero(terms->weight[i] * slopes[i]);
         }
     }
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        out[k * BLOCK_ROWS + i] = terms->score[i] / terms->weight[i];
+}
+
+size_t objective_equations(const objective *f, const emd_block *run, size_t output, size_t first,
+                           row_equations *rows)
+{
+    const linear_block block = likelihood_linearise(f->likelihood, run, output, first);
+    equation_terms of_prediction, of_scale;
+    find_terms(f, &block.rows, true, &of_prediction, &of_scale);
+    rows->predictions = block.rows.predicted;
+    memcpy(rows->weights, of_prediction.weight, block.rows.count * sizeof(double));
+    form_equations(f, &block, false, &of_prediction, rows->of_prediction);
+    if (rows->of_scale)
+        form_equations(f, &block, true, &of_scale, rows->of_scale);
+    return block.rows.count;
+}
+
+static void linearise_chunk(const objective *f, const fit_point *point, bool expected, size_t chunk,
+                            double *triangle)
+{
+    const emd_block run = begin_chunk(f, point, true, chunk);
+    double *equations = f->blocks + run.thread * (f->model->parameter_count + 1) * BLOCK_ROWS;
+    for (size_t first = run.first; first < run.first + run.count; first += BLOCK_ROWS)
+        for (size_t output = 0; output < f->model->output_count; output++) {
+            linear_block block = likelihood_linearise(f->likelihood, &run, output, first);
+            if (f->profiles_scale) {
+                block.rows.scales = NULL;
+                block.rows.scale = point->scale;
+            }
+            equation_terms of_prediction, of_scale;
+            find_terms(f, &block.rows, expected, &of_prediction, &of_scale);
+            form_equations(f, &block, false, &of_prediction, equations);
+            triangle_add_rows(f->free_count, triangle, block.rows.count, equations, BLOCK_ROWS);
+            if (f->moves_scale && !f->profiles_scale) {
+                form_equations(f, &block, true, &of_scale, equations);
+                triangle_add_rows(f->free_count, triangle, block.rows.count, equations, BLOCK_ROWS);
+            }
+        }
 }
 
 void objective_linearise(objective *f, const fit_point *point, bool expected)
 {
     const size_t chunks = chunk_count(f), k = f->free_count, size = (k + 1) * (k + 1);
     memset(f->chunks, 0, chunks * size * sizeof(double));
-#pragma omp parallel for schedule(dynamic) num_threads((int)f->evaluator->threads)
+#pragma omp parallel for schedule(dynamic) num_threads((int)f->likelihood->threads)
     for (size_t c = 0; c < chunks; c++)
-        linearise_chunk(f, point, expected, (size_t)omp_get_thread_num(), c * CHUNK_ROWS,
-                        f->chunks + c * size);
+        linearise_chunk(f, point, expected, c, f->chunks + c * size);
     memcpy(f->triangle, f->chunks, size * sizeof(double));
     for (size_t c = 1; c < chunks; c++)
         triangle_merge(k, f->triangle, f->chunks + c * size, f->scratch);

@@ -2,38 +2,64 @@
 #ifndef MODEL_OBJECTIVE_H
 #define MODEL_OBJECTIVE_H
 
-#include "model/evaluate.h"
+#include "model/likelihood.h"
 
 typedef struct {
-    double parameters[EMD_MAX_PARAMETERS];
+    double *parameters;
     double scale; /* the best constant one, where the objective profiles it */
     double loss;  /* infinite where the model is undefined */
 } fit_point;
 
+/* So many points with room for their parameters, all for one free(); or NULL. */
+fit_point *points_new(const emd_model *model, size_t count, emd_error *err) EMD_MUST_USE;
+void point_copy(const emd_model *model, fit_point *to, const fit_point *from);
+
+/* Sets of roles, which choose parameters. */
+#define ROLE(role) (1U << (role))
+#define PREDICTION_ROLES (ROLE(EMD_NONLINEAR) | ROLE(EMD_LINEAR))
+#define ALL_ROLES (~0U)
+
+static inline bool has_role(const emd_model *model, size_t parameter, unsigned roles)
+{
+    return (ROLE(model->parameters[parameter].role) & roles) != 0;
+}
+
+size_t count_roles(const emd_model *model, unsigned roles);
+
 typedef struct {
     const emd_model *model;
-    emd_likelihood *evaluator;
-    emd_law law;        /* the caller may change it */
-    double least_scale; /* the rounding error of the observations */
+    emd_likelihood *likelihood;
+    size_t rows, observations; /* the second counts every output */
+    double least_scale;        /* what the observations' rounding errors amount to */
 
-    bool
-        profiles_scale; /* set by the caller: put the best constant in place of the model's scale */
+    /* The caller may change these. A profile puts the best constant in place of the model's scale,
+     * and needs a law that has one. */
+    emd_law law;
+    bool profiles_scale;
 
-    size_t free_count, free[EMD_MAX_PARAMETERS]; /* the parameters that may move */
-    bool moves_scale;                            /* the scale depends on one of them */
-    double *triangle;                            /* the result of objective_linearise() */
-    double *scratch;                             /* room for two more triangles */
-    double *predictions, *scales;                /* a value for each row */
-    double *chunks;                              /* a triangle for each chunk of rows */
-    double *blocks;                              /* a block of rows for each thread */
+    size_t free_count, *free; /* the parameters that may move */
+    size_t *places;           /* each parameter's place in that list, or SIZE_MAX */
+    bool moves_scale;         /* the scale depends on one of them */
+
+    double *triangle;     /* the result of objective_linearise() */
+    double *scratch;      /* room for two more triangles */
+    double *predictions;  /* for each observation, while the scale is profiled */
+    double *chunks;       /* a triangle for each chunk of rows */
+    double *blocks;       /* a block of equations for each thread */
+    double *step, *units; /* for descend(): a value for each free parameter */
+    fit_point *trial;     /* likewise */
 } objective;
 
 /* `f` needs objective_close() even on failure. */
-int objective_open(objective *f, const emd_model *model, const emd_data *data, emd_error *err)
+int objective_open(objective *f, const emd_model *model, selection part, emd_error *err)
     EMD_MUST_USE;
 void objective_close(objective *f);
 
-void objective_free_parameters(objective *f, parameter_set parameters);
+/* Let the parameters with these roles move, and no others. */
+void objective_vary(objective *f, unsigned roles);
+
+/* Then keep one of them where it is. */
+void objective_hold(objective *f, size_t parameter);
 
 /* Set the point's loss and scale from its parameters. */
 void objective_evaluate(objective *f, fit_point *point);
@@ -52,20 +78,15 @@ typedef struct {
     double weights[BLOCK_ROWS]; /* what the predictions' slopes were multiplied by */
 } row_equations;
 
-void objective_equations(const objective *f, const fit_point *point, size_t thread, size_t first,
-                         size_t count, row_equations *rows);
-
-/* The prediction's parameters, and also the scale's if the two have any in common. Otherwise the
- * information has no term that joins them. */
-parameter_set parameters_that_move_predictions(const emd_model *model);
-
-/* Is the prediction linear in its parameters, under Gaussian noise of known relative size? */
-bool is_linear_least_squares(const emd_model *model);
+/* That of the block from `first` on, in a run that was begun with the Jacobian. Returns its count.
+ */
+size_t objective_equations(const objective *f, const emd_block *run, size_t output, size_t first,
+                           row_equations *rows);
 
 /* Move `parameters`, which were fitted to more rows, to the nearest maximum for these rows. If
  * there is none, search, and take the best point seen. They stay as they are unless these rows
  * determine all those of the prediction. */
-int refit(const emd_model *model, const emd_data *data, double *parameters, bool *determined,
+int refit(const emd_model *model, selection part, double *parameters, bool *determined,
           emd_error *err) EMD_MUST_USE;
 
 /* Lower the loss by moving the free parameters. Returns whether that ended at a minimum. */
@@ -73,9 +94,10 @@ bool descend(objective *f, fit_point *point, int most_steps);
 
 enum { MOST_STARTS = 12 };
 
-/* Search for points from which to descend, best first. Parameters in `unknown` are varied, and
- * the rest keep their values in `base`. Returns how many there are, or -1. */
-int find_starts(const objective *f, const fit_point *base, parameter_set unknown,
-                fit_point starts[MOST_STARTS], emd_error *err) EMD_MUST_USE;
+/* Search for points from which to descend, best first. Those of the prediction's parameters that
+ * have no start are varied, or else `all` of them, and the rest keep their values in `base`.
+ * `starts` has room for MOST_STARTS. Returns how many there are, or -1. */
+int find_starts(const objective *f, const fit_point *base, bool all, fit_point *starts,
+                emd_error *err) EMD_MUST_USE;
 
 #endif

@@ -1,6 +1,7 @@
 #include <emd/radiation.h>
 
 #include <emd/fit.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,7 +42,7 @@ emd_model *emd_radiation_model(emd_radiation_law law, const char *wavelength,
     emd_parameter *temperature = give_prior(model, "T", 1000, 10000);
     if (temperature) {
         temperature->start = 4000;
-        temperature->positive = law == EMD_PLANCK;
+        temperature->low = law == EMD_PLANCK ? DBL_MIN : -INFINITY;
     }
     return model;
 }
@@ -54,12 +55,18 @@ int emd_radiation_fit(emd_radiation_law law, size_t n, const double *wavelengths
         law, column, &(emd_model_setup){.column_count = 1, .columns = &column}, err);
     if (!model)
         return -1;
+    const emd_column columns[] = {{column, .values = wavelengths},
+                                  {"observed", .values = readings}};
+    const emd_table data = {.rows = n, .width = 2, .columns = columns};
     emd_fit fit;
-    const int status = emd_model_fit_from(model, &(emd_data){n, readings, &wavelengths},
-                                          (double[]){model->parameters[0].start, 1}, &fit, err);
+    const int status =
+        emd_model_fit_from(model, &data, (double[]){model->parameters[0].start, 1}, &fit, err);
     emd_model_free(model);
-    *temperature = fit.parameters[0];
-    *sigma = fit.parameters[1];
+    if (fit.parameters) {
+        *temperature = fit.parameters[0];
+        *sigma = fit.parameters[1];
+    }
+    emd_fit_free(&fit);
     /* On its way to T = 0, Planck's law nears its best fit without reaching a maximum. */
     return status && !(law == EMD_PLANCK && isfinite(fit.log_likelihood)) ? -1 : 0;
 }

@@ -42,7 +42,8 @@ static int time_likelihood(emd_error *err)
     static double x[ROWS], y[ROWS];
     const emd_blackbody body = {EMD_PLANCK, 4000, 15, 30, 1e5, 0};
     const emd_model_setup setup = {.column_count = 1, .columns = (const char *[]){"x"}};
-    const emd_data data = {ROWS, y, (const double *[]){x}};
+    const emd_column columns[] = {{"x", .values = x}, {"observed", .values = y}};
+    const emd_table data = {.rows = ROWS, .width = 2, .columns = columns};
     if (emd_blackbody_observe(&body, ROWS, NULL, x, y, err))
         return -1;
     emd_model *model = emd_radiation_model(EMD_PLANCK, "x", &setup, err);

@@ -69,7 +69,8 @@ Test(evidence, reports_its_actual_scatter)
     emd_reader_close(reader);
     fclose(in);
 
-    const emd_data data = {ROWS, y, (const double *[]){x}};
+    const emd_column columns[] = {{"x", .values = x}, {"observed", .values = y}};
+    const emd_table data = {.rows = ROWS, .width = 2, .columns = columns};
     emd_model *model = emd_radiation_model(
         EMD_PLANCK, "x", &(emd_model_setup){.column_count = 1, .columns = (const char *[]){"x"}},
         &err);

@@ -1,8 +1,10 @@
 /* Held-out predictions against fits, from no starting values, to the other rows. */
 #include "check.h"
 #include "core/memory.h"
+#include "xy_table.h"
 
 #include <emd/fit.h>
+#include <emd/formula.h>
 #include <emd/held_out.h>
 #include <emd/random.h>
 #include <gsl/gsl_randist.h>
@@ -52,7 +54,7 @@ static void simulate(const emd_model *model, const double *truth, size_t count, 
         s->groups[i] = groups ? -0.5 * (double)(i % groups) : (double)i;
     }
     double scales[MOST_ROWS];
-    const emd_data data = {count, NULL, (const double *[]){s->x}};
+    const emd_table data = XY_TABLE(count, s->x, NULL);
     assert_ok(emd_model_predict(model, truth, &data, s->y, scales, &err));
     for (size_t i = 0; i < count; i++)
         s->y[i] += scales[i] * (gsl_ran_gaussian(rng, 1) + (i < 2 || i % 16 == 0 ? 6 : 0));
@@ -65,7 +67,7 @@ static double largest_error(const example *e, size_t count, size_t groups,
     static sample all, others;
     emd_model *model = model_of(e);
     simulate(model, e->truth, count, groups, &all);
-    const emd_data data = {count, all.y, (const double *[]){all.x}};
+    const emd_table data = XY_TABLE(count, all.x, all.y);
     emd_fit fit;
     double held_out[MOST_ROWS], largest = 0;
     assert_ok(emd_model_fit(model, &data, &fit, &err));
@@ -78,14 +80,16 @@ static double largest_error(const example *e, size_t count, size_t groups,
                 others.x[others.count] = all.x[i];
                 others.y[others.count++] = all.y[i];
             }
-        const emd_data training = {others.count, others.y, (const double *[]){others.x}};
-        const emd_data test = {1, NULL, (const double *[]){all.x + row}};
+        const emd_table training = XY_TABLE(others.count, others.x, others.y);
+        const emd_table test = XY_TABLE(1, all.x + row, NULL);
         double expected, scale;
+        emd_fit_free(&fit);
         assert_ok(emd_model_fit(model, &training, &fit, &err));
         assert_ok(emd_model_predict(model, fit.parameters, &test, &expected, &scale, &err));
         cr_assert(isfinite(held_out[row]));
         largest = fmax(largest, fabs(held_out[row] - expected) / scale);
     }
+    emd_fit_free(&fit);
     emd_model_free(model);
     return largest;
 }
@@ -132,7 +136,7 @@ Test(held_out, a_scale_given_too_small_does_not_cause_refits)
     simulate(truth, examples[3].truth, MOST_ROWS, 300, &s);
     emd_model_free(truth);
     emd_model *model = model_of(&(example){.formula = "m = a*x/(k + x); scale = 0.0001"});
-    const emd_data data = {MOST_ROWS, s.y, (const double *[]){s.x}};
+    const emd_table data = XY_TABLE(MOST_ROWS, s.x, s.y);
     emd_fit fit;
     assert_ok(emd_model_fit(model, &data, &fit, &err));
     for (int grouped = 0; grouped <= 1; grouped++) {
@@ -142,13 +146,14 @@ Test(held_out, a_scale_given_too_small_does_not_cause_refits)
                                              grouped ? s.groups : NULL, held_out, &report, &err));
         cr_assert(report.refits <= 10, "%zu refits", report.refits);
     }
+    emd_fit_free(&fit);
     emd_model_free(model);
 }
 
 Test(held_out, a_row_at_extreme_leverage_is_still_predicted)
 {
     const double x[] = {0, 1, 2, 1e7}, y[] = {1, 3, 2, 0};
-    const emd_data data = {4, y, (const double *[]){x}};
+    const emd_table data = XY_TABLE(4, x, y);
     emd_model *model = model_of(&(example){.formula = "m = a + b*x"});
     emd_fit fit;
     emd_held_out_report report;
@@ -157,5 +162,6 @@ Test(held_out, a_row_at_extreme_leverage_is_still_predicted)
     assert_ok(
         emd_model_predict_held_out(model, fit.parameters, &data, NULL, held_out, &report, &err));
     assert_near(held_out[3], 1.5 + 0.5 * 1e7, 1e-3);
+    emd_fit_free(&fit);
     emd_model_free(model);
 }

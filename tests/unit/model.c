@@ -1,6 +1,8 @@
 #include "check.h"
 #include "core/memory.h"
-#include "model/evaluate.h"
+#include "model/graph.h"
+#include "model/likelihood.h"
+#include "xy_table.h"
 
 #include <emd/fit.h>
 #include <emd/radiation.h>
@@ -32,10 +34,10 @@ static emd_model *model_of(const char *formula, emd_loss loss)
 static double value_of(const char *formula, double x, double a)
 {
     emd_model *model = model_of(formula, (emd_loss){0});
+    const emd_column columns[] = {{names[0], .values = &x}, {names[1], .values = &x}};
+    const emd_table data = {.rows = 1, .width = 2, .columns = columns};
     double value;
-    assert_ok(emd_model_predict(model, (double[]){a, 1},
-                                &(emd_data){1, NULL, (const double *[]){&x, &x}}, &value, NULL,
-                                &err));
+    assert_ok(emd_model_predict(model, (double[]){a, 1}, &data, &value, NULL, &err));
     emd_model_free(model);
     return value;
 }
@@ -83,11 +85,10 @@ Test(formula, functions_and_their_slopes_match_libm)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_near(value_of(cases[i].formula, x, a), cases[i].f(a * x), 1e-14);
         emd_model *model = model_of(cases[i].formula, (emd_loss){0});
-        emd_likelihood *e =
-            evaluator_new(model, &(emd_data){1, NULL, (const double *[]){&x}}, true, 1, &err);
-        workspace *space = evaluate_begin(e, 0, (double[]){a, 1}, true, 1);
-        evaluate_block(e, space, 0, 1);
-        assert_near(*space->values[model->program->prediction_slopes[0]],
+        const emd_table data = XY_TABLE(1, &x, &x);
+        emd_likelihood *e = likelihood_open(model, all_rows(&data), FOR_SLOPES, 1, &err);
+        const emd_block run = likelihood_begin(e, 0, (double[]){a, 1}, true, 0, 1);
+        assert_near(*likelihood_linearise(e, &run, 0, 0).columns[0].of_prediction,
                     (cases[i].f((a + h) * x) - cases[i].f((a - h) * x)) / (2 * h), 1e-8);
         emd_likelihood_free(e);
         emd_model_free(model);
@@ -130,8 +131,8 @@ Test(formula, errors_mark_their_place)
 
 typedef struct {
     double x[ROWS], y[ROWS];
-    const double *columns[1];
-    emd_data data;
+    emd_column columns[2];
+    emd_table data;
 } sample;
 
 /* The formula at `truth`, plus its noise, for x from 0 to `span`. */
@@ -143,8 +144,9 @@ static void simulate(const emd_model *model, const double *truth, double span, u
     emd_loss_noise_draws(&model->loss, emd_stream_start(&stream, seed, "test", "", 0), ROWS, noise);
     for (size_t i = 0; i < ROWS; i++)
         s->x[i] = span * (double)i / (ROWS - 1);
-    s->columns[0] = s->x;
-    s->data = (emd_data){ROWS, s->y, s->columns};
+    s->columns[0] = (emd_column){"x", .values = s->x};
+    s->columns[1] = (emd_column){"observed", .values = s->y};
+    s->data = (emd_table){.rows = ROWS, .width = 2, .columns = s->columns};
     assert_ok(emd_model_predict(model, truth, &s->data, s->y, scales, &err));
     for (size_t i = 0; i < ROWS; i++)
         s->y[i] += scales[i] * noise[i];
@@ -165,6 +167,7 @@ Test(fit, a_line_matches_gsls_regression)
     assert_near(fit.errors[0], sqrt(aa), 1e-12);
     assert_near(fit.errors[1], sqrt(bb), 1e-12);
     assert_near(fit.log_likelihood, -ROWS / 2.0 * (log(2 * M_PI * squares / ROWS) + 1), 1e-9);
+    emd_fit_free(&fit);
     emd_model_free(model);
 }
 
@@ -176,10 +179,11 @@ Test(fit, laplace_noise_gives_the_median)
     emd_fit fit;
     assert_ok(emd_model_fit(model, &s.data, &fit, &err));
     assert_near(fit.parameters[0], gsl_stats_median(s.y, 1, ROWS), 1e-6);
+    emd_fit_free(&fit);
     emd_model_free(model);
 }
 
-static void assert_is_maximum(const emd_model *model, const emd_data *data, const double *truth,
+static void assert_is_maximum(const emd_model *model, const emd_table *data, const double *truth,
                               emd_fit *fit)
 {
     emd_likelihood *likelihood = emd_likelihood_new(model, data, 1, &err);
@@ -220,6 +224,7 @@ Test(fit, beats_the_truth_from_no_starting_values)
         emd_fit fit;
         cr_assert(emd_model_fit(model, &s.data, &fit, &err) == 0, "%zu: %s", i, err.message);
         assert_is_maximum(model, &s.data, cases[c].truth, &fit);
+        emd_fit_free(&fit);
         emd_model_free(model);
     }
 }
@@ -237,6 +242,7 @@ Test(fit, refuses_what_has_no_single_maximum)
         emd_model *model = model_of(cases[i][0], (emd_loss){0});
         emd_fit fit;
         assert_fails(emd_model_fit(model, &s.data, &fit, &err), cases[i][1]);
+        emd_fit_free(&fit);
         emd_model_free(model);
     }
 }
