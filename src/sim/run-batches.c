@@ -327,10 +327,8 @@ int emd_run_simulate(emd_run *run, emd_run_receiver *receive, void *data, emd_co
     if (emd_thermalise(run->integrator, base->cell_count, base->cells, err))
         return -1;
 
-    /* A few rows are better spread over the threads than over the lanes of one. */
     const size_t rows = (size_t)run->rows.lengths[0], threads = (size_t)omp_get_max_threads();
-    const size_t per_thread = larger((rows + threads - 1) / threads, 1);
-    const size_t size = smaller(circuits_at_once(base->cell_count), per_thread);
+    const size_t size = circuits_per_batch(rows, base->cell_count, threads);
     run_job job = {run, receive, data, context, rows, size};
     return run_ordered_tasks(&batches, &job, (rows + size - 1) / size, err);
 }

@@ -9,9 +9,10 @@
 /* This many cells keep the vector units busy, and their table rows in the nearest cache. */
 enum { CELLS_AT_ONCE = 32 };
 
-size_t circuits_at_once(size_t cell_count)
+size_t circuits_per_batch(size_t count, size_t cell_count, size_t threads)
 {
-    return LANES * larger(CELLS_AT_ONCE / LANES / cell_count, 1);
+    const size_t filling = LANES * larger(CELLS_AT_ONCE / LANES / cell_count, 1);
+    return smaller(filling, larger((count + threads - 1) / threads, 1));
 }
 
 static network_kernel *fastest_kernel(void)

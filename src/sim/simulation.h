@@ -11,7 +11,8 @@ struct emd_simulation {
     const emd_circuit *circuits;
 };
 
-/* How many circuits of this size keep the vector units busy. */
-size_t circuits_at_once(size_t cell_count);
+/* How many of `count` circuits a thread should simulate at once: enough to keep its vector units
+ * busy, but a few circuits are better spread over the threads than over the lanes of one. */
+size_t circuits_per_batch(size_t count, size_t cell_count, size_t threads);
 
 #endif

@@ -3,6 +3,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "sim/simulation.h"
 
 #include <emd/random.h>
 #include <omp.h>
@@ -146,11 +147,10 @@ int emd_pyloric_record(const emd_pyloric *study, size_t count, const emd_recordi
     if (study->timing.burn_in + (double)length * study->timing.interval > EMD_MAX_DURATION)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "a recording may last at most %g ms",
                         EMD_MAX_DURATION);
-    /* Few recordings are better spread over the threads than over the lanes of one. */
     const bool threaded =
         !omp_in_parallel() && study->burn_in + length * study->interval >= THREADED_STEPS;
     const size_t threads = threaded ? (size_t)omp_get_max_threads() : 1;
-    const size_t batch = smaller(larger((count + threads - 1) / threads, 1), EMD_PYLORIC_BATCH);
+    const size_t batch = smaller(circuits_per_batch(count, PAIR, threads), EMD_PYLORIC_BATCH);
     recording_job work = {study, count, batch, recordings, length, context};
     return run_tasks((count + batch - 1) / batch, threaded, record_batch, &work, err);
 }
