@@ -11,6 +11,7 @@
 #include <emd/blackbody.h>
 #include <emd/bursts.h>
 #include <emd/calibrate.h>
+#include <emd/calibration_run.h>
 #include <emd/cell.h>
 #include <emd/circuit.h>
 #include <emd/compare.h>

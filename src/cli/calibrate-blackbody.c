@@ -50,7 +50,7 @@ static int make_panel(cli *app, void *context, size_t panel, emd_design *design,
 {
     const settings *set = context;
     (void)panel;
-    snprintf(label, LABEL_SIZE, "black body, %s", preset_names[set->preset.index]);
+    snprintf(label, EMD_LABEL_SIZE, "black body, %s", preset_names[set->preset.index]);
     label_options(app,
                   (const char *const[]){"scale", "bias", "temperature", "shortest", "span",
                                         "fit-length", "length", "test-length", NULL},

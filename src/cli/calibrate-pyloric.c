@@ -51,7 +51,7 @@ static int make_panel(cli *app, void *context, size_t panel, emd_design *design,
     }
     const char *const *cells = set->all && !cli_given(app, "pair") ? pairs[panel] : set->pair.words;
     emd_distribution laws[FACTORS];
-    snprintf(label, LABEL_SIZE, "%.20s,%.20s", cells[0], cells[1]);
+    snprintf(label, EMD_LABEL_SIZE, "%.20s,%.20s", cells[0], cells[1]);
     for (size_t f = FACTORS; f-- > 0;) {
         laws[f] = set->overrides[f];
         if (factors[f].override && cli_given(app, factors[f].override))
@@ -60,7 +60,7 @@ static int make_panel(cli *app, void *context, size_t panel, emd_design *design,
                  emd_distribution_parse(factors[f].laws[levels[f]], &laws[f], &app->err))
             return -1;
         else
-            append_text(label, LABEL_SIZE, " %s", set->levels[f].names[levels[f]]);
+            append_text(label, EMD_LABEL_SIZE, " %s", set->levels[f].names[levels[f]]);
     }
     label_options(app, (const char *const[]){"length", "test-length", NULL}, label);
     const emd_pyloric_conditions conditions = {

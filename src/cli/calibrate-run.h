@@ -4,9 +4,9 @@
 
 #include "cli/cli.h"
 
-#include <emd/calibrate.h>
+#include <emd/calibration_run.h>
 
-enum { LABEL_SIZE = 512, RUN_OPTIONS = 10 };
+enum { RUN_OPTIONS = 10 };
 
 typedef struct {
     size_t experiments; /* per panel */

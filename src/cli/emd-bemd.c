@@ -141,11 +141,12 @@ static int write_paths(emd_writer *writer, const emd_process *process,
         for (size_t path = 0; path < count; path++)
             for (size_t i = 0; i < points; i++)
                 table[PATH_NUMBER * cells + path * points + i] = (double)(first + path + 1);
-        if (emd_process_draw(process, first / EMD_PATH_BLOCK, count, risks, table + Q * cells, err))
-            status = -1;
-        else
-            emd_writer_rows(writer, count * points, series);
-        status = status ? status : emd_writer_check(writer, err);
+        status =
+            emd_process_draw(process, first / EMD_PATH_BLOCK, count, risks, table + Q * cells, err);
+        if (status)
+            break;
+        emd_writer_rows(writer, count * points, series);
+        status = emd_writer_check(writer, err);
     }
     free(table);
     return status;

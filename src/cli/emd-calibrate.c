@@ -9,7 +9,7 @@ static int make_panel(cli *app, void *context, size_t panel, emd_design *design,
     emd_command *command = context;
     (void)panel;
     *design = emd_design_of_command(command);
-    snprintf(label, LABEL_SIZE, "%s", command->command);
+    snprintf(label, EMD_LABEL_SIZE, "%s", command->command);
     label_options(app, (const char *const[]){"pair", NULL}, label);
     return 0;
 }

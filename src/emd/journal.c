@@ -1,9 +1,10 @@
-#include "cli/journal.h"
+#include "emd/journal.h"
 
 #include "core/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -16,19 +17,39 @@ static const char kind[] = "calibration";
 static const char first_line[] = "# emd-table 1 calibration";
 static const double seconds_between_syncs = 1;
 
-enum { COLUMN_A = 5, FIXED_COLUMNS = 7, MOST_COPIES = 100 };
+enum { COLUMN_A = 5, FIXED_COLUMNS = 7, MOST_FIELDS = 128, MOST_COPIES = 100 };
 
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+static void describe_settings(const journal *j, emd_writer *writer)
+{
+    const emd_calibration *calibration = &j->run->calibration;
+    char seed[32];
+    snprintf(seed, sizeof seed, "%" PRIu64, j->seed);
+    emd_writer_record(writer, "settings");
+    emd_writer_setting(writer, "seed", seed);
+    for (size_t k = 0; k < calibration->c_count; k++)
+        emd_writer_quantity(writer, "c", calibration->c[k]);
+    emd_writer_quantity(writer, "paths", (double)calibration->paths);
+    emd_writer_quantity(writer, "res", (double)calibration->resolution);
+    emd_writer_quantity(writer, "unit", calibration->unit);
+    emd_writer_quantity(writer, "shard", (double)j->run->shard);
+    emd_writer_quantity(writer, "shards", (double)j->run->shards);
+    emd_writer_setting(writer, "first", calibration->first ? calibration->first : "");
+    emd_writer_setting(writer, "second", calibration->second ? calibration->second : "");
+}
+
 /* The method is on record once there is an experiment to have one. */
-static int write_opening(journal *j, emd_writer *writer)
+static int write_opening(journal *j, emd_writer *writer, emd_error *err)
 {
     static const char *const columns[] = {"experiment", "c", "bemd", "bconf",
                                           "seed",       "a", "b",    "truth"};
-    if (cli_record_stages(j->app, writer))
+    if (!j->run->describe)
+        describe_settings(j, writer);
+    else if (j->run->describe(j->run->data, writer, err))
         return -1;
     if (j->experiments_on_record)
         emd_writer_quantity(writer, "experiments", (double)j->experiments_on_record);
@@ -37,23 +58,24 @@ static int write_opening(journal *j, emd_writer *writer)
     emd_writer_columns(writer, FIXED_COLUMNS + j->design->knows_truth, columns);
     emd_writer_columns(writer, j->design->condition_count, j->design->condition_names);
     emd_writer_column(writer, "panel");
-    return emd_writer_flush(writer, &j->app->err);
+    return emd_writer_flush(writer, err);
 }
 
 /* What this run would write above its rows, but for the method: text for free(), or NULL. */
-static char *own_opening(journal *j)
+static char *own_opening(journal *j, emd_error *err)
 {
     char *text = NULL;
     size_t length = 0;
     FILE *memory = open_memstream(&text, &length);
     if (!memory) {
-        emd_error_from_errno(&j->app->err, j->app->output_path);
+        emd_error_from_errno(err, j->run->path);
         return NULL;
     }
-    emd_writer *writer = emd_writer_open(memory, j->app->output_path, kind, EMD_TSV, &j->app->err);
-    const int status = writer ? write_opening(j, writer) : -1;
+    emd_writer *writer = emd_writer_open(memory, j->run->path, kind, EMD_TSV, err);
+    int status = writer ? write_opening(j, writer, err) : -1;
     emd_writer_free(writer);
-    fclose(memory);
+    if (fclose(memory) != 0 || !text)
+        status = EMD_FAIL(err, EMD_NO_MEMORY, "out of memory");
     if (status == 0)
         return text;
     free(text);
@@ -75,23 +97,23 @@ static bool lines_agree(const char *found, const char *own)
 }
 
 /* Heed a whole comment line, which this splits in place. */
-static int follow_method(journal *j, char *line)
+static int follow_method(journal *j, char *line, emd_error *err)
 {
-    char *fields[2 * CLI_MOST_OPTIONS];
+    char *fields[MOST_FIELDS];
     emd_comment comment = {.fields = fields};
     line[strcspn(line, "\n")] = 0;
     for (char *rest = line + strlen("# "); rest && comment.field_count < COUNT_OF(fields);)
         fields[comment.field_count++] = strsep(&rest, "\t");
-    if (emd_method_follow(&j->method, &comment, &j->app->err))
-        return EMD_FAIL_IN(&j->app->err, "%s", j->app->output_path);
+    if (emd_method_follow(&j->method, &comment, err))
+        return EMD_FAIL_IN(err, "%s", j->run->path);
     return 0;
 }
 
 /* Read past the header. Returns 1 if the file starts as this run's would, or ends before it could
  * differ; 0 if not; -1 on failure. */
-static int opens_alike(journal *j)
+static int opens_alike(journal *j, emd_error *err)
 {
-    char *opening = own_opening(j), *line = NULL;
+    char *opening = own_opening(j, err), *line = NULL;
     if (!opening)
         return -1;
     size_t capacity = 0;
@@ -106,7 +128,7 @@ static int opens_alike(journal *j)
             answer = lines_agree(line, own) && (is_whole || feof(j->file));
             own = strchr(own, '\n') + 1;
         }
-        if (answer == 1 && is_whole && starts_with(line, "# ") && follow_method(j, line))
+        if (answer == 1 && is_whole && starts_with(line, "# ") && follow_method(j, line, err))
             answer = -1;
     }
     free(line);
@@ -131,9 +153,8 @@ static char *copy_first_model(const char *row, emd_error *err)
 }
 
 /* Count the experiments whose rows are all there. A crash may leave part of a line, or zeros. */
-static int find_whole_experiments(journal *j)
+static int find_whole_experiments(journal *j, emd_error *err)
 {
-    emd_error *err = &j->app->err;
     char *line = NULL;
     size_t capacity = 0, rows = 0;
     uint64_t number = 0;
@@ -141,14 +162,14 @@ static int find_whole_experiments(journal *j)
     int status = 0;
     for (ssize_t length; status == 0 && (length = getline(&line, &capacity, j->file)) > 0;) {
         if (starts_with(line, "# emd-table "))
-            status = EMD_FAIL(err, EMD_BAD_DATA,
-                              "%s: it joins several tables, and only one can be resumed",
-                              j->app->output_path);
-        if (rows % j->c->count == 0)
+            status =
+                EMD_FAIL(err, EMD_BAD_DATA,
+                         "%s: it joins several tables, and only one can be resumed", j->run->path);
+        if (rows % j->run->calibration.c_count == 0)
             number = strtoull(line, NULL, 10);
         is_intact = is_intact && is_whole_row(j, line, (size_t)length) &&
                     strtoull(line, NULL, 10) == number;
-        if (!is_intact || ++rows % j->c->count != 0)
+        if (!is_intact || ++rows % j->run->calibration.c_count != 0)
             continue;
         j->found++;
         j->last_found = number;
@@ -160,14 +181,14 @@ static int find_whole_experiments(journal *j)
     return status;
 }
 
-static int prepare_to_resume(journal *j)
+static int prepare_to_resume(journal *j, emd_error *err)
 {
-    const int alike = opens_alike(j);
+    const int alike = opens_alike(j, err);
     if (alike == 0)
-        return EMD_FAIL(&j->app->err, EMD_BAD_DATA,
+        return EMD_FAIL(err, EMD_BAD_DATA,
                         "%s: it was made with other settings; its second line lists them",
-                        j->app->output_path);
-    if (alike < 0 || find_whole_experiments(j))
+                        j->run->path);
+    if (alike < 0 || find_whole_experiments(j, err))
         return -1;
     j->is_outdated = j->found > 0 && !j->method.matched && !j->method.resolution;
     if (j->is_outdated) {
@@ -201,10 +222,9 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 }
 
 /* Open or make the file, without cutting it, and keep other runs out. */
-static int open_and_lock(journal *j)
+static int open_and_lock(journal *j, emd_error *err)
 {
-    emd_error *err = &j->app->err;
-    const char *path = j->app->output_path;
+    const char *path = j->run->path;
     struct stat named, opened, input;
     const bool was_absent = lstat(path, &named) != 0;
     const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -228,30 +248,25 @@ static int open_and_lock(journal *j)
                         "%s: it cannot be locked against a second run (%s): write to another file "
                         "system, or to standard output",
                         path, strerror(lock_error));
-    if (j->app->input && fstat(fileno(j->app->input), &input) == 0 && is_same_file(&input, &opened))
+    if (j->input && fstat(fileno(j->input), &input) == 0 && is_same_file(&input, &opened))
         return EMD_FAIL(err, EMD_BAD_ARGUMENT,
                         "%s is the input, and would be overwritten as it is read", path);
     return 0;
 }
 
-int journal_open(journal *j, bool resume)
+int journal_open(journal *j, emd_error *err)
 {
-    emd_error *err = &j->app->err;
-    const char *path = j->app->output_path;
-    if (resume && !path)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--resume needs -o FILE");
-    if (cli_output_is_stream(j->app))
+    const emd_calibration_run *run = j->run;
+    if (run->stream)
         return 0;
-    if (open_and_lock(j))
+    if (open_and_lock(j, err))
         return -1;
-    if (resume && prepare_to_resume(j))
+    if (run->resume && prepare_to_resume(j, err))
         return -1;
-    if (!resume && holds_unfinished_run(j->file))
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "%s: it holds an unfinished run: give --resume with the settings in its "
-                        "second line, or remove it",
-                        path);
-    return ferror(j->file) ? EMD_FAIL_ERRNO(err, path) : 0;
+    if (!run->resume && holds_unfinished_run(j->file))
+        return EMD_FAIL_FOR("resume", err, EMD_BAD_DATA, "%s: it holds an unfinished run",
+                            run->path);
+    return ferror(j->file) ? EMD_FAIL_ERRNO(err, run->path) : 0;
 }
 
 /* Some file systems have no such call, and say EINVAL. */
@@ -261,50 +276,49 @@ static int sync_file(FILE *file)
 }
 
 /* Copy the file to FILE.old, or to the first of FILE.old2, FILE.old3, ... that is free. */
-static int keep_copy(journal *j)
+static int keep_copy(journal *j, emd_error *err)
 {
     char name[PATH_MAX + 16], bytes[BUFSIZ];
     FILE *copy = NULL;
     for (int number = 1; !copy; number++) {
-        snprintf(name, sizeof name, number == 1 ? "%s.old" : "%s.old%d", j->app->output_path,
-                 number);
+        snprintf(name, sizeof name, number == 1 ? "%s.old" : "%s.old%d", j->run->path, number);
         copy = fopen(name, "wxe");
         if (!copy && (errno != EEXIST || number == MOST_COPIES))
-            return EMD_FAIL_ERRNO(&j->app->err, name);
+            return EMD_FAIL_ERRNO(err, name);
     }
     rewind(j->file);
     for (size_t count; (count = fread(bytes, 1, sizeof bytes, j->file)) > 0;)
         fwrite(bytes, 1, count, copy);
     const bool is_whole = !ferror(j->file) && !ferror(copy) && sync_file(copy) == 0;
     if (fclose(copy) != 0 || !is_whole) {
-        emd_error_from_errno(&j->app->err, name);
+        emd_error_from_errno(err, name);
         unlink(name);
         return -1;
     }
-    cli_warn(j->app,
-             "%s: an earlier release computed B by another method, so its experiments are run "
+    char remark[2 * sizeof name];
+    snprintf(remark, sizeof remark,
+             "%.1000s: an earlier release computed B by another method, so its experiments are run "
              "again; the old rows are kept in %s",
-             j->app->output_path, name);
+             j->run->path, name);
+    if (j->run->remark)
+        j->run->remark(j->run->data, remark);
     return 0;
 }
 
 /* An earlier file is cut back only now, when there is something to put in its place. */
-static int begin_table(journal *j)
+static int begin_table(journal *j, emd_error *err)
 {
-    cli *app = j->app;
-    if (j->growing)
+    const char *path = j->run->path;
+    if (j->writer)
         return 0;
-    if (j->is_outdated && keep_copy(j))
+    if (j->is_outdated && keep_copy(j, err))
         return -1;
     if (j->file && (ftruncate(fileno(j->file), j->kept_bytes) != 0 ||
                     fseeko(j->file, j->kept_bytes, SEEK_SET) != 0))
-        return EMD_FAIL_ERRNO(&app->err, app->output_path);
-    FILE *out = j->file ? j->file : cli_open_output(app);
-    if (!out)
-        return -1;
-    j->growing = true;
-    emd_writer *writer = cli_write_to(app, out, j->kept_bytes ? NULL : kind);
-    return writer ? write_opening(j, writer) : -1;
+        return EMD_FAIL_ERRNO(err, path);
+    j->writer = emd_writer_open(j->file ? j->file : j->run->stream, path,
+                                j->kept_bytes ? NULL : kind, EMD_TSV, err);
+    return j->writer ? write_opening(j, j->writer, err) : -1;
 }
 
 /* The first experiment sets the table's method and the order of its models. */
@@ -329,12 +343,12 @@ static int admit(journal *j, const emd_experiment *experiment, emd_error *err)
 
 static void write_rows(const journal *j, const emd_experiment *experiment)
 {
-    emd_writer *writer = j->app->writer;
+    emd_writer *writer = j->writer;
     const emd_model_losses *models = experiment->losses.models;
-    const size_t a = strcmp(models[1].name, j->first_model) == 0, b = 1 - a;
-    for (size_t k = 0; k < j->c->count; k++) {
+    const size_t a = strcmp(models[1].name, j->first_model) == 0 ? 1 : 0, b = 1 - a;
+    for (size_t k = 0; k < j->run->calibration.c_count; k++) {
         emd_writer_number(writer, (double)experiment->number);
-        emd_writer_number(writer, j->c->values[k]);
+        emd_writer_number(writer, j->run->calibration.c[k]);
         emd_writer_number(writer, a == 0 ? experiment->bemd[k] : 1 - experiment->bemd[k]);
         emd_writer_number(writer, experiment->test_risks[a] < experiment->test_risks[b]);
         emd_writer_number(writer, (double)experiment->seed);
@@ -350,35 +364,35 @@ static void write_rows(const journal *j, const emd_experiment *experiment)
 
 int journal_add(journal *j, const emd_experiment *experiment, emd_error *err)
 {
-    if (admit(j, experiment, err))
+    if (admit(j, experiment, err) || begin_table(j, err))
         return -1;
-    if (begin_table(j)) {
-        *err = j->app->err;
-        return -1;
-    }
     write_rows(j, experiment);
-    if (emd_writer_flush(j->app->writer, err))
+    if (emd_writer_flush(j->writer, err))
         return -1;
     if (!j->file || omp_get_wtime() < j->synced_at + seconds_between_syncs)
         return 0;
     j->synced_at = omp_get_wtime();
-    return sync_file(j->file) ? EMD_FAIL_ERRNO(err, j->app->output_path) : 0;
+    return sync_file(j->file) ? EMD_FAIL_ERRNO(err, j->run->path) : 0;
 }
 
 /* The rows reach the disk before the end line says that they are all there. */
-int journal_finish(journal *j)
+int journal_finish(journal *j, emd_error *err)
 {
-    if (begin_table(j))
+    if (begin_table(j, err))
         return -1;
-    return j->file && sync_file(j->file) ? EMD_FAIL_ERRNO(&j->app->err, j->app->output_path) : 0;
+    if (j->file && sync_file(j->file))
+        return EMD_FAIL_ERRNO(err, j->run->path);
+    if (emd_writer_finish(j->writer, err))
+        return -1;
+    return j->file && sync_file(j->file) ? EMD_FAIL_ERRNO(err, j->run->path) : 0;
 }
 
 void journal_close(journal *j)
 {
+    if (j->is_new && !j->writer)
+        unlink(j->run->path);
+    emd_writer_free(j->writer);
     free(j->first_model);
-    if (!j->file || j->growing)
-        return;
-    if (j->is_new)
-        unlink(j->app->output_path);
-    fclose(j->file);
+    if (j->file)
+        fclose(j->file);
 }
