@@ -1,12 +1,13 @@
 /* One model's pointwise log-likelihoods at posterior draws, from a plain matrix, CmdStan's output,
- * or the data frames of ArviZ and R; and the criteria that follow from them. emd-criteria(1)
- * describes the files. */
+ * or the data frames of ArviZ and R. emd-criteria(1) describes the files. */
 #ifndef EMD_DRAWS_H
 #define EMD_DRAWS_H
 
-#include <emd/criteria.h>
+#include <emd/assess.h>
 #include <emd/labels.h>
 #include <emd/reader.h>
+
+EMD_BEGIN_DECLS
 
 typedef struct {
     /* The variables whose elements to take. With none: ArviZ's log_likelihood group, or else
@@ -19,6 +20,7 @@ typedef struct {
 
 /* Start from all zeros, and release with emd_draws_free(), also after a failure. */
 typedef struct {
+    char file[512]; /* the first that was read, for messages */
     size_t rows, width;
     bool transposed;
     emd_labels labels; /* of the columns */
@@ -28,7 +30,6 @@ typedef struct {
     const char *approximation; /* "variational", "Pathfinder" or "Laplace"; NULL for none */
     size_t rows_dropped;       /* warm-up, or a variational estimate */
     char account[256];         /* which columns were taken as what, unless all were observations */
-    bool needs_variable;       /* reading failed because the options must name the variables */
 
     size_t chain_capacity;
     size_t slab_rows, slab_count, slab_capacity;
@@ -45,7 +46,7 @@ void emd_draws_free(emd_draws *draws);
 void emd_draws_clear(emd_draws *draws);
 
 /* A view that lasts as long as `draws`. Its r_eff is to be estimated if they are from a sampler. */
-emd_log_likelihoods emd_draws_matrix(const emd_draws *draws);
+emd_draw_matrix emd_draws_matrix(const emd_draws *draws);
 
 /* Each draw's log-likelihood of all the observations. */
 void emd_draws_totals(const emd_draws *draws, double *totals);
@@ -53,28 +54,6 @@ void emd_draws_totals(const emd_draws *draws, double *totals);
 /* Fail if a plain table with a few named columns looks like data or predictions, not like draws. */
 int emd_draws_check_plausible(const emd_draws *draws, emd_error *err) EMD_MUST_USE;
 
-typedef struct {
-    unsigned
-        needs;    /* EMD_NEEDS_ flags. With EMD_NEEDS_FOLDS, each column is from a fit without it */
-    double r_eff; /* 0 to go by the draws */
-    emd_progress *progress; /* may be NULL */
-    double share;           /* what it gains */
-} emd_draws_scoring;
-
-/* Compute the criteria of one model. `points` needs emd_pointwise_free(), even after a failure. */
-int emd_draws_score(const emd_draws *draws, const emd_draws_scoring *scoring, emd_scores *scores,
-                    emd_pointwise *points, emd_error *err) EMD_MUST_USE;
-
-typedef struct {
-    size_t replaced;
-    size_t reliable; /* of those, how many had a Pareto k that was not high */
-} emd_refit_count;
-
-/* Replace the LOO of some observations by the exact value, and score the points again. Each column
- * of `refits` is from a fit that left out the observation which emd_labels_find() gives for its
- * name among `labels`, those of `points`. Their Pareto k becomes 0. Adds to `count`. */
-int emd_draws_apply_refits(const emd_draws *refits, const emd_labels *labels, emd_scores *scores,
-                           emd_pointwise *points, emd_refit_count *count, emd_error *err)
-    EMD_MUST_USE;
+EMD_END_DECLS
 
 #endif

@@ -51,6 +51,7 @@
 #include <emd/radiation.h>
 #include <emd/random.h>
 #include <emd/reader.h>
+#include <emd/report.h>
 #include <emd/run.h>
 #include <emd/simulation.h>
 #include <emd/stan.h>

@@ -1,14 +1,12 @@
 /* The evidence Z, the mean of the likelihood over the prior, for any likelihood. Both methods
- * use all threads, and give the same result on any number of them. */
+ * use the context's threads, and give the same result on any number of them. */
 #ifndef EMD_EVIDENCE_H
 #define EMD_EVIDENCE_H
 
+#include <emd/context.h>
 #include <emd/distribution.h>
-#include <emd/error.h>
-#include <emd/progress.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+
+EMD_BEGIN_DECLS
 
 #define EMD_MAX_DIMENSIONS 128
 #define EMD_MAX_LIVE_POINTS 1000000
@@ -21,13 +19,13 @@
 
 typedef struct {
     const char *name; /* with the seed, keys the random streams */
-    uint64_t seed;
     size_t dimensions;
     const emd_distribution *priors; /* independent, one a dimension; NULL for the unit cube */
     /* Called from several threads, numbered below omp_get_max_threads(). It may return -infinity,
      * and NaN counts as that. */
-    double (*log_likelihood)(const void *context, size_t thread, const double *parameters);
-    const void *context;
+    double (*log_likelihood)(const void *data, size_t thread, const double *parameters);
+    const void *data;
+    size_t observations; /* in that likelihood: a guide to whether threads will pay; or 0 */
 } emd_inference;
 
 /* Weighted draws from the posterior, in rising order of likelihood. */
@@ -43,11 +41,9 @@ typedef struct {
 } emd_posterior;
 
 /* Nested sampling (Skilling, 2006), until the live points could add less than `dlogz` to ln Z.
- * `progress`, which may be NULL, gains `share`. `posterior` needs emd_posterior_free(), even
- * after a failure. */
+ * `posterior` needs emd_posterior_free(), even after a failure. */
 int emd_nested_sample(const emd_inference *problem, size_t live_points, double dlogz,
-                      emd_posterior *posterior, emd_progress *progress, double share,
-                      emd_error *err) EMD_MUST_USE;
+                      emd_posterior *posterior, emd_context *context, emd_error *err) EMD_MUST_USE;
 void emd_posterior_free(emd_posterior *posterior);
 
 typedef struct {
@@ -73,6 +69,8 @@ typedef struct {
 /* The plain mean over 1024 draws from the prior, whose number is doubled until it converges, but
  * no more than so many times. It suits only a prior that is not much wider than the posterior. */
 int emd_prior_mean_sample(const emd_inference *problem, size_t doublings, emd_prior_mean *result,
-                          emd_progress *progress, double share, emd_error *err) EMD_MUST_USE;
+                          emd_context *context, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

@@ -5,6 +5,8 @@
 #include <emd/error.h>
 #include <stddef.h>
 
+EMD_BEGIN_DECLS
+
 /* Start from all zeros. An element of a variable is spelled as in log_lik.2.1. */
 typedef struct {
     size_t count, capacity;
@@ -29,5 +31,7 @@ int emd_labels_pair(const emd_labels *wanted, const emd_labels *given, size_t *o
 /* The place of the observation with this name, or else with this number, counting `count` of them
  * from 1. Returns `count` if there is none. */
 size_t emd_labels_find(const emd_labels *labels, size_t count, const char *name);
+
+EMD_END_DECLS
 
 #endif

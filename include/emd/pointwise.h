@@ -3,23 +3,22 @@
 #ifndef EMD_POINTWISE_H
 #define EMD_POINTWISE_H
 
-#include <emd/error.h>
+#include <emd/context.h>
 #include <emd/labels.h>
-#include <emd/progress.h>
-#include <stdbool.h>
-#include <stddef.h>
+
+EMD_BEGIN_DECLS
 
 /* Above this, an observation's variance is too large for WAIC's approximation. */
 #define EMD_HIGH_P_WAIC 0.4
 
 /* A matrix of ln p(y_i | theta_s), which need not be held in memory. */
-typedef struct emd_log_likelihoods {
+typedef struct emd_draw_matrix {
     size_t draws, observations;
     /* Write all the draws of `count` observations from `first` on, an observation after an
      * observation. Called from several threads, numbered below omp_get_max_threads(). */
-    void (*fill)(const struct emd_log_likelihoods *matrix, size_t thread, size_t first,
-                 size_t count, double *values);
-    const void *context;
+    void (*fill)(const struct emd_draw_matrix *matrix, size_t thread, size_t first, size_t count,
+                 double *values);
+    const void *data;
     size_t batch; /* how many observations to fill at a time; 0 for as many as fit the cache */
 
     /* The effective sample size over the number of draws: 1 if they are independent. With 0 it
@@ -27,10 +26,10 @@ typedef struct emd_log_likelihoods {
     double r_eff;
     size_t chains;
     const size_t *chain_lengths;
-} emd_log_likelihoods;
+} emd_draw_matrix;
 
 /* Independent draws in an array, a draw after a draw. It is not copied. */
-emd_log_likelihoods emd_log_likelihoods_in(size_t draws, size_t observations, const double *values);
+emd_draw_matrix emd_draw_matrix_in(size_t draws, size_t observations, const double *values);
 
 typedef enum {
     EMD_POINT_LPPD,
@@ -52,10 +51,10 @@ typedef struct {
     double *values[EMD_POINT_QUANTITIES]; /* observations each; NULL for those left out */
 } emd_pointwise;
 
-/* Compute on all threads, with LOO or without. Refuses fewer than two draws. `progress`, which
- * may be NULL, gains `share`. `points` needs emd_pointwise_free(), even after a failure. */
-int emd_pointwise_compute(const emd_log_likelihoods *matrix, bool loo, emd_pointwise *points,
-                          emd_progress *progress, double share, emd_error *err) EMD_MUST_USE;
+/* Compute with LOO or without. Refuses fewer than two draws. `points` needs emd_pointwise_free(),
+ * even after a failure. */
+int emd_pointwise_compute(const emd_draw_matrix *matrix, bool loo, emd_pointwise *points,
+                          emd_context *context, emd_error *err) EMD_MUST_USE;
 void emd_pointwise_free(emd_pointwise *points);
 
 /* Put the observations, which have these labels, in the order of another model's, as
@@ -65,5 +64,7 @@ int emd_pointwise_pair(emd_pointwise *points, const emd_labels *labels, const em
 
 /* The largest Pareto k at which so many draws give a reliable estimate. */
 double emd_pareto_k_threshold(size_t draws);
+
+EMD_END_DECLS
 
 #endif

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+EMD_BEGIN_DECLS
+
 typedef struct {
     size_t first;       /* the first file of its run; itself if it is no Stan file */
     size_t name_length; /* in a first file: how much of its base name the run's files share */
@@ -16,5 +18,7 @@ typedef struct {
  * A path that is NULL, or is not that of a regular file, stands alone and is not read. */
 int emd_stan_group(size_t count, const char *const *paths, emd_stan_file *files, emd_error *err)
     EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_BOOTSTRAP_DRAWS 1000
 
 /* Those that maximise sum_i ln sum_m w_m exp elpd[m][i]. */
@@ -19,5 +21,7 @@ void emd_pseudo_bma_weights(size_t count, size_t n, const double *const *elpd, d
 /* The mean of those over a Bayesian bootstrap of the observations. */
 int emd_pseudo_bma_plus_weights(size_t count, size_t n, const double *const *elpd, uint64_t seed,
                                 double *weights, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

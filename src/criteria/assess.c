@@ -1,5 +1,6 @@
 #include <emd/assess.h>
 
+#include "core/context.h"
 #include "core/memory.h"
 #include "criteria/gather.h"
 #include "criteria/reweigh.h"
@@ -19,11 +20,12 @@ enum { BATCH_ROWS = 128 };
 
 typedef struct {
     const emd_model *model;
-    const emd_table *data;
+    const emd_table *data, *test;
+    unsigned needs;
     const emd_assess_settings *settings;
     emd_assessment *result;
-    emd_progress *progress;
-    double share, share_left;
+    emd_context *context;
+    double share_left; /* of the progress */
     emd_likelihood *likelihood;
     emd_posterior posterior;
     size_t *draws; /* indices into it */
@@ -37,10 +39,10 @@ const emd_parameter *emd_missing_prior(const emd_model *model)
     return NULL;
 }
 
-static double take_share(assessing *job, double part)
+static emd_context next_step(assessing *job, double share)
 {
-    job->share_left -= part * job->share;
-    return part * job->share;
+    job->share_left -= share;
+    return emd_context_step(job->context, share);
 }
 
 static double total_log_likelihood(const void *likelihood, size_t thread, const double *parameters)
@@ -53,27 +55,35 @@ static int sample(assessing *job, emd_error *err)
     const emd_model *model = job->model;
     const emd_assess_settings *set = job->settings;
     emd_assessment *result = job->result;
-    if (!(job->likelihood =
-              emd_likelihood_new(model, job->data, (size_t)omp_get_max_threads(), err)))
+    if (model->parameter_count > EMD_MAX_DIMENSIONS)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the limit is %d parameters", EMD_MAX_DIMENSIONS);
+    job->likelihood = emd_likelihood_new(model, job->data, (size_t)omp_get_max_threads(), err);
+    if (!job->likelihood)
         return -1;
     emd_distribution priors[EMD_MAX_DIMENSIONS];
     for (size_t j = 0; j < model->parameter_count; j++)
         priors[j] = model->parameters[j].prior;
-    const emd_inference problem = {
-        model->name,          set->seed,      model->parameter_count, priors,
-        total_log_likelihood, job->likelihood};
-    const bool by_mean = set->by_prior_mean && set->needs & EMD_NEEDS_EVIDENCE;
-    const bool nested = !by_mean || set->needs & EMD_NEEDS_POSTERIOR;
-    const double share = take_share(job, SAMPLING_SHARE) / (by_mean + nested);
-    if ((by_mean && emd_prior_mean_sample(&problem, set->doublings, &result->prior_mean,
-                                          job->progress, share, err)) ||
-        (nested && emd_nested_sample(&problem, set->live_points, set->dlogz, &job->posterior,
-                                     job->progress, share, err)))
+    const emd_inference problem = {model->name,          model->parameter_count, priors,
+                                   total_log_likelihood, job->likelihood,        job->data->rows};
+    const bool by_mean = set->by_prior_mean && job->needs & EMD_NEEDS_EVIDENCE;
+    const bool nested = !by_mean || job->needs & EMD_NEEDS_POSTERIOR;
+    const double share = by_mean && nested ? SAMPLING_SHARE / 2 : SAMPLING_SHARE;
+    result->has |= EMD_NEEDS_EVIDENCE;
+    if (by_mean) {
+        emd_context step = next_step(job, share);
+        if (emd_prior_mean_sample(&problem, set->doublings, &result->prior_mean, &step, err))
+            return -1;
+        result->log_evidence =
+            (emd_estimate){true, result->prior_mean.log_mean, result->prior_mean.error};
+    }
+    if (!nested)
+        return 0;
+    emd_context step = next_step(job, share);
+    if (emd_nested_sample(&problem, set->live_points, set->dlogz, &job->posterior, &step, err))
         return -1;
-    result->mixed_poorly = job->posterior.mixed_poorly;
-    result->scores.of[EMD_LOG_EVIDENCE] =
-        by_mean ? (emd_estimate){true, result->prior_mean.log_mean, result->prior_mean.error}
-                : (emd_estimate){true, job->posterior.log_evidence, job->posterior.error};
+    if (!by_mean)
+        result->log_evidence =
+            (emd_estimate){true, job->posterior.log_evidence, job->posterior.error};
     return 0;
 }
 
@@ -82,33 +92,40 @@ static const double *best_draw(const emd_posterior *posterior)
     return posterior->parameters + (posterior->count - 1) * posterior->dimensions;
 }
 
-/* The sampler may have found a higher peak than the fit's, or a twin inside the prior. */
-static int fit(assessing *job, emd_error *err)
+/* The sampler may have found a higher peak than the fit's, or a twin inside the prior. `status` and
+ * `err` are those of that fit, and become those of the better one. */
+static int fit_from_best_draw(assessing *job, int status, emd_error *err)
 {
     emd_fit *best = &job->result->fit, other;
-    int status = emd_model_fit(job->model, job->data, best, err);
-    if (job->posterior.count > 0) {
-        emd_error failure;
-        const int other_status =
-            emd_model_fit_from(job->model, job->data, best_draw(&job->posterior), &other, &failure);
-        const double margin = other_status ? 1e-3 : status ? -1e-3 : -1e-6;
-        if (other.log_likelihood > best->log_likelihood + margin) {
-            const emd_fit worse = *best;
-            *best = other;
-            other = worse;
-            status = other_status;
-            if (status)
-                *err = failure;
-        }
+    emd_error failure;
+    const int other_status =
+        emd_model_fit_from(job->model, job->data, best_draw(&job->posterior), &other, &failure);
+    /* A fit that converged is preferred to one that did not, unless it is clearly lower. */
+    const double margin = other_status ? 1e-3 : status ? -1e-3 : -1e-6;
+    const bool is_fatal = other_status && failure.cause != EMD_BAD_DATA;
+    if (!is_fatal && !(other.log_likelihood > best->log_likelihood + margin)) {
         emd_fit_free(&other);
+        return status;
     }
+    emd_fit_free(best);
+    *best = other;
+    if (other_status)
+        *err = failure;
+    return other_status;
+}
+
+static int fit(assessing *job, emd_error *err)
+{
+    emd_fit *best = &job->result->fit;
+    int status = emd_model_fit(job->model, job->data, best, err);
+    if (job->posterior.count > 0 && (status == 0 || err->cause == EMD_BAD_DATA))
+        status = fit_from_best_draw(job, status, err);
     if (status == 0 && best->exact)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "model \"%.100s\" fits exactly, so its likelihood has no maximum",
                         job->model->name);
     if (status == 0)
-        emd_score_fit(&job->result->scores, best->log_likelihood, job->model->parameter_count,
-                      job->data->rows);
+        job->result->has |= EMD_NEEDS_FIT;
     return status;
 }
 
@@ -130,7 +147,7 @@ static void summarise(assessing *job)
 {
     emd_assessment *result = job->result;
     const emd_posterior *posterior = &job->posterior;
-    const bool fitted = result->scores.of[EMD_LOGLIK].known, sampled = posterior->count > 0;
+    const bool fitted = result->has & EMD_NEEDS_FIT, sampled = posterior->count > 0;
     double means[EMD_MAX_DIMENSIONS] = {0};
     for (size_t j = 0; j < job->model->parameter_count; j++) {
         const emd_moments m =
@@ -139,7 +156,9 @@ static void summarise(assessing *job)
         summary->best = fitted    ? result->fit.parameters[j]
                         : sampled ? best_draw(posterior)[j]
                                   : NAN;
-        summary->mean = means[j] = m.mean;
+        summary->mean = m.mean;
+        if (sampled)
+            means[j] = m.mean;
         summary->sd = sqrt(m.variance);
         if (job->likelihood)
             summary->place = place_in(&job->model->parameters[j].prior, summary->best,
@@ -147,10 +166,11 @@ static void summarise(assessing *job)
     }
     if (!sampled)
         return;
-    const emd_moments m = emd_posterior_moments(posterior, posterior->dimensions);
-    emd_score_deviance(&result->scores, m.mean, m.variance,
-                       emd_likelihood_total(job->likelihood, 0, means));
-    result->scores.of[EMD_INFORMATION] = (emd_estimate){true, posterior->information, NAN};
+    result->has |= EMD_NEEDS_PARAMETERS | EMD_NEEDS_TOTALS;
+    result->log_likelihood = emd_posterior_moments(posterior, posterior->dimensions);
+    result->log_likelihood_at_mean = emd_likelihood_total(job->likelihood, 0, means);
+    result->information = posterior->information;
+    result->mixed_poorly = posterior->mixed_poorly;
 }
 
 typedef struct {
@@ -158,11 +178,11 @@ typedef struct {
     const emd_likelihood *likelihood;
 } matrix_source;
 
-static void fill_from_model(const emd_log_likelihoods *matrix, size_t thread, size_t first,
+static void fill_from_model(const emd_draw_matrix *matrix, size_t thread, size_t first,
                             size_t count, double *values)
 {
     enum { ROWS = 8, WIDTH = 256 };
-    const matrix_source *source = matrix->context;
+    const matrix_source *source = matrix->data;
     const emd_posterior *posterior = &source->job->posterior;
     double cells[ROWS][WIDTH];
     for (size_t done = 0; done < count; done += WIDTH)
@@ -181,7 +201,7 @@ static void fill_from_model(const emd_log_likelihoods *matrix, size_t thread, si
 
 /* Repeats make resampled draws worth less than their number. Many more than the weighted draws
  * are worth would only fill the tails with ties. */
-static int resample(assessing *job, emd_log_likelihoods *matrix, emd_error *err)
+static int resample(assessing *job, emd_draw_matrix *matrix, emd_error *err)
 {
     const size_t count =
         smaller(job->settings->draws, 2 * (size_t)ceil(emd_posterior_size(&job->posterior)));
@@ -190,94 +210,100 @@ static int resample(assessing *job, emd_log_likelihoods *matrix, emd_error *err)
     emd_stream stream;
     emd_posterior_resample(
         &job->posterior,
-        emd_stream_start(&stream, job->settings->seed, "resampling", job->model->name, 0), count,
-        job->draws);
+        emd_stream_start(&stream, context_seed(job->context), "resampling", job->model->name, 0),
+        count, job->draws);
     double squares = 0;
     for (size_t i = 0, run = 0; i < count; i++) {
         run = i > 0 && job->draws[i] == job->draws[i - 1] ? run + 1 : 1;
         squares += (double)(2 * run - 1);
     }
-    *matrix = (emd_log_likelihoods){count, .fill = fill_from_model, .batch = BATCH_ROWS,
-                                    .r_eff = (double)count / squares};
+    *matrix = (emd_draw_matrix){count, .fill = fill_from_model, .batch = BATCH_ROWS,
+                                .r_eff = (double)count / squares};
     return 0;
 }
 
-static int score_points(assessing *job, emd_error *err)
+static int compute_points(assessing *job, emd_error *err)
 {
-    const emd_assess_settings *set = job->settings;
     emd_assessment *result = job->result;
-    emd_log_likelihoods matrix;
+    emd_draw_matrix matrix;
     if (resample(job, &matrix, err))
         return -1;
     matrix_source source = {job, job->likelihood};
-    matrix.context = &source;
-    if (set->needs & EMD_NEEDS_POINTS) {
+    matrix.data = &source;
+    if (job->needs & EMD_NEEDS_POINTS) {
+        emd_context step = next_step(job, POINTS_SHARE);
         matrix.observations = job->data->rows;
-        if (emd_pointwise_compute(&matrix, set->needs & EMD_NEEDS_LOO, &result->points,
-                                  job->progress, take_share(job, POINTS_SHARE), err) ||
-            reweigh_influential(job->likelihood, &job->posterior, &result->points, &result->mended,
-                                err))
+        if (emd_pointwise_compute(&matrix, job->needs & EMD_NEEDS_LOO, &result->points, &step,
+                                  err) ||
+            reweigh_influential(job->likelihood, &job->posterior, &result->points,
+                                &result->reweighted, err))
             return -1;
-        emd_score_points(&result->scores, &result->points);
+        result->has |= job->needs & (EMD_NEEDS_POINTS | EMD_NEEDS_LOO);
     }
-    if (!set->test || !(set->needs & EMD_NEEDS_TEST))
+    if (!job->test || !(job->needs & EMD_NEEDS_TEST))
         return 0;
     emd_likelihood *held_out =
-        emd_likelihood_new(job->model, set->test, (size_t)omp_get_max_threads(), err);
+        emd_likelihood_new(job->model, job->test, (size_t)omp_get_max_threads(), err);
+    if (!held_out)
+        return -1;
+    emd_context step = next_step(job, POINTS_SHARE);
     source.likelihood = held_out;
-    matrix.observations = set->test->rows;
-    const int status =
-        held_out ? emd_pointwise_compute(&matrix, false, &result->test_points, job->progress,
-                                         take_share(job, POINTS_SHARE), err)
-                 : -1;
+    matrix.observations = job->test->rows;
+    const int status = emd_pointwise_compute(&matrix, false, &result->test_points, &step, err);
     emd_likelihood_free(held_out);
-    if (status == 0)
-        result->scores.of[EMD_ELPD_TEST] =
-            emd_estimate_sum(set->test->rows, result->test_points.values[EMD_POINT_LPPD], NULL);
     return status;
 }
 
 /* The risk is of the model's own loss, which need not be a log density. */
-static int score_risk(assessing *job, emd_error *err)
+static int compute_test_losses(assessing *job, emd_error *err)
 {
-    const emd_table *test = job->settings->test;
+    const emd_table *test = job->test;
     const size_t n = test->rows;
+    const emd_column *observed = emd_table_column(test, job->model->outputs[0]);
+    if (!observed || job->model->output_count > 1)
+        return EMD_FAIL(err, EMD_BAD_DATA,
+                        "the risk needs one column of observations in the test data");
     double *losses = job->result->test_losses = allocate(2 * n, sizeof *losses, err);
     if (!losses ||
         emd_model_predict(job->model, job->result->fit.parameters, test, losses, losses + n, err))
         return -1;
-    const emd_law_rows rows = {n, emd_table_column(test, job->model->outputs[0])->values,
-                               .predicted = losses, .scales = losses + n};
+    const emd_law_rows rows = {n, observed->values, .predicted = losses, .scales = losses + n};
     emd_loss_of_rows(&job->model->loss, &rows, losses);
-    const emd_estimate sum = emd_estimate_sum(n, losses, NULL);
-    job->result->scores.of[EMD_RISK] =
-        (emd_estimate){true, sum.value / (double)n, sum.se / (double)n};
+
     return 0;
 }
 
 static int assess(assessing *job, emd_error *err)
 {
-    const emd_assess_settings *set = job->settings;
     const char *name = job->model->name;
-    if (set->needs & (EMD_NEEDS_EVIDENCE | EMD_NEEDS_POSTERIOR) && !emd_missing_prior(job->model) &&
-        sample(job, err))
+    job->result->parameters =
+        allocate(job->model->parameter_count, sizeof *job->result->parameters, err);
+    if (!job->result->parameters)
+        return -1;
+    if (job->needs & EMD_NEEDS_PRIORS && !emd_missing_prior(job->model) && sample(job, err))
         return EMD_FAIL_IN(err, "model \"%.100s\"", name);
     /* Unless it is wanted, the fit only serves to check the prior. */
-    if (fit(job, err) && (set->needs & EMD_NEEDS_FIT || err->cause != EMD_BAD_DATA))
+    if (fit(job, err) && (job->needs & EMD_NEEDS_FIT || err->cause != EMD_BAD_DATA))
         return -1;
     summarise(job);
-    if (job->posterior.count > 0 && set->needs & EMD_NEEDS_POSTERIOR && score_points(job, err))
+    if (job->posterior.count > 0 && job->needs & EMD_NEEDS_POSTERIOR && compute_points(job, err))
         return EMD_FAIL_IN(err, "model \"%.100s\"", name);
-    return set->test && job->result->scores.of[EMD_LOGLIK].known ? score_risk(job, err) : 0;
+    if (job->test && job->result->has & EMD_NEEDS_FIT && compute_test_losses(job, err))
+        return -1;
+    return emd_context_advance(job->context, job->share_left, err);
 }
 
-int emd_assess(const emd_model *model, const emd_table *data, const emd_assess_settings *settings,
-               emd_assessment *result, emd_progress *progress, double share, emd_error *err)
+int emd_assess(const emd_model *model, const emd_table *data, const emd_table *test, unsigned needs,
+               const emd_assess_settings *settings, emd_assessment *result, emd_context *context,
+               emd_error *err)
 {
-    *result = (emd_assessment){.test_count = settings->test ? settings->test->rows : 0};
-    assessing job = {model, data, settings, result, progress, share, .share_left = share};
+    USE_THREADS_OF(context);
+    *result = (emd_assessment){.model = model,
+                               .observations = data->rows,
+                               .has = test ? EMD_NEEDS_TEST : 0,
+                               .test_count = test ? test->rows : 0};
+    assessing job = {model, data, test, needs, settings, result, context, .share_left = 1};
     const int status = assess(&job, err);
-    emd_progress_add(progress, job.share_left);
     emd_likelihood_free(job.likelihood);
     emd_posterior_free(&job.posterior);
     free(job.draws);
@@ -289,6 +315,7 @@ void emd_assessment_free(emd_assessment *result)
     emd_pointwise_free(&result->points);
     emd_pointwise_free(&result->test_points);
     emd_fit_free(&result->fit);
+    free(result->parameters);
     free(result->test_losses);
-    result->test_losses = NULL;
+    *result = (emd_assessment){0};
 }

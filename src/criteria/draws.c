@@ -288,6 +288,8 @@ int emd_draws_read(emd_draws *draws, emd_reader *reader, const emd_draws_options
         return EMD_FAIL(err, EMD_BAD_DATA, "%s: a transposed matrix must be a single file", file);
     draws->transposed = options->transposed;
     draws->account[0] = 0;
+    if (rows_before == 0)
+        snprintf(draws->file, sizeof draws->file, "%s", file);
     if (read_either_form(draws, reader, options, err))
         return -1;
     if (draws->rows == rows_before)

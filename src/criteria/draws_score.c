@@ -1,47 +1,40 @@
-/* From a model's draws to its criteria, and exact LOO from refits. */
-#include <emd/draws.h>
+#include "criteria/draws_score.h"
 
 #include "core/memory.h"
 #include "core/statistics.h"
 #include "criteria/chains.h"
 #include "criteria/logspace.h"
 
+#include <emd/criteria.h>
 #include <stdlib.h>
 
-static int score_totals(const emd_draws *draws, size_t count, emd_scores *scores, emd_error *err)
+int assess_draws(const emd_draws *draws, unsigned needs, double r_eff, emd_assessment *result,
+                 emd_context *context, emd_error *err)
 {
-    double *totals = allocate(count, sizeof *totals, err);
+    emd_draw_matrix matrix = emd_draws_matrix(draws);
+    if (r_eff > 0)
+        matrix.r_eff = r_eff;
+    const unsigned has = needs & EMD_NEEDS_FOLDS
+                             ? EMD_NEEDS_FOLDS
+                             : EMD_NEEDS_POINTS | (needs & (EMD_NEEDS_LOO | EMD_NEEDS_TOTALS));
+    *result = (emd_assessment){.observations = matrix.observations, .has = has};
+    if (emd_pointwise_compute(&matrix, has & EMD_NEEDS_LOO, &result->points, context, err))
+        return -1;
+    if (!(has & EMD_NEEDS_TOTALS))
+        return 0;
+    double *totals = allocate(matrix.draws, sizeof *totals, err);
     if (!totals)
         return -1;
     emd_draws_totals(draws, totals);
-    const double mean = mean_of(count, totals), sd = sd_about(count, totals, mean);
-    emd_score_deviance(scores, mean, sd * sd, NAN);
+    const double mean = mean_of(matrix.draws, totals), sd = sd_about(matrix.draws, totals, mean);
+    result->log_likelihood = (emd_moments){mean, sd * sd};
     free(totals);
     return 0;
 }
 
-int emd_draws_score(const emd_draws *draws, const emd_draws_scoring *scoring, emd_scores *scores,
-                    emd_pointwise *points, emd_error *err)
-{
-    const bool held_out = scoring->needs & EMD_NEEDS_FOLDS;
-    emd_log_likelihoods matrix = emd_draws_matrix(draws);
-    if (scoring->r_eff > 0)
-        matrix.r_eff = scoring->r_eff;
-    if (emd_pointwise_compute(&matrix, !held_out && scoring->needs & EMD_NEEDS_LOO, points,
-                              scoring->progress, scoring->share, err))
-        return -1;
-    if (held_out) {
-        scores->of[EMD_ELPD_KFOLD] =
-            emd_estimate_sum(points->observations, points->values[EMD_POINT_LPPD], NULL);
-        return 0;
-    }
-    emd_score_points(scores, points);
-    return scoring->needs & EMD_NEEDS_TOTALS ? score_totals(draws, matrix.draws, scores, err) : 0;
-}
-
 /* The draws of a refit have equal weights, so elpd = ln mean exp l, and its Monte Carlo variance is
  * ln(1 + sum (p - 1/S)^2 / r_eff), with p = exp l / sum exp l. Overwrites l. */
-static void replace_loo(const emd_log_likelihoods *refits, double *l, double *scratch,
+static void replace_loo(const emd_draw_matrix *refits, double *l, double *scratch,
                         double *const *values, size_t i)
 {
     const double draws = (double)refits->draws;
@@ -58,15 +51,17 @@ static void replace_loo(const emd_log_likelihoods *refits, double *l, double *sc
     values[EMD_POINT_R_EFF][i] = r_eff;
 }
 
-int emd_draws_apply_refits(const emd_draws *refits, const emd_labels *labels, emd_scores *scores,
-                           emd_pointwise *points, emd_refit_count *count, emd_error *err)
+int apply_refits(const emd_draws *refits, const emd_labels *labels, emd_assessment *model,
+                 refit_count *count, emd_error *err)
 {
-    const emd_log_likelihoods matrix = emd_draws_matrix(refits);
+    const emd_pointwise *points = &model->points;
+    const emd_draw_matrix matrix = emd_draws_matrix(refits);
     const size_t n = points->observations;
     if (!points->values[EMD_POINT_ELPD_LOO] || refits->transposed)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "refits need LOO, and a column per observation");
     /* A refit's output often has a column for every observation, though it left out only one. */
-    if (matrix.observations >= n && scores->of[EMD_N_K_HIGH].value < (double)n)
+    if (matrix.observations >= n &&
+        emd_criterion_of(emd_criterion_named("n_k_high"), model).value < (double)n)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "it has %zu columns for %zu observations, and must have only those that "
                         "were left out",
@@ -89,7 +84,6 @@ int emd_draws_apply_refits(const emd_draws *refits, const emd_labels *labels, em
         matrix.fill(&matrix, 0, c, 1, l);
         replace_loo(&matrix, l, l + matrix.draws, points->values, i);
     }
-    emd_score_points(scores, points);
     status = 0;
 done:
     free(l);

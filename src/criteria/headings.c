@@ -216,11 +216,10 @@ static int take_columns(const emd_reader *reader, const emd_draws_options *optio
             continue;
         }
         if (rule == THE_GROUP && *variable && !is_element(&parsed, variable)) {
-            draws->needs_variable = true;
-            return EMD_FAIL(err, EMD_BAD_DATA,
-                            "%s: the log_likelihood group holds both \"%.100s\" and \"%.*s\"",
-                            emd_reader_file(reader), variable, (int)parsed.variable_length,
-                            parsed.label);
+            return EMD_FAIL_FOR("variable", err, EMD_BAD_DATA,
+                                "%s: the log_likelihood group holds both \"%.100s\" and \"%.*s\"",
+                                emd_reader_file(reader), variable, (int)parsed.variable_length,
+                                parsed.label);
         }
         if (rule == THE_GROUP && !*variable) {
             snprintf(variable, sizeof variable, "%.*s", (int)parsed.variable_length, parsed.label);
@@ -323,8 +322,9 @@ int choose_wide_columns(emd_reader *reader, const emd_table *in_memory,
         if (check_variable(reader, &chosen->labels, options->variables[v], err))
             return -1;
     if (rule == WANTED_ANYWHERE && chosen->labels.count == 0) {
-        draws->needs_variable = true;
-        return check_variable(reader, &chosen->labels, "log_lik", err);
+        status = check_variable(reader, &chosen->labels, "log_lik", err);
+        err->settings = "variable";
+        return status;
     }
     if (chosen->labels.count == 0)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: no column holds log-likelihoods",

@@ -41,7 +41,7 @@ typedef struct {
     size_t chain, draw; /* the columns that label those; the number of columns if there is none */
 } wide_columns;
 
-/* Choose them, and set the account, is_plain, approximation and needs_variable of `draws`.
+/* Choose them, and set the account, is_plain and approximation of `draws`.
  * `in_memory` has the reader's rows if they have been read, and is otherwise NULL.
  * `chosen` needs wide_columns_free(), even after a failure. */
 int choose_wide_columns(emd_reader *reader, const emd_table *in_memory,

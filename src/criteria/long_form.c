@@ -307,7 +307,7 @@ static void label_row(const long_table *t, size_t value, const column_list *keys
 
 /* Where the keys name several variables, those that are wanted count, or else the only one. */
 static int place_observations(long_table *t, size_t value, const column_list *keys,
-                              const partition *p, size_t *places, emd_draws *draws, emd_error *err)
+                              const partition *p, size_t *places, emd_error *err)
 {
     bool any_wanted = false, any_indexed = false, differ = false;
     heading first, parsed;
@@ -320,9 +320,9 @@ static int place_observations(long_table *t, size_t value, const column_list *ke
     }
     const bool by_column = !is_named_value(name_of(t, value)) || is_wanted_column(t, value);
     if (!by_column && !any_wanted && t->options->variable_count == 0 && any_indexed && differ) {
-        draws->needs_variable = true;
-        return EMD_FAIL(err, EMD_BAD_DATA, "%s: it holds several variables, and none is log_lik",
-                        emd_reader_file(t->reader));
+        return EMD_FAIL_FOR("variable", err, EMD_BAD_DATA,
+                            "%s: it holds several variables, and none is log_lik",
+                            emd_reader_file(t->reader));
     }
     const bool takes_all = by_column || (!any_wanted && t->options->variable_count == 0);
     for (size_t i = 0; i < p->count; i++) {
@@ -385,7 +385,7 @@ static int take_values(long_table *t, size_t value, emd_draws *draws, emd_error 
     if (partition_rows(t, &keys, &p, err))
         goto done;
     places = allocate(p.count, sizeof *places, err);
-    if (!places || place_observations(t, value, &keys, &p, places, draws, err))
+    if (!places || place_observations(t, value, &keys, &p, places, err))
         goto done;
     add_to_account(draws, "%s%.30s by", first ? ", " : "long form: ", name_of(t, value));
     for (size_t i = 0; i < keys.count; i++)
@@ -398,7 +398,7 @@ done:
 }
 
 /* The columns that are wanted by name, or else the one named value, or else the only one. */
-static int choose_values(const long_table *t, column_list *chosen, emd_draws *draws, emd_error *err)
+static int choose_values(const long_table *t, column_list *chosen, emd_error *err)
 {
     for (size_t i = 0; i < t->values.count; i++)
         if (is_wanted_column(t, t->values.columns[i]))
@@ -412,11 +412,10 @@ static int choose_values(const long_table *t, column_list *chosen, emd_draws *dr
         *chosen = t->values;
         return 0;
     }
-    draws->needs_variable = true;
-    return EMD_FAIL(err, EMD_BAD_DATA,
-                    "%s: in long form, both \"%.100s\" and \"%.100s\" hold values",
-                    emd_reader_file(t->reader), name_of(t, t->values.columns[0]),
-                    name_of(t, t->values.columns[1]));
+    return EMD_FAIL_FOR("variable", err, EMD_BAD_DATA,
+                        "%s: in long form, both \"%.100s\" and \"%.100s\" hold values",
+                        emd_reader_file(t->reader), name_of(t, t->values.columns[0]),
+                        name_of(t, t->values.columns[1]));
 }
 
 static int add_draws(const long_table *t, emd_draws *draws, emd_error *err)
@@ -452,7 +451,7 @@ done:
 static int take_table(long_table *t, emd_draws *draws, emd_error *err)
 {
     column_list chosen = {0};
-    if (choose_values(t, &chosen, draws, err))
+    if (choose_values(t, &chosen, err))
         return -1;
     for (size_t i = 0; i < chosen.count; i++)
         if (take_values(t, chosen.columns[i], draws, err))

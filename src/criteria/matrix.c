@@ -69,7 +69,7 @@ int matrix_append(emd_draws *draws, size_t count, const double *cells, size_t st
 static void free_slabs(emd_draws *draws)
 {
     while (draws->slab_count > 0)
-        deallocate(draws->slabs[--draws->slab_count]);
+        free(draws->slabs[--draws->slab_count]);
 }
 
 int matrix_admit(emd_draws *draws, const emd_reader *reader, const emd_labels *labels,
@@ -160,11 +160,11 @@ int matrix_group_chains(emd_draws *draws, size_t count, draw_tag *tags, emd_erro
     return 0;
 }
 
-static void fill(const emd_log_likelihoods *matrix, size_t thread, size_t first, size_t count,
+static void fill(const emd_draw_matrix *matrix, size_t thread, size_t first, size_t count,
                  double *values)
 {
     (void)thread;
-    const emd_draws *draws = matrix->context;
+    const emd_draws *draws = matrix->data;
     for (size_t i = 0; draws->transposed && i < count; i++)
         memcpy(values + i * draws->width, matrix_row(draws, first + i),
                draws->width * sizeof *values);
@@ -173,15 +173,15 @@ static void fill(const emd_log_likelihoods *matrix, size_t thread, size_t first,
                        matrix_row(draws, row) + first, draws->width, values + row, draws->rows);
 }
 
-emd_log_likelihoods emd_draws_matrix(const emd_draws *draws)
+emd_draw_matrix emd_draws_matrix(const emd_draws *draws)
 {
-    return (emd_log_likelihoods){.draws = draws->transposed ? draws->width : draws->rows,
-                                 .observations = draws->transposed ? draws->rows : draws->width,
-                                 .fill = fill,
-                                 .context = draws,
-                                 .r_eff = draws->from_sampler ? 0 : 1,
-                                 .chains = draws->chains,
-                                 .chain_lengths = draws->chain_lengths};
+    return (emd_draw_matrix){.draws = draws->transposed ? draws->width : draws->rows,
+                             .observations = draws->transposed ? draws->rows : draws->width,
+                             .fill = fill,
+                             .data = draws,
+                             .r_eff = draws->from_sampler ? 0 : 1,
+                             .chains = draws->chains,
+                             .chain_lengths = draws->chain_lengths};
 }
 
 void emd_draws_totals(const emd_draws *draws, double *totals)

@@ -3,8 +3,8 @@
  * is the same as having drawn it then. Rounds and their random streams do not depend on threads. */
 #include "criteria/propose.h"
 
+#include "core/context.h"
 #include "core/memory.h"
-#include "core/parallel.h"
 #include "criteria/logspace.h"
 
 #include <emd/random.h>
@@ -30,6 +30,7 @@ enum {
 
 typedef struct {
     live_set live;
+    emd_context *context;
     size_t *heap; /* the live points' indices, the lowest on top */
     double best, first_floor;
     double log_volume, log_evidence;
@@ -55,16 +56,24 @@ static void sink(sampler *s, size_t place, size_t count)
     s->heap[place] = index;
 }
 
+/* A run takes some 20 calls for each live point and dimension, and a call costs as much as its
+ * observations and 100 more. Threads repay their start after two million of those. */
+static bool is_worth_threads(const live_set *live)
+{
+    const emd_inference *problem = live->problem;
+    return 20 * live->count * problem->dimensions * (problem->observations + 100) > 2000000;
+}
+
 static void propose(sampler *s, size_t count, bool slices, double *points, level *levels)
 {
     const emd_inference *problem = s->live.problem;
     size_t calls = 0;
-#pragma omp parallel for schedule(dynamic) reduction(+ : calls) if (is_long_job())
+#pragma omp parallel for schedule(dynamic) reduction(+ : calls) if (is_worth_threads(&s->live))
     for (size_t group = 0; group < GROUPS; group++) {
         emd_stream stream;
         proposer p = {(size_t)omp_get_thread_num(),
-                      emd_stream_start(&stream, problem->seed, "nested sampling", problem->name,
-                                       s->streams + group),
+                      emd_stream_start(&stream, context_seed(s->context), "nested sampling",
+                                       problem->name, s->streams + group),
                       0};
         for (size_t i = group * count / GROUPS; i < (group + 1) * count / GROUPS; i++) {
             double *point = points + i * problem->dimensions;
@@ -82,11 +91,10 @@ static int make_room(sampler *s, size_t more, emd_error *err)
 {
     emd_posterior *p = s->posterior;
     const size_t count = p->count + more;
-    return reserve(&p->parameters, &s->capacities[0], count * p->dimensions, sizeof(double), err) ||
-                   reserve(&p->log_likelihoods, &s->capacities[1], count, sizeof(double), err) ||
-                   reserve(&p->weights, &s->capacities[2], count, sizeof(double), err)
-               ? -1
-               : 0;
+    if (reserve(&p->parameters, &s->capacities[0], count * p->dimensions, sizeof(double), err) ||
+        reserve(&p->log_likelihoods, &s->capacities[1], count, sizeof(double), err))
+        return -1;
+    return reserve(&p->weights, &s->capacities[2], count, sizeof(double), err);
 }
 
 /* Record the lowest live point, with the prior volume that it stands for. Points of no
@@ -185,7 +193,7 @@ static double remaining(const sampler *s, double dlogz)
                 fmax(-tolerance, 1) + (double)s->live.problem->dimensions / 2 * log1p(spread));
 }
 
-static int run(sampler *s, double dlogz, emd_progress *progress, double share, emd_error *err)
+static int run(sampler *s, double dlogz, emd_error *err)
 {
     double reported = 0, bounded_at = 0;
     for (double left; (left = remaining(s, dlogz)) > 0;) {
@@ -202,11 +210,11 @@ static int run(sampler *s, double dlogz, emd_progress *progress, double share, e
         if (run_round(s, err))
             return -1;
         const double done = fmax(reported, s->log_volume / (s->log_volume - left));
-        emd_progress_add(progress, share * (done - reported));
+        if (emd_context_advance(s->context, done - reported, err))
+            return -1;
         reported = done;
     }
-    emd_progress_add(progress, share * (1 - reported));
-    return 0;
+    return emd_context_advance(s->context, 1 - reported, err);
 }
 
 static int finish(sampler *s, emd_error *err)
@@ -254,9 +262,9 @@ static int start(sampler *s, emd_error *err)
 }
 
 int emd_nested_sample(const emd_inference *problem, size_t live_points, double dlogz,
-                      emd_posterior *posterior, emd_progress *progress, double share,
-                      emd_error *err)
+                      emd_posterior *posterior, emd_context *context, emd_error *err)
 {
+    USE_THREADS_OF(context);
     *posterior = (emd_posterior){.dimensions = problem->dimensions};
     const size_t fewest = 4 * problem->dimensions + 16;
     if (problem->dimensions > EMD_MAX_DIMENSIONS)
@@ -268,14 +276,20 @@ int emd_nested_sample(const emd_inference *problem, size_t live_points, double d
     sampler s = {.live = {.problem = problem,
                           .count = live_points,
                           .slice_steps = fewest_steps(problem->dimensions)},
+                 .context = context,
                  .best = -INFINITY,
                  .log_evidence = -INFINITY,
                  .posterior = posterior};
-    const int status =
-        start(&s, err) || run(&s, dlogz, progress, share, err) || finish(&s, err) ? -1 : 0;
+    int status = -1;
+    if (start(&s, err) || run(&s, dlogz, err))
+        goto done;
+    status = finish(&s, err);
+done:
     bound_close(&s.live.bound);
-    void *const owned[] = {s.live.points, s.live.levels, s.heap, s.proposals, s.proposed};
-    for (size_t i = 0; i < COUNT_OF(owned); i++)
-        free(owned[i]);
+    free(s.live.points);
+    free(s.live.levels);
+    free(s.heap);
+    free(s.proposals);
+    free(s.proposed);
     return status;
 }

@@ -1,7 +1,7 @@
 #include <emd/pointwise.h>
 
+#include "core/context.h"
 #include "core/memory.h"
-#include "core/parallel.h"
 #include "core/statistics.h"
 #include "criteria/chains.h"
 #include "criteria/gather.h"
@@ -13,7 +13,7 @@
 #include <string.h>
 
 /* A thread takes a tile of whole columns that fits its second-level cache. */
-enum { TILE_VALUES = 1 << 16, WIDEST_TILE = 32, LINE_VALUES = 8, THREADED_VALUES = 1 << 19 };
+enum { TILE_VALUES = 1 << 16, WIDEST_TILE = 32, LINE_VALUES = 8, THREADED_VALUES = 1 << 16 };
 
 const char *const emd_point_names[EMD_POINT_QUANTITIES] = {"lppd",     "elpd_waic",     "p_waic",
                                                            "elpd_loo", "p_loo",         "pareto_k",
@@ -40,20 +40,20 @@ void gather_columns(size_t rows, size_t count, const double *cells, size_t width
     }
 }
 
-static void fill_from_array(const emd_log_likelihoods *matrix, size_t thread, size_t first,
+static void fill_from_array(const emd_draw_matrix *matrix, size_t thread, size_t first,
                             size_t count, double *values)
 {
     (void)thread;
-    gather_columns(matrix->draws, count, (const double *)matrix->context + first,
-                   matrix->observations, values, matrix->draws);
+    gather_columns(matrix->draws, count, (const double *)matrix->data + first, matrix->observations,
+                   values, matrix->draws);
 }
 
-emd_log_likelihoods emd_log_likelihoods_in(size_t draws, size_t observations, const double *values)
+emd_draw_matrix emd_draw_matrix_in(size_t draws, size_t observations, const double *values)
 {
-    return (emd_log_likelihoods){draws, observations, fill_from_array, values, .r_eff = 1};
+    return (emd_draw_matrix){draws, observations, fill_from_array, values, .r_eff = 1};
 }
 
-static void compute_column(const emd_log_likelihoods *matrix, const double *l, double *scratch,
+static void compute_column(const emd_draw_matrix *matrix, const double *l, double *scratch,
                            double *const *values, size_t i)
 {
     const size_t n = matrix->draws;
@@ -79,9 +79,10 @@ static void compute_column(const emd_log_likelihoods *matrix, const double *l, d
     values[EMD_POINT_R_EFF][i] = r_eff;
 }
 
-int emd_pointwise_compute(const emd_log_likelihoods *matrix, bool loo, emd_pointwise *points,
-                          emd_progress *progress, double share, emd_error *err)
+int emd_pointwise_compute(const emd_draw_matrix *matrix, bool loo, emd_pointwise *points,
+                          emd_context *context, emd_error *err)
 {
+    USE_THREADS_OF(context);
     const size_t draws = matrix->draws, n = matrix->observations;
     *points = (emd_pointwise){draws, n, {0}};
     if (draws < 2 || n == 0)
@@ -95,24 +96,28 @@ int emd_pointwise_compute(const emd_log_likelihoods *matrix, bool loo, emd_point
     const size_t width = fitting >= LINE_VALUES ? fitting - fitting % LINE_VALUES
                                                 : larger(smaller(n / 64, LINE_VALUES), 1);
     const size_t room = width * draws + (matrix->r_eff > 0 ? 2 * draws : efficiency_room(draws));
-    const size_t threads = draws * n < (is_long_job() ? THREADED_VALUES / 32 : THREADED_VALUES)
+    const size_t threads = draws * n < THREADED_VALUES
                                ? 1
                                : smaller((size_t)omp_get_max_threads(), (n + width - 1) / width);
     double *tiles = allocate(threads, room * sizeof *tiles, err);
     if (!tiles)
         return -1;
-#pragma omp parallel for schedule(dynamic) num_threads((int)threads)
+    bool cancelled = false;
+#pragma omp parallel for schedule(dynamic) num_threads((int)threads) firstprivate(cancelled)
     for (size_t first = 0; first < n; first += width) {
+        if (cancelled)
+            continue;
         const size_t thread = (size_t)omp_get_thread_num(), count = smaller(width, n - first);
         double *tile = tiles + thread * room;
         matrix->fill(matrix, thread, first, count, tile);
         for (size_t c = 0; c < count; c++)
             compute_column(matrix, tile + c * draws, tile + width * draws, points->values,
                            first + c);
-        emd_progress_add(progress, share * (double)count / (double)n);
+        emd_error ignored;
+        cancelled = emd_context_advance(context, (double)count / (double)n, &ignored) != 0;
     }
-    deallocate(tiles);
-    return 0;
+    free(tiles);
+    return emd_context_advance(context, 0, err);
 }
 
 int emd_pointwise_pair(emd_pointwise *points, const emd_labels *labels, const emd_labels *wanted,

@@ -1,5 +1,6 @@
 #include "criteria/propose.h"
 
+#include "core/context.h"
 #include "core/memory.h"
 
 #include <emd/random.h>
@@ -25,11 +26,11 @@ static tally merge(tally a, tally b)
                        gap * gap * a.count * b.count / count};
 }
 
-static tally draw_group(const emd_inference *problem, size_t group)
+static tally draw_group(const emd_inference *problem, uint64_t seed, size_t group)
 {
     emd_stream stream;
     proposer p = {(size_t)omp_get_thread_num(),
-                  emd_stream_start(&stream, problem->seed, "prior mean", problem->name, group), 0};
+                  emd_stream_start(&stream, seed, "prior mean", problem->name, group), 0};
     tally sum = {.log_unit = -INFINITY};
     for (size_t i = 0; i < GROUP_DRAWS; i++) {
         double point[EMD_MAX_DIMENSIONS];
@@ -41,8 +42,9 @@ static tally draw_group(const emd_inference *problem, size_t group)
 }
 
 int emd_prior_mean_sample(const emd_inference *problem, size_t doublings, emd_prior_mean *result,
-                          emd_progress *progress, double share, emd_error *err)
+                          emd_context *context, emd_error *err)
 {
+    USE_THREADS_OF(context);
     if (problem->dimensions > EMD_MAX_DIMENSIONS || doublings > EMD_MAX_DOUBLINGS)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the limits are %d parameters and %d doublings",
                         EMD_MAX_DIMENSIONS, EMD_MAX_DOUBLINGS);
@@ -55,19 +57,20 @@ int emd_prior_mean_sample(const emd_inference *problem, size_t doublings, emd_pr
             const size_t count = smaller((goal - result->draws) / GROUP_DRAWS, MOST_GROUPS);
 #pragma omp parallel for schedule(dynamic) if (result->draws > 0)
             for (size_t g = 0; g < count; g++)
-                groups[g] = draw_group(problem, result->draws / GROUP_DRAWS + g);
+                groups[g] =
+                    draw_group(problem, context_seed(context), result->draws / GROUP_DRAWS + g);
             for (size_t g = 0; g < count; g++)
                 sum = merge(sum, groups[g]);
             result->draws += count * GROUP_DRAWS;
-            emd_progress_add(progress, share * (double)(count * GROUP_DRAWS) / (double)most);
+            if (emd_context_advance(context, (double)(count * GROUP_DRAWS) / (double)most, err))
+                return -1;
         }
         result->log_mean = sum.log_unit + log(sum.mean);
         result->error = sqrt(sum.squares) / sum.count / sum.mean;
         result->converged = result->error < EMD_PRIOR_MEAN_TOLERANCE;
     }
-    emd_progress_add(progress, share * (double)(most - result->draws) / (double)most);
-    return isfinite(result->log_mean)
-               ? 0
-               : EMD_FAIL(err, EMD_BAD_DATA, "the likelihood is %s over %zu draws from the prior",
-                          sum.log_unit > 0 ? "infinite" : "0", result->draws);
+    if (!isfinite(result->log_mean))
+        return EMD_FAIL(err, EMD_BAD_DATA, "the likelihood is %s over %zu draws from the prior",
+                        sum.log_unit > 0 ? "infinite" : "0", result->draws);
+    return emd_context_advance(context, (double)(most - result->draws) / (double)most, err);
 }

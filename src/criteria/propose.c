@@ -17,7 +17,7 @@ double log_likelihood_at(const emd_inference *problem, proposer *p, const double
     double parameters[EMD_MAX_DIMENSIONS];
     parameters_at(problem, point, parameters);
     p->calls++;
-    const double value = problem->log_likelihood(problem->context, p->thread, parameters);
+    const double value = problem->log_likelihood(problem->data, p->thread, parameters);
     return isnan(value) ? -INFINITY : value;
 }
 

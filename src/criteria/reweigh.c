@@ -54,7 +54,7 @@ static bool redo_loo(const column *c, double *const *values, size_t i)
 }
 
 int reweigh_influential(const emd_likelihood *likelihood, const emd_posterior *posterior,
-                        emd_pointwise *points, size_t *mended, emd_error *err)
+                        emd_pointwise *points, size_t *reweighted, emd_error *err)
 {
     const size_t count = posterior->count;
     double *const *values = points->values;
@@ -75,9 +75,10 @@ int reweigh_influential(const emd_likelihood *likelihood, const emd_posterior *p
                                 posterior->parameters + s * posterior->dimensions, i, 1, &l[s]);
         const column c = {count, posterior->weights, l, l + count};
         redo_waic(&c, values, i);
-        sound += k && redo_loo(&c, values, i) && k[i] > threshold;
+        if (k && redo_loo(&c, values, i) && k[i] > threshold)
+            sound++;
     }
-    *mended = sound;
+    *reweighted = sound;
     free(room);
     return 0;
 }

@@ -63,8 +63,8 @@ static void differentiate(const stacking *s, const double *w)
     }
 }
 
-/* Cholesky's factor, in place of the lower triangle. With many models GSL's, which fills no
- * vectors, would take longer than all the rest. Returns false unless it is positive definite. */
+/* Cholesky's factor, in place of the lower triangle. GSL's fills no vectors, and would add a
+ * quarter to a whole job on 1000 models. Returns false unless it is positive definite. */
 VECTORISED static bool factorise(size_t n, double *a)
 {
     for (size_t j = 0; j < n; j++) {

@@ -68,13 +68,13 @@ static int time_pointwise(bool loo, const char *label, emd_error *err)
     const gsl_rng *rng = emd_stream_start(&stream, 1, "bench", "", 0);
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)
         values[i] = -pow(1 + gsl_ran_gaussian_ziggurat(rng, 0.1), 2);
-    const emd_log_likelihoods matrix = emd_log_likelihoods_in(DRAWS, COLUMNS, values);
+    const emd_draw_matrix matrix = emd_draw_matrix_in(DRAWS, COLUMNS, values);
     double best = INFINITY;
     int status = 0;
     for (int repeat = 0; status == 0 && repeat < REPEATS; repeat++) {
         emd_pointwise points;
         const double started = omp_get_wtime();
-        status = emd_pointwise_compute(&matrix, loo, &points, NULL, 0, err);
+        status = emd_pointwise_compute(&matrix, loo, &points, NULL, err);
         best = fmin(best, omp_get_wtime() - started);
         emd_pointwise_free(&points);
     }

@@ -13,10 +13,10 @@ static int survey(const landscape *land, size_t seeds, size_t live, emd_error *e
     size_t flagged = 0;
     const double started = omp_get_wtime(), n = (double)seeds;
     for (uint64_t seed = 1; seed <= seeds; seed++) {
-        const emd_inference problem = inference_on(land, seed);
+        const emd_inference problem = inference_on(land);
         emd_posterior posterior;
-        const int status =
-            emd_nested_sample(&problem, live, EMD_DEFAULT_DLOGZ, &posterior, NULL, 0, err);
+        const int status = emd_nested_sample(&problem, live, EMD_DEFAULT_DLOGZ, &posterior,
+                                             &(emd_context){.seed = seed}, err);
         const double error = posterior.log_evidence - log(land->evidence);
         bias += error / n;
         squares += error * error / n;

@@ -14,10 +14,9 @@ static emd_error err;
 
 static emd_posterior sample(const landscape *land, size_t live_points)
 {
-    const emd_inference problem = inference_on(land, 1);
+    const emd_inference problem = inference_on(land);
     emd_posterior posterior;
-    assert_ok(
-        emd_nested_sample(&problem, live_points, EMD_DEFAULT_DLOGZ, &posterior, NULL, 0, &err));
+    assert_ok(emd_nested_sample(&problem, live_points, EMD_DEFAULT_DLOGZ, &posterior, NULL, &err));
     return posterior;
 }
 
@@ -75,11 +74,11 @@ Test(evidence, reports_its_actual_scatter)
         EMD_PLANCK, "x", &(emd_model_setup){.column_count = 1, .columns = (const char *[]){"x"}},
         &err);
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        const emd_assess_settings settings = {EMD_NEEDS_EVIDENCE, .seed = seed, .live_points = 256,
-                                              .dlogz = 0.01};
+        const emd_assess_settings settings = {.live_points = 256, .dlogz = 0.01};
         emd_assessment found;
-        assert_ok(emd_assess(model, &data, &settings, &found, NULL, 0, &err));
-        const emd_estimate *evidence = &found.scores.of[EMD_LOG_EVIDENCE];
+        assert_ok(emd_assess(model, &data, NULL, EMD_NEEDS_EVIDENCE, &settings, &found,
+                             &(emd_context){.seed = seed}, &err));
+        const emd_estimate *evidence = &found.log_evidence;
         const double z = (evidence->value - 239.93507754) / evidence->se;
         bias += z / SEEDS;
         squares += z * z / SEEDS;
@@ -95,13 +94,13 @@ Test(evidence, reports_its_actual_scatter)
 Test(evidence, prior_mean_doubles_until_it_converges)
 {
     const landscape land = {"plateaus", 1, plateaus, 1.9};
-    const emd_inference problem = inference_on(&land, 1);
+    const emd_inference problem = inference_on(&land);
     emd_prior_mean mean;
-    assert_ok(emd_prior_mean_sample(&problem, 6, &mean, NULL, 0, &err));
+    assert_ok(emd_prior_mean_sample(&problem, 6, &mean, NULL, &err));
     cr_assert(mean.converged && (mean.draws == 8192 || mean.draws == 16384));
     assert_near(mean.error * sqrt((double)mean.draws), 2.7 / 1.9, 0.03);
     assert_near(mean.log_mean, log(1.9), 4 * mean.error);
-    assert_ok(emd_prior_mean_sample(&problem, 1, &mean, NULL, 0, &err));
+    assert_ok(emd_prior_mean_sample(&problem, 1, &mean, NULL, &err));
     cr_assert(!mean.converged && mean.draws == 2048);
 }
 
@@ -148,9 +147,9 @@ Test(pointwise, survives_any_range_and_any_shift)
         l[s][2] = 1e4 * l[s][0];
         l[s][3] = s == 7 ? -2000 : l[s][0];
     }
-    const emd_log_likelihoods matrix = emd_log_likelihoods_in(DRAWS, N, l[0]);
+    const emd_draw_matrix matrix = emd_draw_matrix_in(DRAWS, N, l[0]);
     emd_pointwise points;
-    assert_ok(emd_pointwise_compute(&matrix, true, &points, NULL, 0, &err));
+    assert_ok(emd_pointwise_compute(&matrix, true, &points, NULL, &err));
     const double *elpd = points.values[EMD_POINT_ELPD_LOO], *k = points.values[EMD_POINT_PARETO_K];
     assert_near(elpd[0], -0.125, 0.07); /* -ln E[exp -l] of a normal */
     assert_near(elpd[1], elpd[0] - 1e5, 1e-9);

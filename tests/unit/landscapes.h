@@ -98,9 +98,9 @@ static double landscape_at(const void *context, size_t thread, const double *x)
     return land->at(land->dimensions, x);
 }
 
-static emd_inference inference_on(const landscape *land, uint64_t seed)
+static emd_inference inference_on(const landscape *land)
 {
-    return (emd_inference){land->name, seed, land->dimensions, NULL, landscape_at, land};
+    return (emd_inference){land->name, land->dimensions, NULL, landscape_at, land, 0};
 }
 
 #endif
