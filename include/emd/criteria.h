@@ -33,6 +33,7 @@ typedef struct {
     unsigned needs; /* EMD_NEEDS_ flags */
     double nats;    /* what one unit of it adds to a model's score; 0 if it is no score */
     emd_prominence prominence;
+    int priority; /* of several that find a lead doubtful, the highest is cited */
 
     /* It has a `value`, or is the sum of its `terms`, or comes of a `compare` of all the models'
      * terms. */
@@ -43,7 +44,7 @@ typedef struct {
     const char *restates;      /* a criterion that this is a multiple of, or NULL */
     const char *stands_in_for; /* one whose place in a summary it takes if that is missing */
     const char *error_name;    /* of a row for its standard errors in a summary, or NULL */
-    int priority;              /* of several that find a lead doubtful, the highest is cited */
+
 } emd_criterion;
 
 /* All of them, in the order of display. After the last comes one whose name is NULL. */

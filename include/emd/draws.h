@@ -4,10 +4,15 @@
 #define EMD_DRAWS_H
 
 #include <emd/assess.h>
-#include <emd/labels.h>
 #include <emd/reader.h>
 
 EMD_BEGIN_DECLS
+
+/* The names of observations. An element of a variable is spelled as in log_lik.2.1. */
+typedef struct {
+    size_t count, capacity;
+    char **names;
+} emd_labels;
 
 typedef struct {
     /* The variables whose elements to take. With none: ArviZ's log_likelihood group, or else
@@ -47,9 +52,6 @@ void emd_draws_clear(emd_draws *draws);
 
 /* A view that lasts as long as `draws`. Its r_eff is to be estimated if they are from a sampler. */
 emd_draw_matrix emd_draws_matrix(const emd_draws *draws);
-
-/* Each draw's log-likelihood of all the observations. */
-void emd_draws_totals(const emd_draws *draws, double *totals);
 
 /* Fail if a plain table with a few named columns looks like data or predictions, not like draws. */
 int emd_draws_check_plausible(const emd_draws *draws, emd_error *err) EMD_MUST_USE;

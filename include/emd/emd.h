@@ -30,7 +30,6 @@
 #include <emd/gap.h>
 #include <emd/held_out.h>
 #include <emd/judgement.h>
-#include <emd/labels.h>
 #include <emd/law.h>
 #include <emd/loss.h>
 #include <emd/loss_table.h>

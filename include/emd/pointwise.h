@@ -4,7 +4,6 @@
 #define EMD_POINTWISE_H
 
 #include <emd/context.h>
-#include <emd/labels.h>
 
 EMD_BEGIN_DECLS
 
@@ -56,11 +55,6 @@ typedef struct {
 int emd_pointwise_compute(const emd_draw_matrix *matrix, bool loo, emd_pointwise *points,
                           emd_context *context, emd_error *err) EMD_MUST_USE;
 void emd_pointwise_free(emd_pointwise *points);
-
-/* Put the observations, which have these labels, in the order of another model's, as
- * emd_labels_pair() pairs them. */
-int emd_pointwise_pair(emd_pointwise *points, const emd_labels *labels, const emd_labels *wanted,
-                       emd_error *err) EMD_MUST_USE;
 
 /* The largest Pareto k at which so many draws give a reliable estimate. */
 double emd_pareto_k_threshold(size_t draws);

@@ -3,7 +3,9 @@
 #include "core/memory.h"
 #include "core/statistics.h"
 #include "criteria/chains.h"
+#include "criteria/labels.h"
 #include "criteria/logspace.h"
+#include "criteria/matrix.h"
 
 #include <emd/criteria.h>
 #include <stdlib.h>
@@ -25,7 +27,7 @@ int assess_draws(const emd_draws *draws, unsigned needs, double r_eff, emd_asses
     double *totals = allocate(matrix.draws, sizeof *totals, err);
     if (!totals)
         return -1;
-    emd_draws_totals(draws, totals);
+    matrix_totals(draws, totals);
     const double mean = mean_of(matrix.draws, totals), sd = sd_about(matrix.draws, totals, mean);
     result->log_likelihood = (emd_moments){mean, sd * sd};
     free(totals);
@@ -71,7 +73,7 @@ int apply_refits(const emd_draws *refits, const emd_labels *labels, emd_assessme
         return -1;
     int status = -1;
     for (size_t c = 0; c < matrix.observations; c++) {
-        const size_t i = emd_labels_find(labels, n, refits->labels.names[c]);
+        const size_t i = labels_find(labels, n, refits->labels.names[c]);
         if (i == n) {
             emd_error_set(err, EMD_BAD_DATA,
                           "column \"%.100s\" is neither the name nor the number of an observation",

@@ -16,7 +16,7 @@ typedef struct {
 } refit_count;
 
 /* Replace the LOO of some observations by the exact value. Each column of `refits` is from a fit
- * that left out the observation which emd_labels_find() gives for its name among `labels`, those of
+ * that left out the observation which labels_find() gives for its name among `labels`, those of
  * the model. Their Pareto k becomes 0. Adds to `count`. */
 int apply_refits(const emd_draws *refits, const emd_labels *labels, emd_assessment *model,
                  refit_count *count, emd_error *err) EMD_MUST_USE;

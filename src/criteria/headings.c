@@ -1,6 +1,7 @@
 #include "criteria/headings.h"
 
 #include "core/memory.h"
+#include "criteria/labels.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -226,7 +227,7 @@ static int take_columns(const emd_reader *reader, const emd_draws_options *optio
             add_to_account(draws, "the log_likelihood of %.100s", variable);
         }
         chosen->columns[chosen->labels.count] = c;
-        if (emd_labels_add(&chosen->labels, parsed.label, err))
+        if (labels_add(&chosen->labels, parsed.label, err))
             return -1;
     }
     if (skipped > MOST_LISTED)
@@ -341,5 +342,5 @@ int choose_wide_columns(emd_reader *reader, const emd_table *in_memory,
 void wide_columns_free(wide_columns *chosen)
 {
     free(chosen->columns);
-    emd_labels_free(&chosen->labels);
+    labels_free(&chosen->labels);
 }

@@ -1,4 +1,4 @@
-#include <emd/labels.h>
+#include "criteria/labels.h"
 
 #include "core/memory.h"
 
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-int emd_labels_add(emd_labels *labels, const char *name, emd_error *err)
+int labels_add(emd_labels *labels, const char *name, emd_error *err)
 {
     if (reserve(&labels->names, &labels->capacity, labels->count + 1, sizeof *labels->names, err))
         return -1;
@@ -18,7 +18,7 @@ int emd_labels_add(emd_labels *labels, const char *name, emd_error *err)
     return 0;
 }
 
-void emd_labels_free(emd_labels *labels)
+void labels_free(emd_labels *labels)
 {
     for (size_t i = 0; i < labels->count; i++)
         free(labels->names[i]);
@@ -83,8 +83,7 @@ done:
     return status;
 }
 
-int emd_labels_match(const emd_labels *wanted, const emd_labels *given, size_t *order,
-                     emd_error *err)
+int labels_match(const emd_labels *wanted, const emd_labels *given, size_t *order, emd_error *err)
 {
     if (wanted->count != given->count)
         return 0;
@@ -136,10 +135,9 @@ static bool only_count(const emd_labels *labels, size_t skip)
     return true;
 }
 
-int emd_labels_pair(const emd_labels *wanted, const emd_labels *given, size_t *order,
-                    emd_error *err)
+int labels_pair(const emd_labels *wanted, const emd_labels *given, size_t *order, emd_error *err)
 {
-    const int matched = emd_labels_match(wanted, given, order, err);
+    const int matched = labels_match(wanted, given, order, err);
     if (matched != 0)
         return matched < 0 ? -1 : 0;
     const size_t wanted_skip = variable_length(wanted), given_skip = variable_length(given);
@@ -160,7 +158,7 @@ int emd_labels_pair(const emd_labels *wanted, const emd_labels *given, size_t *o
     return 0;
 }
 
-size_t emd_labels_find(const emd_labels *labels, size_t count, const char *name)
+size_t labels_find(const emd_labels *labels, size_t count, const char *name)
 {
     for (size_t i = 0; i < labels->count; i++)
         if (strcmp(labels->names[i], name) == 0)

@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "criteria/headings.h"
+#include "criteria/labels.h"
 #include "criteria/matrix.h"
 
 #include <math.h>
@@ -329,7 +330,7 @@ static int place_observations(long_table *t, size_t value, const column_list *ke
         label_row(t, value, keys, p->first_row[i], &parsed);
         const bool taken = takes_all || is_wanted(&parsed, t->options);
         places[i] = taken ? t->labels.count : SIZE_MAX;
-        if (taken && emd_labels_add(&t->labels, parsed.label, err))
+        if (taken && labels_add(&t->labels, parsed.label, err))
             return -1;
     }
     return 0;
@@ -488,7 +489,7 @@ int take_long_form(emd_draws *draws, const emd_reader *reader, const emd_table *
     if (status == 0 && repeats && t.values.count > 0 && (t.keys.count > 0 || t.values.count == 1))
         status = take_table(&t, draws, err) ? -1 : 1;
     partition_free(&t.draws);
-    emd_labels_free(&t.labels);
+    labels_free(&t.labels);
     free(t.cells);
     return status;
 }

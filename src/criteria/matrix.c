@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "core/statistics.h"
 #include "criteria/gather.h"
+#include "criteria/labels.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -76,7 +77,7 @@ int matrix_admit(emd_draws *draws, const emd_reader *reader, const emd_labels *l
                  size_t *order, emd_error *err)
 {
     if (draws->labels.count > 0) {
-        const int matched = emd_labels_match(&draws->labels, labels, order, err);
+        const int matched = labels_match(&draws->labels, labels, order, err);
         if (matched == 0)
             return EMD_FAIL(err, EMD_BAD_DATA,
                             "%s:%zu: the observations are not those of the chain before",
@@ -88,7 +89,7 @@ int matrix_admit(emd_draws *draws, const emd_reader *reader, const emd_labels *l
     draws->width = labels->count;
     for (size_t c = 0; c < labels->count; c++) {
         order[c] = c;
-        if (emd_labels_add(&draws->labels, labels->names[c], err))
+        if (labels_add(&draws->labels, labels->names[c], err))
             return -1;
     }
     return 0;
@@ -184,7 +185,7 @@ emd_draw_matrix emd_draws_matrix(const emd_draws *draws)
                              .chain_lengths = draws->chain_lengths};
 }
 
-void emd_draws_totals(const emd_draws *draws, double *totals)
+void matrix_totals(const emd_draws *draws, double *totals)
 {
     if (draws->transposed) {
         memset(totals, 0, draws->width * sizeof *totals);
@@ -203,7 +204,7 @@ void emd_draws_totals(const emd_draws *draws, double *totals)
 
 void emd_draws_clear(emd_draws *draws)
 {
-    emd_labels_free(&draws->labels);
+    labels_free(&draws->labels);
     free(draws->chain_lengths);
     *draws = (emd_draws){.width = draws->width,
                          .slab_rows = draws->slab_rows,

@@ -16,6 +16,9 @@ int matrix_append(emd_draws *draws, size_t count, const double *cells, size_t st
 
 double *matrix_row(const emd_draws *draws, size_t row);
 
+/* Each draw's log-likelihood of all the observations. */
+void matrix_totals(const emd_draws *draws, double *totals);
+
 int matrix_add_chain(emd_draws *draws, size_t length, emd_error *err) EMD_MUST_USE;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "core/statistics.h"
 #include "criteria/chains.h"
 #include "criteria/gather.h"
+#include "criteria/labels.h"
 #include "criteria/logspace.h"
 #include "criteria/psis.h"
 
@@ -120,8 +121,8 @@ int emd_pointwise_compute(const emd_draw_matrix *matrix, bool loo, emd_pointwise
     return emd_context_advance(context, 0, err);
 }
 
-int emd_pointwise_pair(emd_pointwise *points, const emd_labels *labels, const emd_labels *wanted,
-                       emd_error *err)
+int pointwise_pair(emd_pointwise *points, const emd_labels *labels, const emd_labels *wanted,
+                   emd_error *err)
 {
     const size_t n = points->observations;
     if (labels->count != n || wanted->count != n)
@@ -130,7 +131,7 @@ int emd_pointwise_pair(emd_pointwise *points, const emd_labels *labels, const em
     int status = -1;
     size_t *order = allocate(n, sizeof *order, err);
     double *spare = order ? allocate(n, sizeof *spare, err) : NULL;
-    if (!spare || emd_labels_pair(wanted, labels, order, err))
+    if (!spare || labels_pair(wanted, labels, order, err))
         goto done;
     for (size_t q = 0; q < EMD_POINT_QUANTITIES && points->values[q]; q++) {
         memcpy(spare, points->values[q], n * sizeof *spare);

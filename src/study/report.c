@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "criteria/labels.h"
 #include "criteria/scores.h"
 
 #include <math.h>
@@ -225,7 +226,7 @@ void emd_report_free(emd_report *report)
     for (size_t i = 0; i < report->remark_count; i++)
         free(report->remarks[i].text);
     emd_judgement_free(&report->emd);
-    emd_labels_free(&report->labels);
+    labels_free(&report->labels);
     free(report->names);
     free(report->models);
 

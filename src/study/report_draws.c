@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "criteria/draws_score.h"
+#include "criteria/labels.h"
 
 static void remark_on_draws(emd_report *r, const char *name, const emd_draws *draws,
                             const emd_pointwise *points)
@@ -51,9 +52,9 @@ static int pair_observations(emd_report *r, const emd_draws *draws, emd_error *e
         return 0;
     if (r->count == 1) {
         for (size_t i = 0; i < draws->labels.count; i++)
-            if (emd_labels_add(&r->labels, draws->labels.names[i], err))
+            if (labels_add(&r->labels, draws->labels.names[i], err))
                 return -1;
-    } else if (emd_pointwise_pair(&model->points, &draws->labels, &r->labels, err)) {
+    } else if (pointwise_pair(&model->points, &draws->labels, &r->labels, err)) {
         emd_error_prefix(err, "%s", draws->file);
         err->settings = "by-place";
         return -1;
