@@ -7,6 +7,7 @@
 
 #include <emd/method.h>
 #include <emd/reader.h>
+#include <emd/writer.h>
 #include <stdint.h>
 
 EMD_BEGIN_DECLS

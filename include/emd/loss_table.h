@@ -53,11 +53,6 @@ void emd_losses_free(emd_losses *losses);
 int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_missing,
                         emd_error *err) EMD_MUST_USE;
 
-/* Add rows [first, stop) of those in hand, where the first two columns selected are the model and
- * the source, as EMD_NAME, and the losses are in `slot`. */
-int emd_loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, size_t first,
-                            size_t stop, size_t slot, emd_error *err) EMD_MUST_USE;
-
 /* Add the rest of a table with a column per model. The models are those in `table` already or,
  * if there are none, all the numeric columns. */
 int emd_loss_table_read_columns(emd_loss_table *table, emd_reader *reader, emd_source source,

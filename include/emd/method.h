@@ -2,8 +2,9 @@
 #ifndef EMD_METHOD_H
 #define EMD_METHOD_H
 
-#include <emd/reader.h>
-#include <emd/writer.h>
+#include <emd/macros.h>
+#include <stdbool.h>
+#include <stddef.h>
 
 EMD_BEGIN_DECLS
 
@@ -24,13 +25,6 @@ bool emd_method_equal(const emd_method *a, const emd_method *b);
 /* In a few words, such as "unit 1, matched counts". */
 #define EMD_METHOD_SIZE 96
 void emd_method_describe(const emd_method *method, char *text);
-
-/* Write the record `method`. */
-void emd_method_write(const emd_method *method, emd_writer *writer);
-
-/* Given each comment of a calibration table in turn, keep `method` that of the rows that follow.
- * Start from EMD_PAPER_METHOD. */
-int emd_method_follow(emd_method *method, const emd_comment *comment, emd_error *err) EMD_MUST_USE;
 
 EMD_END_DECLS
 

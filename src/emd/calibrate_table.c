@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "core/memory.h"
+#include "emd/candidates.h"
 
 #include <math.h>
 #include <omp.h>
@@ -79,7 +80,7 @@ static int take_rows(backlog *s, const emd_reader *reader, emd_error *err)
         if (number != s->current && begin_experiment(s, reader, number, rows->lines[first], err))
             return -1;
         if (s->keeps_current &&
-            emd_loss_table_add_rows(&s->held[s->count - 1].losses, reader, first, stop, LOSS, err))
+            loss_table_add_rows(&s->held[s->count - 1].losses, reader, first, stop, err))
             return -1;
     }
     return 0;

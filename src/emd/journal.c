@@ -1,6 +1,7 @@
 #include "emd/journal.h"
 
 #include "core/memory.h"
+#include "emd/method_record.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -54,7 +55,7 @@ static int write_opening(journal *j, emd_writer *writer, emd_error *err)
     if (j->experiments_on_record)
         emd_writer_quantity(writer, "experiments", (double)j->experiments_on_record);
     if (j->first_model)
-        emd_method_write(&j->method, writer);
+        method_write(&j->method, writer);
     emd_writer_columns(writer, FIXED_COLUMNS + j->design->knows_truth, columns);
     emd_writer_columns(writer, j->design->condition_count, j->design->condition_names);
     emd_writer_column(writer, "panel");
@@ -104,7 +105,7 @@ static int follow_method(journal *j, char *line, emd_error *err)
     line[strcspn(line, "\n")] = 0;
     for (char *rest = line + strlen("# "); rest && comment.field_count < COUNT_OF(fields);)
         fields[comment.field_count++] = strsep(&rest, "\t");
-    if (emd_method_follow(&j->method, &comment, err))
+    if (method_follow(&j->method, &comment, err))
         return EMD_FAIL_IN(err, "%s", j->run->path);
     return 0;
 }

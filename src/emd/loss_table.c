@@ -1,6 +1,7 @@
 #include <emd/loss_table.h>
 
 #include "core/memory.h"
+#include "emd/candidates.h"
 #include "emd/facts_table.h"
 #include "emd/scatter.h"
 
@@ -11,17 +12,20 @@
 
 const char *const emd_source_names[] = {"observed", "synthetic", "test"};
 
+int check_new_model(size_t count, const char *name, emd_error *err)
+{
+    if (count == EMD_MAX_MODELS)
+        return EMD_FAIL(err, EMD_BAD_DATA, "there are more than the limit of %d models",
+                        EMD_MAX_MODELS);
+    return emd_name_check(name, err);
+}
+
 emd_model_losses *emd_loss_table_model(emd_loss_table *table, const char *name, emd_error *err)
 {
     for (size_t i = 0; i < table->count; i++)
         if (strcmp(table->models[i].name, name) == 0)
             return &table->models[i];
-    if (table->count == EMD_MAX_MODELS) {
-        emd_error_set(err, EMD_BAD_DATA, "there are more than the limit of %d models",
-                      EMD_MAX_MODELS);
-        return NULL;
-    }
-    if (emd_name_check(name, err) ||
+    if (check_new_model(table->count, name, err) ||
         reserve(&table->models, &table->capacity, table->count + 1, sizeof *table->models, err))
         return NULL;
     emd_model_losses *model = &table->models[table->count];
@@ -46,8 +50,8 @@ void emd_losses_free(emd_losses *losses)
     *losses = (emd_losses){0};
 }
 
-static int add_cells(emd_losses *losses, const emd_rows *rows, size_t first, size_t stop,
-                     size_t slot, emd_error *err)
+int append_cells(emd_losses *losses, const emd_rows *rows, size_t first, size_t stop, size_t slot,
+                 emd_error *err)
 {
     double *values = emd_losses_extend(losses, stop - first, err);
     if (!values)
@@ -73,22 +77,29 @@ static emd_model_losses *model_of(emd_loss_table *table, const emd_reader *reade
     return model;
 }
 
-/* The set that the word names, or NULL. The paper calls observed losses "mixed". */
+int parse_source(const char *word, emd_source *source, emd_error *err)
+{
+    for (*source = EMD_OBSERVED; *source < EMD_SOURCES; ++*source)
+        if (strcasecmp(word, emd_source_names[*source]) == 0)
+            return 0;
+    *source = EMD_OBSERVED;
+    if (strcasecmp(word, "mixed") == 0)
+        return 0;
+    return EMD_FAIL(err, EMD_BAD_DATA,
+                    "column \"source\": \"%.60s\" is not observed, synthetic or test", word);
+}
+
+/* The set that the word names, or NULL. */
 static emd_losses *set_of(emd_model_losses *model, const char *word, emd_error *err)
 {
-    size_t source = EMD_OBSERVED;
-    if (strcasecmp(word, "mixed") != 0)
-        while (source < EMD_SOURCES && strcasecmp(word, emd_source_names[source]) != 0)
-            source++;
-    if (source == EMD_SOURCES)
-        emd_error_set(err, EMD_BAD_DATA,
-                      "column \"source\": \"%.60s\" is not observed, synthetic or test", word);
-    else if (model->sets[source].closed)
-        emd_error_set(err, EMD_BAD_DATA,
-                      "model \"%.100s\" is given twice: an earlier table has its %s losses",
-                      model->name, word);
-    else
+    emd_source source;
+    if (parse_source(word, &source, err))
+        return NULL;
+    if (!model->sets[source].closed)
         return &model->sets[source];
+    emd_error_set(err, EMD_BAD_DATA,
+                  "model \"%.100s\" is given twice: an earlier table has its %s losses",
+                  model->name, word);
     return NULL;
 }
 
@@ -112,11 +123,11 @@ static int add_groups(emd_losses *groups, const emd_reader *reader, size_t first
             return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: the group is missing",
                             emd_reader_file(reader), rows->lines[i]);
     }
-    return add_cells(groups, rows, first, stop, slot, err);
+    return append_cells(groups, rows, first, stop, slot, err);
 }
 
 static int add_rows(emd_loss_table *table, const emd_reader *reader, size_t first, size_t stop,
-                    size_t slot, size_t group_slot, emd_error *err)
+                    size_t group_slot, emd_error *err)
 {
     const emd_rows *rows = emd_reader_rows(reader);
     for (size_t end; first < stop; first = end) {
@@ -126,11 +137,11 @@ static int add_rows(emd_loss_table *table, const emd_reader *reader, size_t firs
         if (!set)
             return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), rows->lines[first]);
         for (end = first; end < stop && next[0] == head[0] && next[1] == head[1]; end++) {
-            if (isnan(next[slot]) && !model->missing_line)
+            if (isnan(next[LOSS_SLOT]) && !model->missing_line)
                 model->missing_line = rows->lines[end];
             next += rows->width;
         }
-        if (add_cells(set, rows, first, end, slot, err))
+        if (append_cells(set, rows, first, end, LOSS_SLOT, err))
             return -1;
         if (group_slot && set == &model->sets[EMD_OBSERVED] &&
             add_groups(&model->groups, reader, first, end, group_slot, err))
@@ -139,10 +150,10 @@ static int add_rows(emd_loss_table *table, const emd_reader *reader, size_t firs
     return 0;
 }
 
-int emd_loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, size_t first,
-                            size_t stop, size_t slot, emd_error *err)
+int loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, size_t first, size_t stop,
+                        emd_error *err)
 {
-    return add_rows(table, reader, first, stop, slot, 0, err);
+    return add_rows(table, reader, first, stop, 0, err);
 }
 
 static void close_sets(emd_loss_table *table)
@@ -175,7 +186,7 @@ static int add_batch(const intake *in, const emd_reader *reader, emd_error *err)
     for (size_t i = 0; *emd_reader_kind(reader) && i < rows->comment_count; i++) {
         const emd_comment *record = &rows->comments[i];
         const size_t stop = record->row - in->rows_seen;
-        if (add_rows(in->table, reader, first, stop, LOSS_SLOT, in->group_slot, err))
+        if (add_rows(in->table, reader, first, stop, in->group_slot, err))
             return -1;
         first = stop;
         if (emd_comment_is(record, "end"))
@@ -183,7 +194,7 @@ static int add_batch(const intake *in, const emd_reader *reader, emd_error *err)
         if (emd_comment_is(record, "noise") && check_measure(in->table, record, err))
             return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), record->line);
     }
-    return add_rows(in->table, reader, first, rows->count, LOSS_SLOT, in->group_slot, err);
+    return add_rows(in->table, reader, first, rows->count, in->group_slot, err);
 }
 
 /* What the reader cannot know to refuse: an infinite loss among missing ones, and losses of
@@ -226,7 +237,7 @@ static int take_wide_batch(void *context, const emd_reader *reader, emd_error *e
     const size_t first_slot = rows->width - in->table->count;
     for (size_t i = 0; i < in->table->count; i++) {
         emd_model_losses *model = &in->table->models[i];
-        if (add_cells(&model->sets[in->source], rows, 0, rows->count, first_slot + i, err))
+        if (append_cells(&model->sets[in->source], rows, 0, rows->count, first_slot + i, err))
             return -1;
         if (first_slot && in->source == EMD_OBSERVED &&
             add_groups(&model->groups, reader, 0, rows->count, 0, err))

@@ -1,4 +1,4 @@
-#include <emd/method.h>
+#include "emd/method_record.h"
 
 #include "core/text.h"
 
@@ -27,7 +27,7 @@ void emd_method_describe(const emd_method *method, char *text)
                     method->matched ? "matched" : "unmatched");
 }
 
-void emd_method_write(const emd_method *method, emd_writer *writer)
+void method_write(const emd_method *method, emd_writer *writer)
 {
     emd_writer_record(writer, "method");
     if (method->unit == EMD_UNIT_OF_SPREAD)
@@ -72,7 +72,7 @@ static int read_record(emd_method *method, const emd_comment *record, emd_error 
     return 0;
 }
 
-int emd_method_follow(emd_method *method, const emd_comment *comment, emd_error *err)
+int method_follow(emd_method *method, const emd_comment *comment, emd_error *err)
 {
     if (emd_comment_is(comment, "method") && comment->field_count > 1)
         return read_record(method, comment, err);

@@ -2,6 +2,7 @@
 #include <emd/curve.h>
 
 #include "emd/advice.h"
+#include "emd/method_record.h"
 
 #include <math.h>
 
@@ -72,7 +73,7 @@ static int add_batch(intake *in, emd_error *err)
         if (add_rows(in, first, stop, err))
             return -1;
         first = stop;
-        if (emd_method_follow(&in->key.method, comment, err))
+        if (method_follow(&in->key.method, comment, err))
             return EMD_FAIL_IN(err, "%s:%zu", in->file, comment->line);
         if (emd_comment_is(comment, "stage"))
             in->key.any_order = !emd_comment_value(comment, "pair");

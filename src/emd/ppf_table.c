@@ -1,9 +1,10 @@
-/* Candidates from tables of losses, and to and from tables of quantile functions. */
+/* Candidates to and from tables of quantile functions. */
 #include <emd/loss_table.h>
 
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "emd/adopt.h"
+#include "emd/candidates.h"
 #include "emd/facts_table.h"
 
 #include <emd/number.h>
@@ -11,139 +12,111 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Threads take a model each, unless the sets are too small to repay them, or so large that each
- * is sorted by all. */
-static bool has_thread_per_model(const emd_loss_table *table)
-{
-    size_t losses = 0, most = 0;
-    for (size_t i = 0; i < table->count; i++)
-        for (size_t source = EMD_OBSERVED; source <= EMD_SYNTHETIC; source++) {
-            losses += table->models[i].sets[source].count;
-            most = larger(most, table->models[i].sets[source].count);
-        }
-    return losses >= THREADED_ITEMS && most < (size_t)4 * THREADED_ITEMS;
-}
+enum { MODEL, SOURCE, PHI, Q };
 
-/* Add zeroed candidates for the table's models. Returns the first, or NULL. */
-static emd_candidate *make_room(emd_candidates *candidates, const emd_loss_table *table,
-                                emd_error *err)
-{
-    const size_t before = candidates->count;
-    for (size_t i = 0; i < before; i++)
-        for (size_t j = 0; j < table->count; j++)
-            if (strcmp(candidates->items[i].name, table->models[j].name) == 0) {
-                emd_error_set(err, EMD_BAD_DATA, "model \"%.100s\" is given twice",
-                              table->models[j].name);
-                return NULL;
-            }
-    if (reserve(&candidates->items, &candidates->capacity, before + table->count,
-                sizeof(emd_candidate), err))
-        return NULL;
-    candidates->count += table->count;
-    return memset(candidates->items + before, 0, table->count * sizeof(emd_candidate));
-}
-
-static int check_sets(const emd_model_losses *model, emd_error *err)
-{
-    for (size_t source = EMD_OBSERVED; source <= EMD_SYNTHETIC; source++)
-        if (model->sets[source].count == 0)
-            return EMD_FAIL(err, EMD_BAD_DATA, "model \"%.100s\" has no %s losses", model->name,
-                            emd_source_names[source]);
-    if (model->groups.count && model->groups.count != model->sets[EMD_OBSERVED].count)
-        return EMD_FAIL(err, EMD_BAD_DATA, "model \"%.100s\": not every observed loss has a group",
-                        model->name);
-    return 0;
-}
-
-typedef struct {
-    const emd_loss_table *table;
-    const char *file;
-    bool takes; /* the losses are used up */
-    emd_candidate *candidates;
-    emd_losses *shared_scratch; /* if the models are sorted in turn */
-} sorting_job;
-
-static int sort_sets(const sorting_job *job, size_t index, emd_error *err)
-{
-    emd_model_losses *model = &job->table->models[index];
-    emd_candidate *candidate = &job->candidates[index];
-    emd_losses *sets = model->sets, own = {0};
-    const double *groups = model->groups.count ? model->groups.values : NULL;
-    if (!job->takes)
-        return emd_candidate_from_facts(candidate, model->name, sets[EMD_OBSERVED].count,
-                                        sets[EMD_OBSERVED].values, sets[EMD_SYNTHETIC].count,
-                                        sets[EMD_SYNTHETIC].values, &model->facts, groups, err);
-    const int status = candidate_adopt(candidate, model->name, sets, false, &model->facts, groups,
-                                       job->shared_scratch ? job->shared_scratch : &own, err);
-    emd_losses_free(&own);
-    return status;
-}
-
-static int sort_model(void *context, size_t index, emd_error *err)
-{
-    const sorting_job *job = context;
-    const emd_model_losses *model = &job->table->models[index];
-    if (check_sets(model, err) == 0 && sort_sets(job, index, err) == 0)
-        return 0;
-    return job->file ? EMD_FAIL_IN(err, "%s:%zu", job->file, model->line) : -1;
-}
-
-static int sort_models(emd_candidates *candidates, const emd_loss_table *table, const char *file,
-                       bool takes, emd_error *err)
-{
-    const bool threaded = has_thread_per_model(table);
-    emd_losses scratch = {0};
-    sorting_job job = {table, file, takes, make_room(candidates, table, err),
-                       threaded ? NULL : &scratch};
-    const int status =
-        job.candidates ? run_tasks(table->count, threaded, sort_model, &job, err) : -1;
-    emd_losses_free(&scratch);
-    return status;
-}
-
-int emd_candidates_add_losses(emd_candidates *candidates, const emd_loss_table *table,
-                              const char *file, emd_error *err)
-{
-    return sort_models(candidates, table, file, false, err);
-}
-
-int emd_candidates_take_losses(emd_candidates *candidates, emd_loss_table *table, const char *file,
-                               emd_error *err)
-{
-    return sort_models(candidates, table, file, true, err);
-}
-
-/* What the `set` records say, gathered like losses: each set holds these values in order. */
+/* What a `set` record says of the losses. */
 enum { COUNT, MEAN, SD, TOP_SHARE, STATISTICS };
 static const char *const statistic_names[STATISTICS] = {"count", "mean", "sd", "top-share"};
 
-static int read_set_records(emd_loss_table *summaries, const emd_reader *reader, emd_error *err)
+/* One quantile function, as it was read. */
+typedef struct {
+    emd_losses phi, q;
+    bool has_summary;
+    double summary[STATISTICS];
+} knot_set;
+
+typedef struct {
+    double cell; /* of its name */
+    size_t line;
+    knot_set sets[EMD_SOURCES];
+} model_knots;
+
+typedef struct {
+    const emd_reader *reader;
+    size_t count, capacity;
+    model_knots *models;
+    emd_candidate *candidates; /* [count], once all is read */
+} knot_table;
+
+static const char *name_of(const knot_table *table, size_t model)
+{
+    return emd_reader_text(table->reader, table->models[model].cell);
+}
+
+/* The set that a row belongs to, or NULL. */
+static knot_set *set_of(knot_table *table, const double *row, size_t line, emd_error *err)
+{
+    size_t i = 0;
+    while (i < table->count && table->models[i].cell != row[MODEL])
+        i++;
+    if (i == table->count) {
+        if (check_new_model(i, emd_reader_text(table->reader, row[MODEL]), err) ||
+            reserve(&table->models, &table->capacity, i + 1, sizeof *table->models, err))
+            return NULL;
+        table->models[table->count++] = (model_knots){.cell = row[MODEL], .line = line};
+    }
+    emd_source source;
+    if (parse_source(emd_reader_text(table->reader, row[SOURCE]), &source, err))
+        return NULL;
+    return &table->models[i].sets[source];
+}
+
+static int take_knots(void *table, const emd_reader *reader, emd_error *err)
 {
     const emd_rows *rows = emd_reader_rows(reader);
+    for (size_t first = 0, stop; first < rows->count; first = stop) {
+        const double *head = rows->cells + first * rows->width, *row = head;
+        for (stop = first;
+             stop < rows->count && row[MODEL] == head[MODEL] && row[SOURCE] == head[SOURCE]; stop++)
+            row += rows->width;
+        knot_set *set = set_of(table, head, rows->lines[first], err);
+        if (!set)
+            return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), rows->lines[first]);
+        if (append_cells(&set->phi, rows, first, stop, PHI, err) ||
+            append_cells(&set->q, rows, first, stop, Q, err))
+            return -1;
+    }
+    return 0;
+}
+
+/* The set that a `set` record is about, or NULL. */
+static knot_set *subject_of(const knot_table *table, const emd_comment *record)
+{
+    if (!emd_comment_is(record, "set") || record->field_count < 3)
+        return NULL;
+    const char *name = emd_reader_renamed(table->reader, record->fields[1]);
+    const bool synthetic = strcmp(record->fields[2], emd_source_names[EMD_SYNTHETIC]) == 0;
+    for (size_t i = 0; i < table->count; i++)
+        if (strcmp(name_of(table, i), name) == 0)
+            return &table->models[i].sets[synthetic ? EMD_SYNTHETIC : EMD_OBSERVED];
+    return NULL;
+}
+
+static int read_summaries(const knot_table *table, emd_error *err)
+{
+    const emd_rows *rows = emd_reader_rows(table->reader);
     for (size_t i = 0; i < rows->comment_count; i++) {
         const emd_comment *record = &rows->comments[i];
-        if (!emd_comment_is(record, "set") || record->field_count < 3)
+        knot_set *set = subject_of(table, record);
+        if (!set || set->has_summary)
             continue;
-        emd_model_losses *model =
-            emd_loss_table_model(summaries, emd_reader_renamed(reader, record->fields[1]), err);
-        const bool synthetic = strcmp(record->fields[2], emd_source_names[EMD_SYNTHETIC]) == 0;
-        double *values = model ? emd_losses_extend(&model->sets[synthetic], STATISTICS, err) : NULL;
+        set->has_summary = true;
         for (size_t k = 0; k < STATISTICS; k++) {
             const char *text = emd_comment_value(record, statistic_names[k]);
-            if (!values || emd_number_parse(text ? text : "", &values[k], err)) {
+            if (emd_number_parse(text ? text : "", &set->summary[k], err)) {
                 err->cause = EMD_BAD_DATA;
-                return EMD_FAIL_IN(err, "%s:%zu: the record of a set", emd_reader_file(reader),
-                                   record->line);
+                return EMD_FAIL_IN(err, "%s:%zu: the record of a set",
+                                   emd_reader_file(table->reader), record->line);
             }
         }
     }
     return 0;
 }
 
-/* Of a block of the knots in two sets, phi and q. */
-static int check_knots(void *sets, size_t first, size_t count, emd_error *err)
+static int check_knots(void *data, size_t first, size_t count, emd_error *err)
 {
-    const emd_losses *phi = sets, *q = phi + 1;
+    const knot_set *set = data;
+    const emd_losses *phi = &set->phi, *q = &set->q;
     const double cells = (double)q->count - 1, slack = fmin(0.25 / cells, 1e-4);
     for (size_t i = first; i < first + count; i++) {
         if (!(fabs(phi->values[i] - (double)i / cells) <= slack))
@@ -166,15 +139,15 @@ static bool has_every_knot(const emd_losses *knots)
            fabs(q[last] - 2 * q[last - 1] + q[last - 2]) <= slack;
 }
 
-/* Uses up phi and q. A full set of them gives the losses back; a grid relies on its record. */
-static int make_ppf(emd_ppf *ppf, emd_losses *phi, emd_losses *q, const emd_losses *record,
-                    emd_error *err)
+/* Uses up the knots. A full set of them gives the losses back; a grid relies on its record. */
+static int make_ppf(emd_ppf *ppf, knot_set *set, emd_error *err)
 {
-    const double *summary = record->count ? record->values : NULL;
-    if (run_blocks(q->count, check_knots, (emd_losses[]){*phi, *q}, err))
+    emd_losses *q = &set->q;
+    const double *summary = set->has_summary ? set->summary : NULL;
+    if (run_blocks(q->count, check_knots, set, err))
         return -1;
     if (has_every_knot(q) && (!summary || summary[COUNT] + 2 == (double)q->count))
-        return ppf_adopt(ppf, q, true, phi, err);
+        return ppf_adopt(ppf, q, true, &set->phi, err);
     if (!summary || summary[COUNT] < 2 || summary[COUNT] > 0x1p53 || summary[SD] < 0)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "a grid of quantiles needs the \"# set\" record that emd-ppf wrote for it");
@@ -184,72 +157,72 @@ static int make_ppf(emd_ppf *ppf, emd_losses *phi, emd_losses *q, const emd_loss
     return 0;
 }
 
-typedef struct {
-    emd_loss_table phi, q, summaries;
-    emd_candidate *candidates;
-    const char *file;
-} knot_tables;
-
-static int make_candidate(void *context, size_t index, emd_error *err)
+static void free_knots(knot_set *set)
 {
-    knot_tables *tables = context;
-    emd_model_losses *q = &tables->q.models[index], *phi = &tables->phi.models[index];
-    const emd_model_losses no_record = {0}, *record = &no_record;
-    for (size_t i = 0; i < tables->summaries.count; i++)
-        if (strcmp(tables->summaries.models[i].name, q->name) == 0)
-            record = &tables->summaries.models[i];
-    emd_candidate *candidate = &tables->candidates[index];
-    if (check_sets(q, err) || !(candidate->name = copy_text(q->name, strlen(q->name), err)))
-        return EMD_FAIL_IN(err, "%s:%zu", tables->file, q->line);
+    emd_losses_free(&set->phi);
+    emd_losses_free(&set->q);
+}
+
+static int make_candidate(void *data, size_t index, emd_error *err)
+{
+    const knot_table *table = data;
+    const char *file = emd_reader_file(table->reader), *name = name_of(table, index);
+    model_knots *model = &table->models[index];
+    emd_candidate *candidate = &table->candidates[index];
+    candidate->name = copy_text(name, strlen(name), err);
+    if (!candidate->name)
+        return -1;
     emd_ppf *const ppfs[] = {&candidate->observed, &candidate->synthetic};
     for (size_t source = 0; source < COUNT_OF(ppfs); source++) {
-        if (make_ppf(ppfs[source], &phi->sets[source], &q->sets[source], &record->sets[source],
-                     err))
-            return EMD_FAIL_IN(err, "%s:%zu: model \"%.100s\", %s", tables->file, q->line, q->name,
+        if (model->sets[source].q.count == 0)
+            return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: model \"%.100s\" has no %s losses", file,
+                            model->line, name, emd_source_names[source]);
+        if (make_ppf(ppfs[source], &model->sets[source], err))
+            return EMD_FAIL_IN(err, "%s:%zu: model \"%.100s\", %s", file, model->line, name,
                                emd_source_names[source]);
-        emd_losses_free(&phi->sets[source]);
-        emd_losses_free(&q->sets[source]);
+        free_knots(&model->sets[source]);
     }
     return 0;
 }
 
-static int take_knots(void *context, const emd_reader *reader, emd_error *err)
+static int make_candidates(emd_candidates *candidates, knot_table *table, emd_error *err)
 {
-    knot_tables *tables = context;
-    const size_t count = emd_reader_rows(reader)->count;
-    if (read_set_records(&tables->summaries, reader, err) ||
-        emd_loss_table_add_rows(&tables->phi, reader, 0, count, 2, err))
+    size_t knots = 0, largest_set = 0;
+    for (size_t i = 0; i < table->count; i++) {
+        if (check_new_candidate(candidates, name_of(table, i), err))
+            return -1;
+        for (size_t source = EMD_OBSERVED; source <= EMD_SYNTHETIC; source++) {
+            knots += table->models[i].sets[source].q.count;
+            largest_set = larger(largest_set, table->models[i].sets[source].q.count);
+        }
+    }
+    table->candidates = candidates_extend(candidates, table->count, err);
+    if (!table->candidates)
         return -1;
-    return emd_loss_table_add_rows(&tables->q, reader, 0, count, 3, err);
+    return run_tasks(table->count, has_thread_per_model(knots, largest_set), make_candidate, table,
+                     err);
 }
 
-static int read_knots(emd_reader *reader, knot_tables *tables, emd_error *err)
+int emd_candidates_read(emd_candidates *candidates, emd_reader *reader, emd_error *err)
 {
     if (emd_reader_select_named(reader, "model", EMD_NAME, err) ||
         emd_reader_select_named(reader, "source", EMD_NAME, err) ||
         emd_reader_select_named(reader, "phi", EMD_FINITE, err) ||
         emd_reader_select_named(reader, "q", EMD_FINITE, err))
         return -1;
-    return emd_reader_each(reader, take_knots, tables, err);
-}
-
-int emd_candidates_read(emd_candidates *candidates, emd_reader *reader, emd_error *err)
-{
-    knot_tables tables = {.file = emd_reader_file(reader)};
+    knot_table table = {.reader = reader};
     const size_t first = candidates->count;
     int status = -1;
-    if (read_knots(reader, &tables, err))
+    if (emd_reader_each(reader, take_knots, &table, err) || read_summaries(&table, err))
         goto done;
-    tables.candidates = make_room(candidates, &tables.q, err);
-    if (!tables.candidates)
-        goto done;
-    if (run_tasks(tables.q.count, has_thread_per_model(&tables.q), make_candidate, &tables, err))
+    if (make_candidates(candidates, &table, err))
         goto done;
     status = scatter_read(candidates, first, reader, err);
 done:
-    emd_loss_table_free(&tables.phi);
-    emd_loss_table_free(&tables.q);
-    emd_loss_table_free(&tables.summaries);
+    for (size_t i = 0; i < table.count; i++)
+        for (size_t source = 0; source < EMD_SOURCES; source++)
+            free_knots(&table.models[i].sets[source]);
+    free(table.models);
     return status;
 }
 
@@ -294,12 +267,4 @@ int emd_candidates_write(const emd_candidates *candidates, emd_writer *writer, e
     }
     free(phi);
     return emd_writer_check(writer, err);
-}
-
-void emd_candidates_free(emd_candidates *candidates)
-{
-    for (size_t i = 0; i < candidates->count; i++)
-        emd_candidate_free(&candidates->items[i]);
-    free(candidates->items);
-    *candidates = (emd_candidates){0};
 }

@@ -1,6 +1,7 @@
 #include <emd/prediction_table.h>
 
 #include "core/memory.h"
+#include "emd/candidates.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,12 +15,7 @@ emd_predicted_model *emd_prediction_table_add(emd_prediction_table *table, const
             emd_error_set(err, EMD_BAD_DATA, "there are two models named \"%.100s\"", name);
             return NULL;
         }
-    if (table->count == EMD_MAX_MODELS) {
-        emd_error_set(err, EMD_BAD_DATA, "there are more than the limit of %d models",
-                      EMD_MAX_MODELS);
-        return NULL;
-    }
-    if (emd_name_check(name, err) ||
+    if (check_new_model(table->count, name, err) ||
         reserve(&table->models, &table->capacity, table->count + 1, sizeof *table->models, err))
         return NULL;
     char *copy = copy_text(name, strlen(name), err);
