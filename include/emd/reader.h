@@ -1,7 +1,8 @@
 /* Reading tables: ours, and those that spreadsheets, R, pandas, NumPy and Stan write.
  * emd-table(5) gives the rules.
  *
- * Open a reader, select the columns needed, then take the rows in batches or all at once. */
+ * Open a reader, select the columns needed, then take the rows in batches, or all at once with
+ * emd_table_read(). */
 #ifndef EMD_READER_H
 #define EMD_READER_H
 
@@ -47,7 +48,8 @@ typedef struct {
     char **fields;
 } emd_comment;
 
-/* Rows that the reader owns. They last until it is next read from or closed. */
+/* A batch of rows as they were parsed, which the reader owns. They last until it is next read from
+ * or closed. */
 typedef struct {
     size_t count, width; /* width: the number of columns selected */
     double *cells;       /* count x width, a row after a row, in the order of selection */
@@ -85,7 +87,6 @@ bool emd_reader_is_numeric(const emd_reader *reader, size_t column);
 /* The same, and false also for an empty one, and one whose name is reserved for counting or dating
  * the rows, such as id, date, .draw, Stan's lp__ or R's X above row numbers. */
 bool emd_reader_is_variable(const emd_reader *reader, size_t column);
-#define emd_reader_is_series emd_reader_is_variable
 
 /* Is there such a column? An exact match wins over one in another letter case. */
 bool emd_reader_has(const emd_reader *reader, const char *name);
@@ -107,7 +108,6 @@ typedef struct {
     const char *role;     /* what the columns are taken as, such as "models" */
     const char *settings; /* those that name the columns instead, as in emd_error; or NULL */
     const char *observed; /* NULL, or a selected column: only those to its right are chosen */
-    const char *remedy;
 } emd_choice;
 
 /* List the columns that emd_reader_is_variable() accepts and that are not selected yet, for the
@@ -138,15 +138,9 @@ typedef int emd_batch_visitor(void *context, const emd_reader *reader, emd_error
 int emd_reader_each(emd_reader *reader, emd_batch_visitor *visit, void *context, emd_error *err)
     EMD_MUST_USE;
 
-/* Take all the rows that are left, or return NULL. */
-const emd_rows *emd_reader_rest(emd_reader *reader, emd_error *err) EMD_MUST_USE;
-
 /* The text of a cell that holds one, which the reader owns. Unless they are EMD_VERBATIM, equal
  * texts have equal cells. */
 const char *emd_reader_text(const emd_reader *reader, double cell);
-
-/* All of those texts so far, indexed by their cells. The array lasts until the next read. */
-const char *const *emd_reader_texts(const emd_reader *reader);
 
 /* How many rows drop_missing has left out so far. */
 size_t emd_reader_dropped(const emd_reader *reader);

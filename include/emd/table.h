@@ -32,9 +32,9 @@ typedef struct {
     struct emd_table_store *store; /* the library's */
 } emd_table;
 
-/* Read all the columns of a file: as EMD_TEXT those of words or dates, and the others as EMD_REAL
- * or, under drop_missing, as EMD_FINITE. `options` may be NULL.
- * Returns a table for emd_table_free(), or NULL. */
+/* Read all the columns of a file: as EMD_TEXT those of words, dates or blanks, and the others as
+ * EMD_REAL or, under drop_missing, as EMD_FINITE. `options` may be NULL. Returns a table for
+ * emd_table_free(), or NULL. */
 emd_table *emd_table_load(const char *path, const emd_read_options *options, emd_error *err)
     EMD_MUST_USE;
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LISTED = 8, MOST_ROLES = 8 };
+enum { MOST_LISTED = 8 };
 
 void emd_reader_set_role(emd_reader *reader, size_t column, const char *role)
 {
@@ -81,7 +81,7 @@ static void widen_range(const emd_reader *reader, size_t column, const piece *pa
     const field_use *use = use_of(reader, column);
     column_facts *facts = facts_of(reader, column);
     for (size_t row = 0; use->selected && use->type <= EMD_REAL && row < part->rows; row++) {
-        const double x = part->store.cells[row * reader->plan.width + use->slot];
+        const double x = part->cells[row * reader->plan.width + use->slot];
         facts->low = x < facts->low ? x : facts->low;
         facts->high = x > facts->high ? x : facts->high;
         facts->has_fractions |= !facts->has_fractions && x > floor(x);
@@ -109,26 +109,19 @@ int reader_check_ranges(emd_reader *reader, const piece *part, emd_error *err)
             return EMD_FAIL_FOR(
                 reader->choice.settings, err, EMD_BAD_DATA,
                 "%s:%zu: column \"%.100s\" holds whole numbers from %.15g to %.15g, wholly outside "
-                "the range of the %s, and may not be one of the %s (%s)",
+                "the range of the %s, and may not be one of the %s: remove it, or name them",
                 reader->in.name, reader->header_line, emd_reader_name(reader, column), c->low,
-                c->high, reader->choice.observed ? "observations" : "others", reader->choice.role,
-                reader->choice.remedy ? reader->choice.remedy
-                                      : "remove it, or name those that are");
+                c->high, reader->choice.observed ? "observations" : "others", reader->choice.role);
     }
     return 0;
 }
 
-/* NULL for a column that is left out. */
+/* "" for a column that is left out. */
 static const char *role_of(const emd_reader *reader, size_t column)
 {
     if (!emd_reader_is_selected(reader, column))
-        return NULL;
+        return "";
     return reader->roles[column] ? reader->roles[column] : "data";
-}
-
-static bool is_same_role(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
 /* Add the names of the columns with this role to the remark, after `lead` if there are any. */
@@ -136,7 +129,7 @@ static void list_columns(emd_reader *reader, const char *lead, const char *role)
 {
     size_t count = 0;
     for (size_t column = 0; column < reader->columns; column++)
-        if (is_same_role(role_of(reader, column), role) && ++count <= MOST_LISTED)
+        if (strcmp(role_of(reader, column), role) == 0 && ++count <= MOST_LISTED)
             append_text(reader->remark, sizeof reader->remark, "%s\"%.30s\"",
                         count == 1 ? lead : ", ", emd_reader_name(reader, column));
     if (count > MOST_LISTED)
@@ -145,26 +138,24 @@ static void list_columns(emd_reader *reader, const char *lead, const char *role)
 
 void reader_give_account(emd_reader *reader)
 {
-    const char *roles[MOST_ROLES];
-    size_t count = 0;
     bool has_roles = false;
-    for (size_t column = 0; column < reader->columns; column++) {
-        const char *role = role_of(reader, column);
-        size_t i = 0;
-        while (i < count && !is_same_role(roles[i], role))
-            i++;
-        if (role && i == count && count < MOST_ROLES)
-            roles[count++] = role;
-        has_roles |= role && reader->roles[column];
-    }
+    for (size_t column = 0; column < reader->columns; column++)
+        has_roles |= reader->roles[column] && emd_reader_is_selected(reader, column);
     if (reader->kind[0] || !has_roles)
         return;
     char *remark = reader_remark(reader);
-    for (size_t i = 0; i < count; i++) {
-        list_columns(reader, i == 0 ? "took " : ", ", roles[i]);
-        append_text(remark, sizeof reader->remark, " as %s", roles[i]);
+    const char *listed[MOST_LISTED] = {""};
+    for (size_t column = 0, count = 1; column < reader->columns && count < MOST_LISTED; column++) {
+        listed[count] = role_of(reader, column);
+        size_t i = 0;
+        while (strcmp(listed[i], listed[count]) != 0)
+            i++;
+        if (i == count) {
+            list_columns(reader, count == 1 ? "took " : ", ", listed[count]);
+            append_text(remark, sizeof reader->remark, " as %s", listed[count++]);
+        }
     }
-    list_columns(reader, "; left out ", NULL);
+    list_columns(reader, "; left out ", "");
     for (char *p = remark; (p = strpbrk(p, "\r\n"));)
         *p = ' ';
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { NUMBERED_NAME = 24 };
+enum { NUMBERED_NAME = 12 };
 
 const char *emd_renamed(const emd_read_options *options, const char *name)
 {
@@ -49,8 +49,12 @@ int reader_name_columns(emd_reader *reader, const char *comment, emd_error *err)
     reader->has_header = p != NULL;
 
     const size_t columns = found->fields - found->row_labels;
-    if (!(reader->plan.names = allocate(columns, sizeof *reader->plan.names, err)))
+    const size_t length = p ? (size_t)(reader->in.end - p) : 0;
+    reader->plan.names = allocate(columns, sizeof *reader->plan.names, err);
+    reader->blocks = allocate(1, sizeof(text_block) + length + columns * NUMBERED_NAME, err);
+    if (!reader->plan.names || !reader->blocks)
         return -1;
+    char *name = reader->blocks->bytes;
     field f = {.text = ""};
     bool last;
     if (p && found->header_labels)
@@ -61,16 +65,10 @@ int reader_name_columns(emd_reader *reader, const char *comment, emd_error *err)
         if (found->header_labels && reader->label_columns == reader->columns &&
             field_is_unnamed(&f))
             reader->label_columns++;
-        char *name = allocate(f.length + NUMBERED_NAME, 1, err);
-        if (!name)
-            return -1;
         if (field_unquote(&f, name) == 0)
-            snprintf(name, NUMBERED_NAME, "V%zu", reader->columns + 1);
-        const char *renamed = emd_reader_renamed(reader, name);
-        reader->plan.names[reader->columns] = copy_text(renamed, strlen(renamed), err);
-        free(name);
-        if (!reader->plan.names[reader->columns++])
-            return -1;
+            snprintf(name, NUMBERED_NAME, "V%u", (unsigned)reader->columns + 1);
+        reader->plan.names[reader->columns++] = emd_reader_renamed(reader, name);
+        name += strlen(name) + 1;
     }
     return 0;
 }
@@ -170,7 +168,7 @@ int emd_reader_find(const emd_reader *reader, const char *name, size_t *column, 
 
 int emd_reader_select(emd_reader *reader, size_t column, emd_cell_type type, emd_error *err)
 {
-    if (column >= reader->columns || reader->started)
+    if (column >= reader->columns || reader->pieces)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "%s: column %zu cannot be selected", reader->in.name,
                         column + 1);
     field_use *use = use_of(reader, column);

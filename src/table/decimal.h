@@ -1,13 +1,43 @@
-/* The steps in reading a number, for scan.c, which reads any one, and stretch.c, which reads many
- * plain ones at once. */
+/* Converting numbers in integer arithmetic: the steps that scan.c (one number), stretch.c (many at
+ * once) and format.c (writing) share. */
 #ifndef TABLE_DECIMAL_H
 #define TABLE_DECIMAL_H
 
-#include "table/power.h"
+#include "core/vector.h"
 
-#include <endian.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
+
+__extension__ typedef unsigned __int128 uint128;
+
+enum { LEAST_POWER = -351, IS_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
+
+/* floor(log2(10^k)) and floor(log10(2^k)), for every k that a double needs. */
+INLINE int binary_exponent(int k)
+{
+    return (k * 217706) >> 16;
+}
+
+INLINE int decimal_exponent(int k)
+{
+    return (k * 78913) >> 18;
+}
+
+/* The upper 128 bits of a b. */
+INLINE uint128 multiply_high(uint128 a, uint64_t b)
+{
+    return (uint128)(uint64_t)(a >> 64) * b + ((uint128)(uint64_t)a * b >> 64);
+}
+
+/* The leading 128 bits of 10^k, for k from -351 to 350. They are too low by under 4 in the last
+ * place, and exact for k from 0 to 54. */
+extern const uint128 leading_bits_of_powers[];
+
+INLINE uint128 power_of_ten(int k)
+{
+    return leading_bits_of_powers[k - LEAST_POWER];
+}
 
 /* Read a number whose decimal mark is '.' or `other_mark`, and say in `mark` which it had, if any.
  * Returns its end, or NULL. */
@@ -23,7 +53,7 @@ INLINE uint64_t load_bytes(const char *p)
 {
     uint64_t bytes;
     memcpy(&bytes, p, sizeof bytes);
-    return le64toh(bytes);
+    return IS_BIG_ENDIAN ? __builtin_bswap64(bytes) : bytes;
 }
 
 /* An exponent such as e-5, or Fortran's D+01, if one follows. */

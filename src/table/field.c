@@ -134,7 +134,8 @@ const char *field_scan(const char *p, char separator, field *f, bool *last)
 size_t field_unquote(const field *f, char *text)
 {
     if (!f->quoted) {
-        *(char *)mempcpy(text, f->text, f->length) = 0;
+        memcpy(text, f->text, f->length);
+        text[f->length] = 0;
         return f->length;
     }
     size_t length = 0;

@@ -6,12 +6,9 @@
 #include "table/format.h"
 
 #include "core/memory.h"
-#include "table/c_locale.h"
-#include "table/power.h"
+#include "table/decimal.h"
 
 #include <emd/number.h>
-#include <endian.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,13 +41,15 @@ static size_t format_slowly(double x, char *text)
 {
     if (!isfinite(x))
         return (size_t)(stpcpy(text, isnan(x) ? "NaN" : x < 0 ? "-Inf" : "Inf") - text);
-    const locale_t before = enter_c_locale();
-    int length, digits = 15;
+    char local[EMD_NUMBER_SIZE]; /* with the locale's decimal mark */
+    int digits = 15;
     do
-        length = snprintf(text, LONGEST_NUMBER + 1, "%.*g", digits, x);
-    while (++digits <= DIGITS && strtod(text, NULL) != x);
-    leave_c_locale(before);
-    return (size_t)length;
+        snprintf(local, sizeof local, "%.*g", digits, x);
+    while (++digits <= DIGITS && strtod(local, NULL) != x);
+    const char *mark = local + strspn(local, "0123456789e+-"),
+               *rest = mark + strcspn(mark, "0123456789");
+    return (size_t)snprintf(text, LONGEST_NUMBER + 1, "%.*s%s%s", (int)(mark - local), local,
+                            *mark ? "." : "", rest);
 }
 
 /* test ? a : b, in a form that the compiler cannot make a branch of. */
@@ -121,7 +120,8 @@ INLINE int32_t put_digits(int32_t n, uint32_t *characters, int32_t before, int32
 {
     const int32_t hundreds = n * 10486 >> 20, pairs = hundreds | (n - 100 * hundreds) << 16;
     const int32_t tens = pairs * 103 >> 10 & 0x000f000f, digits = tens | (pairs - 10 * tens) << 8;
-    *characters = htole32((uint32_t)digits | 0x30303030);
+    const uint32_t text = (uint32_t)digits | 0x30303030;
+    *characters = IS_BIG_ENDIAN ? __builtin_bswap32(text) : text;
     return choose(n != 0, before + 1 + (digits > 0xff) + (digits > 0xffff) + (digits > 0xffffff),
                   otherwise);
 }

@@ -7,35 +7,30 @@
 #include <emd/writer.h>
 #include <string.h>
 
-/* Replace the excerpt's index by the number of its text. */
-static int number_text(emd_reader *reader, excerpt *cell, emd_error *err)
-{
-    const row_plan *plan = &reader->plan;
-    const emd_cell_type type = plan->uses[cell->index].type;
-    const char *text = type == EMD_NAME ? emd_reader_renamed(reader, cell->copy) : cell->copy;
-    if (type == EMD_NAME && emd_name_check(text, err))
-        return EMD_FAIL_IN(err, "%s:%zu: column \"%.100s\"", plan->file, cell->line,
-                           plan->names[cell->index - plan->dialect.row_labels]);
-    return type == EMD_VERBATIM ? texts_append(&reader->cell_texts, cell->copy, &cell->index, err)
-                                : texts_add(&reader->cell_texts, text, &cell->index, err);
-}
-
+/* Replace the text cells by the numbers of their texts, and keep the copies if any is new. */
 static int gather_texts(emd_reader *reader, piece *part, emd_error *err)
 {
     const row_plan *plan = &reader->plan;
-    if (plan->has_verbatim) {
-        char *block = part->copies;
-        part->copies = NULL;
-        if (texts_adopt(&reader->cell_texts, block, err))
+    const size_t known = reader->cell_texts.count;
+    for (size_t i = 0; i < part->texts.count; i++) {
+        excerpt *cell = &part->texts.items[i];
+        const emd_cell_type type = plan->uses[cell->index].type;
+        const char *text = type == EMD_NAME ? emd_reader_renamed(reader, cell->copy) : cell->copy;
+        if (type == EMD_NAME && emd_name_check(text, err))
+            return EMD_FAIL_IN(err, "%s:%zu: column \"%.100s\"", plan->file, cell->line,
+                               plan->names[cell->index - plan->dialect.row_labels]);
+        if (texts_add(&reader->cell_texts, text, type != EMD_VERBATIM, &cell->index, err))
             return -1;
     }
-    for (size_t i = 0; i < part->texts.count; i++)
-        if (number_text(reader, &part->texts.items[i], err))
-            return -1;
+    if (reader->cell_texts.count > known) {
+        part->copies->next = reader->blocks;
+        reader->blocks = part->copies;
+        part->copies = NULL;
+    }
     for (size_t f = 0; part->texts.count > 0 && f < plan->dialect.fields; f++) {
         if (!plan->uses[f].selected || plan->uses[f].type <= EMD_REAL)
             continue;
-        double *cell = part->store.cells + plan->uses[f].slot;
+        double *cell = part->cells + plan->uses[f].slot;
         for (size_t row = 0; row < part->rows; row++, cell += plan->width)
             *cell = (double)(int64_t)part->texts.items[(int64_t)*cell].index;
     }
@@ -53,8 +48,7 @@ static int check_summaries(emd_reader *reader, const piece *part, emd_error *err
         reader->dropped_totals.sums[j] += part->dropped_totals.sums[j];
         reader->dropped_totals.counts[j] += part->dropped_totals.counts[j];
     }
-    size_t line =
-        summary_follow(watch, part->rows, reader->plan.width, part->store.cells, part->store.lines);
+    size_t line = summary_follow(watch, part->rows, reader->plan.width, part->cells, part->lines);
     if (!line && part->is_last)
         line = summary_in_footer(watch, &reader->dropped_totals);
     if (!line)
@@ -63,29 +57,6 @@ static int check_summaries(emd_reader *reader, const piece *part, emd_error *err
                     "%s:%zu: this row is the sum or the mean of rows above it: remove it and any "
                     "other summaries, or start them with # and a space",
                     reader->in.name, line);
-}
-
-/* With no rows in hand, the reader and the piece exchange their arrays. */
-static int gather_rows(emd_reader *reader, piece *part, emd_error *err)
-{
-    emd_rows *rows = &reader->rows;
-    row_store *store = &reader->store;
-    const size_t count = rows->count + part->rows;
-    if (rows->count == 0) {
-        const row_store spare = *store;
-        *store = part->store;
-        part->store = spare;
-    } else {
-        if (row_store_reserve(store, count, rows->width, err))
-            return -1;
-        memcpy(store->cells + rows->count * rows->width, part->store.cells,
-               part->rows * rows->width * sizeof *store->cells);
-        memcpy(store->lines + rows->count, part->store.lines, part->rows * sizeof *store->lines);
-    }
-    rows->cells = store->cells;
-    rows->lines = store->lines;
-    rows->count = count;
-    return 0;
 }
 
 static int check_ending(emd_reader *reader, emd_error *err)
@@ -136,7 +107,10 @@ int reader_gather(emd_reader *reader, piece *part, emd_error *err)
         return -1;
     }
     if (check_summaries(reader, part, err) || reader_check_ranges(reader, part, err) ||
-        gather_texts(reader, part, err) || gather_rows(reader, part, err))
+        gather_texts(reader, part, err))
         return -1;
+    reader->rows.count = part->rows;
+    reader->rows.cells = part->cells;
+    reader->rows.lines = part->lines;
     return part->is_last ? check_ending(reader, err) : 0;
 }

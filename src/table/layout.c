@@ -4,39 +4,25 @@
 
 #include <emd/number.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { NOTE_WIDTH = 96 };
 
-void grid_add(grid *g, const char *text, bool is_number, emd_error *err)
-{
-    if (reserve(&g->cells, &g->capacity, g->count + 1, sizeof *g->cells, err))
-        return;
-    char *copy = copy_text(text, strlen(text), err);
-    if (!copy)
-        return;
-    for (char *p = copy; *p; p++)
-        *p = (char)((unsigned char)*p < ' ' ? ' ' : *p);
-    g->cells[g->count++] = (grid_cell){copy, is_number};
-}
+typedef struct {
+    size_t width;
+    bool is_numeric;
+} column_style;
 
 /* Four digits, but never less than two decimals: criteria matter by their differences. */
-void grid_add_number(grid *g, double x, emd_error *err)
+void layout_round(double x, char *text)
 {
-    char text[EMD_NUMBER_SIZE] = "";
+    *text = 0;
     if (isinf(x) || (x == rint(x) && fabs(x) < 1e15))
         emd_number_format(x + 0.0, text);
     else if (!isnan(x))
-        snprintf(text, sizeof text, fabs(x) >= 10 && fabs(x) < 1e9 ? "%.2f" : "%.4g", x);
-    grid_add(g, text, true, err);
-}
-
-void grid_free(grid *g)
-{
-    for (size_t i = 0; i < g->count; i++)
-        free(g->cells[i].text);
-    free(g->cells);
+        snprintf(text, EMD_NUMBER_SIZE, fabs(x) >= 10 && fabs(x) < 1e9 ? "%.2f" : "%.4g", x);
 }
 
 /* Characters, not bytes, of UTF-8. */
@@ -59,28 +45,24 @@ static void write_markdown_text(FILE *out, const char *text)
 
 static void write_latex_text(FILE *out, const char *text)
 {
-    static const char *const commands[128] = {['\\'] = "\\textbackslash{}",
-                                              ['~'] = "\\textasciitilde{}",
-                                              ['^'] = "\\textasciicircum{}",
-                                              ['<'] = "\\textless{}",
-                                              ['>'] = "\\textgreater{}",
-                                              ['|'] = "\\textbar{}",
-                                              ['`'] = "\\textasciigrave{}",
-                                              ['['] = "{[}",
-                                              ['*'] = "{*}"};
-    for (; *text; text++) {
-        const unsigned char c = (unsigned char)*text;
-        if (c < COUNT_OF(commands) && commands[c])
-            fputs(commands[c], out);
+    static const char special[] = "\\~^<>|`";
+    static const char *const names[] = {"backslash", "asciitilde", "asciicircum", "less",
+                                        "greater",   "bar",        "asciigrave"};
+    for (; *text; text++)
+        if (strchr(special, *text))
+            fprintf(out, "\\text%s{}", names[strchr(special, *text) - special]);
         else
-            fprintf(out, strchr("&%$#_{}", c) ? "\\%c" : "%c", c);
-    }
+            fprintf(out,
+                    strchr("&%$#_{}", *text) ? "\\%c"
+                    : strchr("[*", *text)    ? "{%c}"
+                                             : "%c",
+                    *text);
 }
 
-static void write_latex_cell(FILE *out, const grid_cell *cell)
+static void write_latex_cell(FILE *out, const char *item)
 {
-    const char *text = cell->text, *exponent = strchr(text, 'e');
-    if (!cell->is_number || !*text)
+    const char *text = item + 1, *exponent = strchr(text, 'e');
+    if (*item != ITEM_NUMBER || !*text)
         write_latex_text(out, text);
     else if (exponent)
         fprintf(out, "$%.*s\\times10^{%ld}$", (int)(exponent - text), text,
@@ -89,99 +71,92 @@ static void write_latex_cell(FILE *out, const grid_cell *cell)
         fprintf(out, "$%s$", !strchr(text, 'I') ? text : *text == '-' ? "-\\infty" : "\\infty");
 }
 
-typedef struct {
-    size_t width;
-    bool is_numeric;
-} column_style;
-
-static void write_aligned_row(FILE *out, const grid_cell *row, size_t columns,
-                              const column_style *styles)
+/* Spaces are `owed` until something follows them, so that no line ends with any. */
+static void write_aligned_cell(FILE *out, const char *text, column_style style, size_t *owed)
 {
-    size_t owed = 0; /* spaces, written only if something follows */
-    for (size_t c = 0; c < columns; c++) {
-        const size_t slack = styles[c].width - width_of(row[c].text);
-        owed += styles[c].is_numeric ? slack : 0;
-        if (row[c].text[0]) {
-            fprintf(out, "%*s%s", (int)owed, "", row[c].text);
-            owed = 0;
-        }
-        owed += 2 + (styles[c].is_numeric ? 0 : slack);
+    const size_t slack = style.width - width_of(text);
+    *owed += style.is_numeric ? slack : 0;
+    if (*text) {
+        fprintf(out, "%*s%s", (int)*owed, "", text);
+        *owed = 0;
     }
-    fputc('\n', out);
+    *owed += 2 + (style.is_numeric ? 0 : slack);
+}
+
+static void write_cells(FILE *out, emd_format format, size_t columns, const column_style *styles,
+                        const char *item, const char *end)
+{
+    for (size_t cell = 0, owed = 0; item < end; item += strlen(item) + 1) {
+        if (*item == ITEM_NOTE)
+            continue;
+        const size_t column = cell++ % columns;
+        const bool ends_row = column + 1 == columns, ends_header = cell == columns;
+        if (format == EMD_LATEX) {
+            write_latex_cell(out, item);
+            fputs(ends_header ? " \\\\\n\\hline\n" : ends_row ? " \\\\\n" : " & ", out);
+        } else if (format == EMD_MARKDOWN) {
+            fputs("| ", out);
+            write_markdown_text(out, item + 1);
+            fputs(ends_row ? " |\n" : " ", out);
+            for (size_t c = 0; ends_header && c < columns; c++)
+                fprintf(out, "|%s%s", styles[c].is_numeric ? "--:" : ":--",
+                        c + 1 < columns ? "" : "|\n");
+        } else {
+            owed = column == 0 ? 0 : owed;
+            write_aligned_cell(out, item + 1, styles[column], &owed);
+            fputs(ends_row ? "\n" : "", out);
+        }
+    }
 }
 
 static void write_wrapped(FILE *out, const char *text)
 {
-    while (strlen(text) > NOTE_WIDTH) {
-        const char *space = memrchr(text, ' ', NOTE_WIDTH + 1);
-        if (!space)
-            break;
-        fprintf(out, "%.*s\n  ", (int)(space - text), text);
-        text = space + 1;
+    while (strlen(text) > NOTE_WIDTH && strcspn(text, " ") <= NOTE_WIDTH) {
+        int length = NOTE_WIDTH;
+        while (text[length] != ' ')
+            length--;
+        fprintf(out, "%.*s\n  ", length, text);
+        text += length + 1;
     }
-    fprintf(out, "%s\n", text);
+    fputs(text, out);
 }
 
-static void write_aligned(FILE *out, const grid *g, size_t columns, const column_style *styles,
-                          const grid *notes)
+static void write_notes(FILE *out, emd_format format, const char *item, const char *end)
 {
-    for (size_t i = 0; i + columns <= g->count; i += columns)
-        write_aligned_row(out, g->cells + i, columns, styles);
-    for (size_t i = 0; i < notes->count; i++) {
-        fputs(i == 0 ? "\n" : "", out);
-        write_wrapped(out, notes->cells[i].text);
-    }
-}
-
-static void write_markdown(FILE *out, const grid *g, size_t columns, const column_style *styles,
-                           const grid *notes)
-{
-    for (size_t i = 0; i < g->count; i++) {
-        fputs("| ", out);
-        write_markdown_text(out, g->cells[i].text);
-        fputs((i + 1) % columns ? " " : " |\n", out);
-        for (size_t c = 0; i + 1 == columns && c < columns; c++)
-            fprintf(out, "|%s%s", styles[c].is_numeric ? "--:" : ":--",
-                    c + 1 < columns ? "" : "|\n");
-    }
-    for (size_t i = 0; i < notes->count; i++) {
+    for (bool is_first = true; item < end; item += strlen(item) + 1) {
+        if (*item != ITEM_NOTE)
+            continue;
+        fputs(format == EMD_LATEX ? "% " : format == EMD_MARKDOWN || is_first ? "\n" : "", out);
+        if (format == EMD_LATEX)
+            fputs(item + 1, out);
+        else if (format == EMD_MARKDOWN)
+            write_markdown_text(out, item + 1);
+        else
+            write_wrapped(out, item + 1);
         fputc('\n', out);
-        write_markdown_text(out, notes->cells[i].text);
-        fputc('\n', out);
+        is_first = false;
     }
 }
 
-static void write_latex(FILE *out, const grid *g, size_t columns, const column_style *styles,
-                        const grid *notes)
-{
-    fputs("\\begin{tabular}{", out);
-    for (size_t c = 0; c < columns; c++)
-        fputc(styles[c].is_numeric ? 'r' : 'l', out);
-    fputs("}\n\\hline\n", out);
-    for (size_t i = 0; i < g->count; i++) {
-        write_latex_cell(out, &g->cells[i]);
-        fputs((i + 1) % columns ? " & " : i + 1 == columns ? " \\\\\n\\hline\n" : " \\\\\n", out);
-    }
-    fputs("\\hline\n\\end{tabular}\n", out);
-    for (size_t i = 0; i < notes->count; i++)
-        fprintf(out, "%% %s\n", notes->cells[i].text);
-}
-
-int layout_write(FILE *out, emd_format format, const grid *cells, size_t columns, const grid *notes,
+int layout_write(FILE *out, emd_format format, size_t columns, const char *items, const char *end,
                  emd_error *err)
 {
-    columns = larger(columns, 1);
     column_style *styles = allocate(columns, sizeof *styles, err);
     if (!styles)
         return -1;
-    for (size_t i = 0; i < cells->count; i++) {
-        column_style *style = &styles[i % columns];
-        style->width = larger(style->width, width_of(cells->cells[i].text));
-        style->is_numeric |= cells->cells[i].is_number;
-    }
-    (format == EMD_MARKDOWN ? write_markdown
-     : format == EMD_LATEX  ? write_latex
-                            : write_aligned)(out, cells, columns, styles, notes);
+    size_t cell = 0;
+    for (const char *item = items; item < end; item += strlen(item) + 1)
+        if (*item != ITEM_NOTE) {
+            column_style *style = &styles[cell++ % columns];
+            style->width = larger(style->width, width_of(item + 1));
+            style->is_numeric |= *item == ITEM_NUMBER;
+        }
+    for (size_t c = 0; format == EMD_LATEX && c < columns; c++)
+        fprintf(out, "%s%c%s", c == 0 ? "\\begin{tabular}{" : "", styles[c].is_numeric ? 'r' : 'l',
+                c + 1 == columns ? "}\n\\hline\n" : "");
+    write_cells(out, format, columns, styles, items, end);
+    fputs(format == EMD_LATEX ? "\\hline\n\\end{tabular}\n" : "", out);
+    write_notes(out, format, items, end);
     free(styles);
     return 0;
 }

@@ -24,7 +24,6 @@ void plan_complete(row_plan *plan)
                              use[1].type <= EMD_REAL && use[1].slot == use->slot + use->selected;
         use->taken_for_empty &= !use->selected;
         use->run = use->taken_for_empty ? 0 : goes_on ? use[1].run + 1 : 1;
-        plan->has_verbatim |= use->type == EMD_VERBATIM;
         const column_facts *column = &plan->dialect.facts[i];
         if (use->selected && use->type <= EMD_REAL && column->high > column->low &&
             plan->followed_count < FOLLOWED)
@@ -190,7 +189,7 @@ INLINE const char *parse_row(piece *part, const row_plan *plan, stretch *words, 
 {
     const char separator = plan->dialect.separator, *p = line;
     const size_t fields = plan->dialect.fields;
-    double *row = part->store.cells + part->rows * plan->width;
+    double *row = part->cells + part->rows * plan->width;
     bool last = false, dropped = false, has_breaks = false;
     size_t index = 0;
     while (!last) {
@@ -210,7 +209,7 @@ INLINE const char *parse_row(piece *part, const row_plan *plan, stretch *words, 
     }
     if (index < fields || (!last && !(p = skip_surplus(p, separator))))
         return ragged(part, plan, line);
-    part->store.lines[part->rows] = part->line;
+    part->lines[part->rows] = part->line;
     for (size_t j = 0; dropped && j < plan->followed_count; j++)
         if (!isnan(row[plan->followed[j]])) {
             part->dropped_totals.sums[j] += row[plan->followed[j]];
@@ -311,21 +310,16 @@ static int copy_texts(piece *part, const row_plan *plan)
     for (size_t i = 0; i < part->texts.count; i++)
         bytes += cells[i].f.length + 1;
     free(part->copies);
-    char *p = part->copies = allocate(bytes, 1, &part->err);
-    for (size_t i = 0; p && i < part->texts.count; i++) {
+    if (!(part->copies = allocate(1, sizeof *part->copies + bytes, &part->err)))
+        return -1;
+    char *p = part->copies->bytes;
+    for (size_t i = 0; i < part->texts.count; i++) {
         cells[i].copy = p;
         p += field_unquote(&cells[i].f, p) + 1;
         if (plan->dialect.decimal == ',' && plan->uses[cells[i].index].type != EMD_NAME)
             replace_comma(part, &cells[i]);
     }
-    return p ? 0 : -1;
-}
-
-int row_store_reserve(row_store *store, size_t rows, size_t width, emd_error *err)
-{
-    if (reserve(&store->cells, &store->cell_capacity, rows * width, sizeof *store->cells, err))
-        return -1;
-    return reserve(&store->lines, &store->line_capacity, rows, sizeof *store->lines, err);
+    return 0;
 }
 
 void piece_parse(piece *part, const row_plan *plan)
@@ -338,15 +332,18 @@ void piece_parse(piece *part, const row_plan *plan)
         return;
     const size_t rows = smaller(part->end_line - part->line,
                                 (size_t)(part->end - part->text) / plan->dialect.fields + 1);
-    part->status = row_store_reserve(&part->store, rows, plan->width, &part->err) ||
-                   parse_lines(part, plan) || copy_texts(part, plan);
+    if (reserve(&part->cells, &part->cell_capacity, rows * plan->width, sizeof(double),
+                &part->err) ||
+        reserve(&part->lines, &part->line_capacity, rows, sizeof(size_t), &part->err) ||
+        parse_lines(part, plan) || copy_texts(part, plan))
+        part->status = -1;
 }
 
 void piece_free(piece *part)
 {
     free(part->buffer.bytes);
-    free(part->store.cells);
-    free(part->store.lines);
+    free(part->cells);
+    free(part->lines);
     free(part->copies);
     free(part->comments.items);
     free(part->texts.items);

@@ -22,17 +22,16 @@ typedef struct {
     const char *file;
     dialect dialect;
     bool drop_missing;
-    bool has_verbatim; /* cells */
     size_t width;
     size_t followed_count, followed[FOLLOWED]; /* the slots in which summary rows are sought */
     field_use *uses;                           /* [fields] */
-    char **names;                              /* [fields - row_labels] */
+    const char **names;                        /* [fields - row_labels] */
     char *header; /* its text, to recognise repeats; NULL if there are none to expect */
     size_t header_length;
     bool header_is_guess; /* so that a repeat of it is ambiguous */
 } row_plan;
 
-/* Set `has_verbatim`, `followed` and each field's `run`, once all are selected. */
+/* Set `followed` and each field's `run`, once all are selected. */
 void plan_complete(row_plan *plan);
 
 /* Something seen in the window: a cell, a comment, or (with no text) a repeated header. */
@@ -48,13 +47,10 @@ typedef struct {
     excerpt *items;
 } excerpts;
 
-typedef struct {
-    double *cells;
-    size_t *lines;
-    size_t cell_capacity, line_capacity;
-} row_store;
-
-int row_store_reserve(row_store *store, size_t rows, size_t width, emd_error *err) EMD_MUST_USE;
+typedef struct text_block {
+    struct text_block *next;
+    char bytes[];
+} text_block;
 
 typedef struct {
     text_buffer buffer;
@@ -63,12 +59,13 @@ typedef struct {
     size_t end_line; /* of `end` */
     bool is_last;
 
-    row_store store;
+    double *cells;
+    size_t *lines, cell_capacity, line_capacity;
     size_t rows, dropped;
     excerpts comments;
-    excerpts texts;   /* a text cell holds its index here */
-    char *copies;     /* one block for those of the texts; whoever takes it leaves NULL */
-    excerpt doubtful; /* the first number whose mark may be one of thousands */
+    excerpts texts;     /* a text cell holds its index here */
+    text_block *copies; /* of the texts; whoever takes it leaves NULL */
+    excerpt doubtful;   /* the first number whose mark may be one of thousands */
     bool decimal_is_sure;
     size_t empty, empty_at_end; /* rows of empty cells, and those that no row follows */
     column_sums dropped_totals;

@@ -1,6 +1,6 @@
 /* 10^k has the leading bits of 5^k. Every 27th power of five is given here, and the compiler
  * multiplies it by the 27 that fit 64 bits. */
-#include "table/power.h"
+#include "table/decimal.h"
 
 #define TIMES(high, low, factor) ((uint128)(high) * (factor) + ((uint128)(low) * (factor) >> 64))
 #define TO_THE_TOP(x) ((x) << (1 - ((x) >> 127)))

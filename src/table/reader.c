@@ -56,10 +56,7 @@ static int split_comment(const field *line, emd_comment *comment, emd_error *err
     const char *text = line->text + 1 + (line->text[1] == ' '), *end = line->text + line->length;
     while (end > text && (end[-1] == '\r' || end[-1] == '\t'))
         end--;
-    size_t count = 1;
-    for (const char *p = text; p < end; p++)
-        count += *p == '\t';
-    const size_t length = (size_t)(end - text);
+    const size_t count = count_bytes(text, end, '\t') + 1, length = (size_t)(end - text);
     if (!(comment->fields = allocate(count * sizeof(char *) + length + 1, 1, err)))
         return -1;
     char *rest = memcpy(comment->fields + count, text, length);
@@ -168,18 +165,18 @@ void emd_reader_close(emd_reader *reader)
 {
     if (!reader || reader->sharers-- > 0)
         return;
-    for (size_t i = 0; i < reader->piece_count; i++)
+    for (size_t i = 0; reader->pieces && i < reader->slots; i++)
         piece_free(&reader->pieces[i]);
-    for (size_t i = 0; reader->plan.names && i < reader->columns; i++)
-        free(reader->plan.names[i]);
+    for (text_block *block; (block = reader->blocks); free(block))
+        reader->blocks = block->next;
     reader_clear_comments(reader);
-    texts_free(&reader->cell_texts);
-    void *const owned[] = {reader->pieces,      reader->plan.names,         reader->plan.uses,
-                           reader->plan.header, reader->plan.dialect.facts, reader->roles,
-                           reader->chosen,      reader->store.cells,        reader->store.lines,
-                           reader->comments,    reader->in.buffer.bytes,    reader->in.name};
+    void *const owned[] = {
+        reader->pieces,      reader->plan.names,         reader->plan.uses,
+        reader->plan.header, reader->plan.dialect.facts, reader->roles,
+        reader->chosen,      reader->cell_texts.items,   reader->cell_texts.slots,
+        reader->comments,    reader->in.buffer.bytes,    reader->in.name};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
-        deallocate(owned[i]);
+        free(owned[i]);
     free(reader);
 }
 

@@ -6,27 +6,18 @@
 
 #include <string.h>
 
-enum { PIECE_BYTES = 1 << 17, BATCH_PIECES_PER_SLOT = 3 };
-
-/* Until this many have been read, the input may be too small to repay threads and their memory. */
-enum { SMALL_PIECES = 24 };
-
-typedef struct {
-    emd_reader *reader;
-    size_t stop; /* the count of pieces at which to pause */
-    emd_batch_visitor *visit;
-    void *context;
-} passage;
+/* Until SMALL_PIECES have been read, the input may be too small to repay threads. */
+enum { PIECE_BYTES = 1 << 17, SMALL_PIECES = 24 };
 
 /* The end of the window's whole lines. */
 static const char *cut(const source *in, char separator)
 {
-    const char *p = in->text, *stop = memrchr(p, '\n', (size_t)(in->end - p));
-    if (!stop)
-        return p;
+    const char *p = in->text, *stop = in->end;
+    while (stop > p && stop[-1] != '\n')
+        stop--;
     if (!memchr(p, '"', (size_t)(stop - p)))
-        return stop + 1;
-    for (const char *end; p <= stop && (end = line_end(p, separator, in->at_end));)
+        return stop;
+    for (const char *end; p < stop && (end = line_end(p, separator, in->at_end));)
         p = end + 1;
     return p;
 }
@@ -46,88 +37,94 @@ static int take_lines(source *in, char separator, piece *part)
     return in->at_end ? 0 : source_hand_over(in, &part->buffer, &part->err);
 }
 
-static bool fetch_piece(void *context, size_t slot)
+static bool fetch_piece(void *data, size_t slot)
 {
-    const passage *pass = context;
-    emd_reader *reader = pass->reader;
-    if (reader->finished || reader->pieces_read == pass->stop)
+    emd_reader *reader = data;
+    if (reader->finished)
         return false;
     piece *part = &reader->pieces[slot];
     part->status = take_lines(&reader->in, reader->plan.dialect.separator, part);
     reader->finished = part->status || part->is_last;
-    reader->pieces_read++;
+    reader->fetched++;
     return true;
 }
 
-static void parse_piece(void *context, size_t slot)
+static void parse_piece(void *data, size_t slot)
 {
-    const emd_reader *reader = ((const passage *)context)->reader;
+    const emd_reader *reader = data;
     piece_parse(&reader->pieces[slot], &reader->plan);
 }
 
-static int deliver_piece(void *context, size_t slot, emd_error *err)
+static int deliver_piece(void *data, size_t slot, emd_error *err)
 {
-    const passage *pass = context;
-    emd_reader *reader = pass->reader;
-    if (reader_gather(reader, &reader->pieces[slot], err) ||
-        (pass->visit && pass->visit(pass->context, reader, err)))
+    emd_reader *reader = data;
+    reader->delivered++;
+    if (reader_gather(reader, &reader->pieces[slot], err))
         return -1;
-    if (pass->visit)
-        reader->rows.count = reader->rows.comment_count = 0;
-    return 0;
+    if (!reader->visit)
+        return 0;
+    const int status = reader->visit(reader->visit_data, reader, err);
+    reader->rows.count = reader->rows.comment_count = 0;
+    return status;
 }
 
 /* Let go of the rows in hand, but not of the opening comments. */
 static int prepare(emd_reader *reader, emd_error *err)
 {
     reader->rows.count = 0;
-    if (reader->started) {
+    if (reader->pieces) {
         reader_clear_comments(reader);
         return 0;
     }
-    const size_t slots = ordered_slots(true);
-    if (!(reader->pieces = allocate(slots, sizeof *reader->pieces, err)))
-        return -1;
-    reader->piece_count = slots;
-    reader->started = true;
     plan_complete(&reader->plan);
-    return 0;
+    reader->slots = ordered_slots(true);
+    reader->pieces = allocate(reader->slots, sizeof *reader->pieces, err);
+    return reader->pieces ? 0 : -1;
 }
 
-/* One piece while the input may be small, and then so many. */
-static int read_pieces(passage *pass, size_t count, emd_error *err)
+/* Deliver one piece. If none is waiting, first parse as many as there are slots. */
+static int deliver_next(emd_reader *reader, emd_error *err)
 {
-    static const ordered_stages stages = {fetch_piece, parse_piece, deliver_piece};
-    const emd_reader *reader = pass->reader;
-    const bool is_large = reader->pieces_read >= SMALL_PIECES;
-    pass->stop = reader->pieces_read + (is_large ? count : 1);
-    return run_ordered(&stages, pass, is_large ? reader->piece_count : 1, err);
+    if (reader->delivered == reader->fetched) {
+        const size_t count = reader->fetched < SMALL_PIECES ? 1 : reader->slots;
+        reader->next_slot = 0;
+#pragma omp parallel for ordered schedule(dynamic) if (count > 1)
+        for (size_t slot = 0; slot < count; slot++) {
+            bool exists;
+#pragma omp ordered
+            exists = fetch_piece(reader, slot);
+            if (exists)
+                parse_piece(reader, slot);
+        }
+    }
+    return deliver_piece(reader, reader->next_slot++, err);
 }
 
 int emd_reader_next(emd_reader *reader, emd_error *err)
 {
     if (prepare(reader, err))
         return -1;
-    if (reader->finished)
+    if (reader->finished && reader->delivered == reader->fetched)
         return 0;
-    passage pass = {.reader = reader};
-    return read_pieces(&pass, BATCH_PIECES_PER_SLOT * reader->piece_count, err) ? -1 : 1;
+    return deliver_next(reader, err) ? -1 : 1;
 }
 
 int emd_reader_each(emd_reader *reader, emd_batch_visitor *visit, void *context, emd_error *err)
 {
-    passage pass = {.reader = reader, .visit = visit, .context = context};
+    static const ordered_stages stages = {fetch_piece, parse_piece, deliver_piece};
+    reader->visit = visit;
+    reader->visit_data = context;
     int status = prepare(reader, err);
-    while (status == 0 && !reader->finished)
-        status = read_pieces(&pass, SIZE_MAX / 2, err);
+    while (status == 0 && (reader->delivered < reader->fetched ||
+                           (!reader->finished && reader->fetched < SMALL_PIECES)))
+        status = deliver_next(reader, err);
+    if (status == 0 && !reader->finished)
+        status = run_ordered(&stages, reader, reader->slots, err);
+    reader->visit = NULL;
+    reader->delivered = reader->fetched;
     reader->rows.comments = reader->comments;
     reader->rows.comment_count = reader->comment_count;
     return status;
-}
-
-const emd_rows *emd_reader_rest(emd_reader *reader, emd_error *err)
-{
-    return emd_reader_each(reader, NULL, NULL, err) ? NULL : &reader->rows;
 }
 
 const emd_rows *emd_reader_rows(const emd_reader *reader)
@@ -138,11 +135,6 @@ const emd_rows *emd_reader_rows(const emd_reader *reader)
 const char *emd_reader_text(const emd_reader *reader, double cell)
 {
     return reader->cell_texts.items[(size_t)cell];
-}
-
-const char *const *emd_reader_texts(const emd_reader *reader)
-{
-    return (const char *const *)reader->cell_texts.items;
 }
 
 size_t emd_reader_dropped(const emd_reader *reader)

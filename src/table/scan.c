@@ -2,36 +2,22 @@
  * subnormal numbers, the C library takes over. */
 #include <emd/number.h>
 
-#include "table/c_locale.h"
 #include "table/decimal.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-enum { EXACT_DIGITS = 19 };
+enum { EXACT_DIGITS = 19, MOST_DIGITS = 1200 };
 
-/* |x| for text[0, end). NaN if the text is absurdly long. */
-static double convert_slowly(const char *text, const char *end)
+/* The first `count` digits, times 10^power. Without its mark a number reads alike in any locale. */
+static double convert_slowly(const char *text, long count, long power)
 {
-    char copy[1200];
-    size_t length = 0;
-    if (end - text >= (long)sizeof copy)
-        return NAN;
-    for (; text < end; text++)
-        copy[length++] = (char)(*text == ',' ? '.' : (*text | ' ') == 'd' ? 'e' : *text);
-    copy[length] = 0;
-    const locale_t before = enter_c_locale();
-    const double x = strtod(copy, NULL);
-    leave_c_locale(before);
-    return x;
-}
-
-static long leading_zeros(const char *text)
-{
-    long count = 0;
-    for (bool marked = false; *text == '0' || (!marked && (marked = *text == '.' || *text == ','));
-         text++)
-        count += *text == '0';
-    return count;
+    char copy[MOST_DIGITS + 24];
+    for (long i = 0; i < count; text++)
+        if (is_digit(*text))
+            copy[i++] = *text;
+    snprintf(copy + count, 24, "e%ld", power);
+    return strtod(copy, NULL);
 }
 
 static const char *scan_digits(const char *p, uint64_t *digits)
@@ -56,15 +42,16 @@ const char *decimal_scan(const char *text, char other_mark, double *x, char *mar
         power = fraction - p;
         count -= power;
     }
-    if (count == 0)
+    if (count == 0 || count > MOST_DIGITS)
         return NULL;
     p = scan_exponent(p, &power);
 
-    const bool fits = count <= EXACT_DIGITS || count - leading_zeros(text) <= EXACT_DIGITS;
+    const bool fits =
+        count <= EXACT_DIGITS || count - (long)strspn(text, "0.,") + 1 <= EXACT_DIGITS;
     double size =
         fits && is_quick_power(power) ? round_product(multiply_digits(digits, power), power) : NAN;
-    if (isnan(size) && isnan(size = convert_slowly(text, p)))
-        return NULL;
+    if (isnan(size))
+        size = convert_slowly(text, count, power);
     *x = negative ? -size : size;
     return p;
 }

@@ -1,14 +1,17 @@
 #include "table/series.h"
 
 #include "core/memory.h"
+#include "core/ordered.h"
 #include "core/parallel.h"
 #include "table/format.h"
 
 #include <emd/number.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* A short text is copied whole with what follows it, as that takes one instruction. */
-enum { SHORT_TEXT = 16, NUMBERS_AT_ONCE = 128 };
+enum { SHORT_TEXT = 16, NUMBERS_AT_ONCE = 128, PIECE_BYTES = 1 << 18, THREADED_CELLS = 1 << 16 };
 
 bool starts_as_formula(const char *text)
 {
@@ -36,7 +39,7 @@ char *put_text(char *p, const char *text)
         *p++ = '"';
     if (starts_as_formula(text) && !is_number(text))
         *p++ = '\'';
-    p = mempcpy(p, text, length);
+    p = (char *)memcpy(p, text, length) + length;
     for (text += length; *text; text++) {
         if (*text == '"')
             *p++ = '"';
@@ -53,8 +56,11 @@ const char *text_in(const emd_series *series, size_t row)
                          : series->text;
 }
 
-static size_t room_for_texts(const emd_series *series, size_t count)
+/* Enough for any of a series' cells, and its tab. */
+static size_t room_for_cell(const emd_series *series, size_t count)
 {
+    if (!series->texts)
+        return series->text ? room_for_text(series->text) : LONGEST_NUMBER + 1;
     size_t most = 0;
 #pragma omp parallel for reduction(max : most) if (count >= THREADED_ITEMS)
     for (size_t row = 0; row < count; row++)
@@ -62,76 +68,104 @@ static size_t room_for_texts(const emd_series *series, size_t count)
     return most;
 }
 
-size_t room_for_row(size_t columns, const emd_series *series, size_t count)
-{
-    size_t room = SHORT_TEXT;
-    for (const emd_series *s = series; s < series + columns; s++)
-        room += s->texts  ? room_for_texts(s, count)
-                : s->text ? room_for_text(s->text)
-                          : LONGEST_NUMBER + 1;
-    return room;
-}
-
-/* The numbers of some rows, formatted ahead in the order in which they are written. */
 typedef struct {
-    const emd_series *series, *end;
-    const emd_series *column; /* the next cell to be formatted is in this column */
-    size_t row, stop;         /* and in this row */
-    numeral ready[NUMBERS_AT_ONCE];
-} number_queue;
+    const char *text;
+    size_t length;
+} span;
 
-static void refill(number_queue *queue)
+typedef struct {
+    FILE *out;
+    const char *name;
+    const emd_series *series;
+    size_t columns, count, next, piece_rows, piece_bytes;
+    char *texts; /* piece_bytes for each slot */
+    span *spans; /* for each slot and column: where a text for all rows was first put */
+    struct {
+        size_t first, stop, length;
+    } * pieces;
+} row_job;
+
+/* Format the next numbers, from this cell on, in the order in which they are written. */
+static void format_ahead(const row_job *job, size_t row, size_t column, size_t stop, numeral *ready)
 {
     double values[NUMBERS_AT_ONCE];
-    const emd_series *s = queue->column;
-    size_t count = 0, row = queue->row;
-    while (count < NUMBERS_AT_ONCE && row < queue->stop) {
-        if (!s->text && !s->texts)
-            values[count++] = s->values[row * s->stride];
-        if (++s == queue->end) {
-            s = queue->series;
-            row++;
-        }
-    }
-    queue->column = s;
-    queue->row = row;
-    format_numbers(count, values, queue->ready);
+    size_t count = 0;
+    const emd_series *s = job->series + column, *end = job->series + job->columns;
+    for (; row < stop && count < NUMBERS_AT_ONCE; row++, s = job->series)
+        for (; s < end && count < NUMBERS_AT_ONCE; s++)
+            if (!s->text && !s->texts)
+                values[count++] = s->values[row * s->stride];
+    format_numbers(count, values, ready);
 }
 
-static char *put_again(char *p, span earlier)
+static bool choose_rows(void *data, size_t slot)
 {
-    if (earlier.length <= SHORT_TEXT)
-        memmove(p, earlier.text, SHORT_TEXT);
-    else
-        memcpy(p, earlier.text, earlier.length);
-    return p + earlier.length;
+    row_job *job = data;
+    job->pieces[slot].first = job->next;
+    job->pieces[slot].stop = job->next = smaller(job->next + job->piece_rows, job->count);
+    return job->pieces[slot].first < job->count;
 }
 
-char *put_rows(char *p, size_t columns, const emd_series *series, size_t first, size_t stop,
-               span *spans)
+static void format_rows(void *data, size_t slot)
 {
-    number_queue queue = {
-        .series = series, .end = series + columns, .column = series, .row = first, .stop = stop};
-    size_t taken = 0;
-    for (size_t row = first; row < stop; row++) {
-        for (size_t c = 0; c < columns; c++) {
-            if (series[c].texts) {
-                p = put_text(p, text_in(&series[c], row));
-            } else if (!series[c].text) {
+    const row_job job = *(const row_job *)data;
+    const size_t first = job.pieces[slot].first, stop = job.pieces[slot].stop;
+    char *const start = job.texts + slot * job.piece_bytes, *p = start;
+    span *spans = job.spans + slot * job.columns;
+    numeral ready[NUMBERS_AT_ONCE];
+    for (size_t row = first, taken = 0; row < stop; row++) {
+        for (size_t c = 0; c < job.columns; c++) {
+            if (job.series[c].texts) {
+                p = put_text(p, text_in(&job.series[c], row));
+            } else if (!job.series[c].text) {
                 if (taken % NUMBERS_AT_ONCE == 0)
-                    refill(&queue);
-                const numeral *number = &queue.ready[taken++ % NUMBERS_AT_ONCE];
+                    format_ahead(data, row, c, stop, ready);
+                const numeral *number = &ready[taken++ % NUMBERS_AT_ONCE];
                 memcpy(p, number->text, LONGEST_NUMBER);
                 p += number->length;
-            } else if (row > first) {
-                p = put_again(p, spans[c]);
             } else {
-                spans[c] = (span){p, (size_t)(put_text(p, series[c].text) - p)};
+                if (row == first)
+                    spans[c] = (span){p, (size_t)(put_text(p, job.series[c].text) - p)};
+                else if (spans[c].length <= SHORT_TEXT)
+                    memmove(p, spans[c].text, SHORT_TEXT);
+                else
+                    memcpy(p, spans[c].text, spans[c].length);
                 p += spans[c].length;
             }
             *p++ = '\t';
         }
         p[-1] = '\n';
     }
-    return p;
+    job.pieces[slot].length = (size_t)(p - start);
+}
+
+static int send_rows(void *data, size_t slot, emd_error *err)
+{
+    const row_job *job = data;
+    const size_t length = job->pieces[slot].length;
+    if (fwrite(job->texts + slot * job->piece_bytes, 1, length, job->out) < length)
+        return EMD_FAIL_ERRNO(err, job->name);
+    return 0;
+}
+
+void series_write(FILE *out, const char *name, size_t columns, const emd_series *series,
+                  size_t count, emd_error *err)
+{
+    static const ordered_stages stages = {choose_rows, format_rows, send_rows};
+    size_t row_bytes = SHORT_TEXT;
+    for (size_t c = 0; c < columns; c++)
+        row_bytes += room_for_cell(&series[c], count);
+    const size_t slots = ordered_slots(count * columns >= THREADED_CELLS);
+    const size_t rows = smaller(count, PIECE_BYTES / row_bytes + 1);
+    row_job job = {
+        out, name, series, columns, count, .piece_rows = rows, .piece_bytes = rows * row_bytes};
+    emd_error failure;
+    job.texts = allocate(slots, job.piece_bytes, &failure);
+    job.spans = allocate(slots, columns * sizeof *job.spans, &failure);
+    job.pieces = allocate(slots, sizeof *job.pieces, &failure);
+    if (!job.texts || !job.spans || !job.pieces || run_ordered(&stages, &job, slots, &failure))
+        *err = failure;
+    free(job.texts);
+    free(job.spans);
+    free(job.pieces);
 }

@@ -1,4 +1,4 @@
-/* Cells and rows as tab-separated text. Each put_ function returns the end of what it wrote. */
+/* Cells and rows as tab-separated text. */
 #ifndef TABLE_SERIES_H
 #define TABLE_SERIES_H
 
@@ -9,21 +9,13 @@
 bool starts_as_formula(const char *text);
 
 size_t room_for_text(const char *text);
-char *put_text(char *p, const char *text);
+char *put_text(char *p, const char *text); /* returns the end */
 
 /* NULL for a number. */
 const char *text_in(const emd_series *series, size_t row);
 
-typedef struct {
-    const char *text;
-    size_t length;
-} span;
-
-/* Enough for any one of the first `count` rows. */
-size_t room_for_row(size_t columns, const emd_series *series, size_t count);
-
-/* Rows [first, stop). `spans` has room for one for each column. */
-char *put_rows(char *p, size_t columns, const emd_series *series, size_t first, size_t stop,
-               span *spans);
+/* Format `count` rows on all threads, and write them. Sets `err` if it fails. */
+void series_write(FILE *out, const char *name, size_t columns, const emd_series *series,
+                  size_t count, emd_error *err);
 
 #endif

@@ -26,18 +26,20 @@ struct emd_reader {
     bool awaits_end; /* one of our tables has begun and not ended */
 
     emd_rows rows;
-    row_store store;       /* of `rows` */
     emd_comment *comments; /* those of `rows` are the last */
     size_t comment_count, comment_capacity;
     size_t rows_read, dropped, empty, empty_at_end;
     summary_watch watch;
     column_sums dropped_totals;
-    bool started, finished;
 
     texts cell_texts;
+    text_block *blocks; /* that hold them, and the columns' names */
 
-    size_t piece_count, pieces_read;
-    piece *pieces;
+    piece *pieces; /* [slots], once reading has started */
+    size_t slots, next_slot, fetched, delivered;
+    bool finished; /* fetching */
+    emd_batch_visitor *visit;
+    void *visit_data;
     emd_error doubt; /* about the first decimal mark, should no later one settle it */
     bool decimal_is_sure;
 };
@@ -70,7 +72,7 @@ int reader_check_ranges(emd_reader *reader, const piece *part, emd_error *err) E
 void reader_give_account(emd_reader *reader);
 int reader_fail_cut_short(const emd_reader *reader, size_t line, emd_error *err);
 
-/* Add a parsed piece to the rows in hand, and after the last, check the table as a whole. */
+/* Make a parsed piece the rows in hand, and after the last, check the table as a whole. */
 int reader_gather(emd_reader *reader, piece *part, emd_error *err) EMD_MUST_USE;
 
 /* Name the columns from the header, or else from a comment just above the rows, or by number. */

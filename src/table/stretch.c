@@ -6,8 +6,6 @@
 #include "core/memory.h"
 #include "table/decimal.h"
 
-#include <endian.h>
-
 #define ONES 0x0101010101010101U
 
 enum { PARTS = 3, LONGEST = 8 * PARTS, LANES = 16, GAPS_AT_ONCE = 4 };

@@ -93,7 +93,7 @@ emd_table *emd_table_read(emd_reader *reader, emd_error *err)
             (emd_column){emd_reader_name(reader, c), .values = store->owned[use->slot].values};
         if (use->type == EMD_VERBATIM) {
             column->level_count = reader->cell_texts.count;
-            column->levels = emd_reader_texts(reader);
+            column->levels = reader->cell_texts.items;
         } else if (use->type > EMD_REAL) {
             status = find_levels(store, use->slot, err);
         }
@@ -114,8 +114,10 @@ emd_table *emd_table_load(const char *path, const emd_read_options *options, emd
     const emd_cell_type number = options && options->drop_missing ? EMD_FINITE : EMD_REAL;
     int status = reader ? 0 : -1;
     for (size_t c = 0; status == 0 && c < reader->columns; c++)
-        status =
-            emd_reader_select(reader, c, emd_reader_is_numeric(reader, c) ? number : EMD_TEXT, err);
+        status = emd_reader_select(
+            reader, c,
+            emd_reader_is_numeric(reader, c) && facts_of(reader, c)->filled ? number : EMD_TEXT,
+            err);
     emd_table *table = status ? NULL : emd_table_read(reader, err);
     emd_reader_close(reader);
     fclose(in);

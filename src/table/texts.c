@@ -32,51 +32,26 @@ static int grow(texts *set, emd_error *err)
     return 0;
 }
 
-int texts_append(texts *set, char *text, size_t *number, emd_error *err)
+int texts_add(texts *set, const char *text, bool looks_up, size_t *number, emd_error *err)
 {
     if (set->count >= INT32_MAX)
         return EMD_FAIL(err, EMD_NO_MEMORY, "there are too many texts to hold");
-    if (set->count == set->capacity &&
-        reserve(&set->items, &set->capacity, set->count + 1, sizeof *set->items, err))
+    if ((set->count == set->capacity &&
+         reserve(&set->items, &set->capacity, set->count + 1, sizeof text, err)) ||
+        (2 * set->slots_used >= set->slot_count && grow(set, err)))
         return -1;
-    *number = set->count++;
-    set->items[*number] = text;
-    return 0;
-}
-
-int texts_adopt(texts *set, char *block, emd_error *err)
-{
-    if (reserve(&set->blocks, &set->block_capacity, set->block_count + 1, sizeof block, err)) {
-        free(block);
-        return -1;
+    *number = set->count;
+    if (looks_up) {
+        const uint64_t wide = hash_text(HASH_START, text);
+        const uint32_t hash = (uint32_t)(wide ^ wide >> 32);
+        struct text_slot *slot = slot_of(set, hash, text);
+        if (!slot->number) {
+            *slot = (struct text_slot){hash, (uint32_t)set->count + 1};
+            set->slots_used++;
+        }
+        *number = slot->number - 1;
     }
-    set->blocks[set->block_count++] = block;
+    if (*number == set->count)
+        set->items[set->count++] = text;
     return 0;
-}
-
-int texts_add(texts *set, const char *text, size_t *number, emd_error *err)
-{
-    if (2 * set->slots_used >= set->slot_count && grow(set, err))
-        return -1;
-    const uint64_t wide = hash_text(HASH_START, text);
-    const uint32_t hash = (uint32_t)(wide ^ wide >> 32);
-    struct text_slot *slot = slot_of(set, hash, text);
-    if (!slot->number) {
-        char *copy = copy_text(text, strlen(text), err);
-        if (!copy || texts_adopt(set, copy, err) || texts_append(set, copy, number, err))
-            return -1;
-        *slot = (struct text_slot){hash, (uint32_t)set->count};
-        set->slots_used++;
-    }
-    *number = slot->number - 1;
-    return 0;
-}
-
-void texts_free(texts *set)
-{
-    for (size_t i = 0; i < set->block_count; i++)
-        free(set->blocks[i]);
-    free(set->blocks);
-    deallocate(set->items);
-    free(set->slots);
 }

@@ -1,7 +1,6 @@
 #include <emd/writer.h>
 
 #include "core/memory.h"
-#include "core/ordered.h"
 #include "table/layout.h"
 #include "table/series.h"
 
@@ -10,21 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Text leaves in pieces of about this size. Threads pay from about THREADED_CELLS on. */
-enum { PIECE_BYTES = 1 << 17, THREADED_CELLS = 1 << 16 };
+enum { BUFFER_BYTES = 1 << 17, FEW_ROWS = 16 };
 
 struct emd_writer {
     FILE *out;
-    char *name;
     emd_format format;
     bool headless;  /* the opening line, records and header are in the stream already */
     bool in_record; /* a record's line is open */
     bool has_rows;
     size_t columns, column; /* their number, and the next cell's */
-    char *buffer;
+    char *buffer;           /* text that is not sent yet, or else the items for layout_write() */
     size_t length, capacity;
-    grid cells, notes; /* for formats other than EMD_TSV */
     emd_error failure;
+    char name[];
 };
 
 int emd_name_check(const char *name, emd_error *err)
@@ -42,110 +39,97 @@ int emd_name_check(const char *name, emd_error *err)
     return 0;
 }
 
-static void send(emd_writer *writer, const char *text, size_t length)
-{
-    if (!writer->failure.cause && length > 0 && fwrite(text, 1, length, writer->out) < length)
-        emd_error_from_errno(&writer->failure, writer->name);
-}
-
 static void send_buffer(emd_writer *writer)
 {
-    send(writer, writer->buffer, writer->length);
+    if (writer->failure.cause || writer->format != EMD_TSV || writer->length == 0)
+        return;
+    if (fwrite(writer->buffer, 1, writer->length, writer->out) < writer->length)
+        emd_error_from_errno(&writer->failure, writer->name);
     writer->length = 0;
 }
 
-/* Where to put up to `size` more bytes of TSV, or NULL if none are to be written. */
+/* Where to put up to `size` more bytes, or NULL if none are to be written. */
 static char *room(emd_writer *writer, size_t size)
 {
-    if (writer->failure.cause || writer->format != EMD_TSV ||
-        (writer->headless && !writer->has_rows) ||
+    if (writer->failure.cause ||
+        (writer->format == EMD_TSV && writer->headless && !writer->has_rows) ||
         reserve(&writer->buffer, &writer->capacity, writer->length + size, 1, &writer->failure))
         return NULL;
     return writer->buffer + writer->length;
 }
 
-static void append(emd_writer *writer, const char *text)
+/* Add a character of markup, unless it is 0, and then a text without tabs or line breaks. */
+static void add_flat(emd_writer *writer, char markup, const char *text)
 {
-    char *p = room(writer, strlen(text) + 1);
-    if (p)
-        writer->length = (size_t)(stpcpy(p, text) - writer->buffer);
+    char *p = room(writer, strlen(text) + 2);
+    if (!p)
+        return;
+    if (markup)
+        *p++ = markup;
+    for (; *text; text++)
+        *p++ = (char)((unsigned char)*text < ' ' ? ' ' : *text);
+    if (writer->format != EMD_TSV)
+        *p++ = 0;
+    writer->length = (size_t)(p - writer->buffer);
 }
 
-/* Within a comment, where tabs and line breaks would change its meaning. */
-static void append_flat(emd_writer *writer, const char *text)
+/* The same, for what only EMD_TSV has. */
+static void append(emd_writer *writer, char markup, const char *text)
 {
-    const size_t start = writer->length;
-    append(writer, text);
-    for (size_t i = start; i < writer->length; i++)
-        if ((unsigned char)writer->buffer[i] < ' ')
-            writer->buffer[i] = ' ';
+    if (writer->format == EMD_TSV)
+        add_flat(writer, markup, text);
 }
 
 static void append_cell(emd_writer *writer, const char *text)
 {
     char *p = room(writer, room_for_text(text));
-    if (p)
+    if (writer->format != EMD_TSV)
+        add_flat(writer, ITEM_TEXT, text);
+    else if (p)
         writer->length = (size_t)(put_text(p, text) - writer->buffer);
-    else if (writer->format != EMD_TSV && !writer->failure.cause)
-        grid_add(&writer->cells, text, false, &writer->failure);
 }
 
-static void end_record(emd_writer *writer)
+/* End the open record, and with `header_too` the header. */
+static void end_line(emd_writer *writer, bool header_too)
 {
-    if (writer->in_record)
-        append(writer, "\n");
+    const bool ends_header = header_too && writer->columns > 0 && !writer->has_rows;
+    if (writer->in_record || ends_header)
+        append(writer, '\n', "");
     writer->in_record = false;
-}
-
-/* End the open record or the header, before a cell or a comment. */
-static void end_line(emd_writer *writer)
-{
-    end_record(writer);
-    if (writer->columns > 0 && !writer->has_rows) {
-        append(writer, "\n");
-        writer->has_rows = true;
-    }
+    writer->has_rows |= ends_header;
 }
 
 emd_writer *emd_writer_open(FILE *out, const char *name, const char *kind, emd_format format,
                             emd_error *err)
 {
-    emd_writer *writer = allocate(1, sizeof *writer, err);
+    emd_writer *writer = allocate(1, sizeof *writer + strlen(name) + 1, err);
     if (!writer)
         return NULL;
-    *writer = (emd_writer){.out = out,
-                           .name = copy_text(name, strlen(name), err),
-                           .format = format,
-                           .headless = !kind};
-    if (!writer->name) {
-        free(writer);
-        return NULL;
-    }
-    emd_writer_record(writer, "emd-table 1 ");
-    append(writer, kind ? kind : "");
-    end_record(writer);
+    *writer = (emd_writer){.out = out, .format = format, .headless = !kind};
+    memcpy(writer->name, name, strlen(name));
+    emd_writer_record(writer, "emd-table 1");
+    append(writer, ' ', kind ? kind : "");
+    end_line(writer, false);
     return writer;
 }
 
 void emd_writer_record(emd_writer *writer, const char *key)
 {
-    end_line(writer);
-    append(writer, "# ");
-    append_flat(writer, key);
+    end_line(writer, true);
+    append(writer, '#', " ");
+    append(writer, 0, key);
     writer->in_record = true;
 }
 
 void emd_writer_field(emd_writer *writer, const char *text)
 {
-    append(writer, "\t");
-    append_flat(writer, text);
+    append(writer, '\t', text);
 }
 
 void emd_writer_setting(emd_writer *writer, const char *name, const char *value)
 {
-    emd_writer_field(writer, name);
-    append(writer, "=");
-    append_flat(writer, value);
+    append(writer, '\t', name);
+    append(writer, '=', value);
 }
 
 void emd_writer_quantity(emd_writer *writer, const char *name, double value)
@@ -171,17 +155,17 @@ void emd_writer_note(emd_writer *writer, const char *format, ...)
     if (writer->format == EMD_TSV)
         emd_writer_record(writer, text);
     else
-        grid_add(&writer->notes, text, false, &writer->failure);
+        add_flat(writer, ITEM_NOTE, text);
     free(text);
 }
 
 void emd_writer_column(emd_writer *writer, const char *name)
 {
-    end_record(writer);
+    end_line(writer, false);
     if (writer->failure.cause || emd_name_check(name, &writer->failure))
         return;
     if (writer->columns++ > 0)
-        append(writer, "\t");
+        append(writer, '\t', "");
     append_cell(writer, name);
 }
 
@@ -194,104 +178,41 @@ void emd_writer_columns(emd_writer *writer, size_t count, const char *const *nam
 static void end_cell(emd_writer *writer)
 {
     const bool last = ++writer->column >= writer->columns;
-    char *p = room(writer, 1);
-    if (p) {
-        *p = last ? '\n' : '\t';
-        writer->length++;
-    }
+    append(writer, last ? '\n' : '\t', "");
     if (last)
         writer->column = 0;
-    if (last && writer->length >= PIECE_BYTES)
+    if (last && writer->length >= BUFFER_BYTES)
         send_buffer(writer);
 }
 
 void emd_writer_number(emd_writer *writer, double x)
 {
-    end_line(writer);
-    char *p = room(writer, EMD_NUMBER_SIZE);
-    if (p)
+    end_line(writer, true);
+    char *p = room(writer, EMD_NUMBER_SIZE), rounded[EMD_NUMBER_SIZE];
+    if (writer->format != EMD_TSV) {
+        layout_round(x, rounded);
+        add_flat(writer, ITEM_NUMBER, rounded);
+    } else if (p) {
         writer->length += emd_number_format(x, p);
-    else if (!writer->failure.cause)
-        grid_add_number(&writer->cells, x, &writer->failure);
+    }
     end_cell(writer);
 }
 
 void emd_writer_text(emd_writer *writer, const char *text)
 {
-    end_line(writer);
+    end_line(writer, true);
     append_cell(writer, text);
     end_cell(writer);
 }
 
-/* Rows on their way out. Each slot has room for a piece of them. */
-typedef struct {
-    emd_writer *writer;
-    const emd_series *series;
-    size_t count, next, piece_rows, piece_bytes;
-    char *texts;
-    span *spans;
-    struct {
-        size_t first, length;
-    } * pieces;
-} outflow;
-
-static bool choose_rows(void *context, size_t slot)
-{
-    outflow *flow = context;
-    flow->pieces[slot].first = flow->next;
-    flow->next += flow->piece_rows;
-    return flow->pieces[slot].first < flow->count;
-}
-
-static void format_rows(void *context, size_t slot)
-{
-    const outflow *flow = context;
-    const size_t columns = flow->writer->columns, first = flow->pieces[slot].first;
-    char *text = flow->texts + slot * flow->piece_bytes;
-    const char *end =
-        put_rows(text, columns, flow->series, first, smaller(first + flow->piece_rows, flow->count),
-                 flow->spans + slot * columns);
-    flow->pieces[slot].length = (size_t)(end - text);
-}
-
-static int send_rows(void *context, size_t slot, emd_error *err)
-{
-    const outflow *flow = context;
-    send(flow->writer, flow->texts + slot * flow->piece_bytes, flow->pieces[slot].length);
-    return emd_writer_check(flow->writer, err);
-}
-
-static int write_tsv_rows(emd_writer *writer, size_t count, const emd_series *series,
-                          emd_error *err)
-{
-    static const ordered_stages stages = {choose_rows, format_rows, send_rows};
-    const size_t columns = writer->columns, row_bytes = room_for_row(columns, series, count);
-    const size_t slots = ordered_slots(count * columns >= THREADED_CELLS);
-    const size_t piece_rows = smaller(count, (size_t)2 * PIECE_BYTES / row_bytes + 1);
-    outflow flow = {writer, series, count, .piece_rows = piece_rows,
-                    .piece_bytes = piece_rows * row_bytes};
-    const int status = (flow.texts = allocate(slots, flow.piece_bytes, err)) &&
-                               (flow.spans = allocate(slots, columns * sizeof *flow.spans, err)) &&
-                               (flow.pieces = allocate(slots, sizeof *flow.pieces, err))
-                           ? run_ordered(&stages, &flow, slots, err)
-                           : -1;
-    free(flow.texts);
-    free(flow.spans);
-    free(flow.pieces);
-    return status;
-}
-
 void emd_writer_rows(emd_writer *writer, size_t count, const emd_series *series)
 {
-    enum { FEW_ROWS = 16 };
-    end_line(writer);
-    if (writer->failure.cause || writer->columns == 0)
-        return;
-    if (writer->format == EMD_TSV && count > FEW_ROWS) {
+    end_line(writer, true);
+    if (writer->format == EMD_TSV && count > FEW_ROWS && writer->columns > 0) {
         send_buffer(writer);
-        emd_error err;
-        if (write_tsv_rows(writer, count, series, &err))
-            writer->failure = err;
+        if (!writer->failure.cause)
+            series_write(writer->out, writer->name, writer->columns, series, count,
+                         &writer->failure);
         return;
     }
     for (size_t row = 0; row < count; row++)
@@ -313,7 +234,7 @@ int emd_writer_check(const emd_writer *writer, emd_error *err)
 
 int emd_writer_flush(emd_writer *writer, emd_error *err)
 {
-    end_line(writer);
+    end_line(writer, true);
     send_buffer(writer);
     if (!writer->failure.cause && (fflush(writer->out) != 0 || ferror(writer->out)))
         emd_error_from_errno(&writer->failure, writer->name);
@@ -324,19 +245,15 @@ int emd_writer_finish(emd_writer *writer, emd_error *err)
 {
     emd_writer_record(writer, "end");
     if (writer->format != EMD_TSV && !writer->failure.cause &&
-        layout_write(writer->out, writer->format, &writer->cells, writer->columns, &writer->notes,
-                     err))
+        layout_write(writer->out, writer->format, larger(writer->columns, 1), writer->buffer,
+                     writer->buffer + writer->length, err))
         return -1;
     return emd_writer_flush(writer, err);
 }
 
 void emd_writer_free(emd_writer *writer)
 {
-    if (!writer)
-        return;
-    grid_free(&writer->cells);
-    grid_free(&writer->notes);
-    free(writer->buffer);
-    free(writer->name);
+    if (writer)
+        free(writer->buffer);
     free(writer);
 }

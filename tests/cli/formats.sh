@@ -167,10 +167,8 @@ equal 'a model may be called X' \
 equal 'a gap in a model whose name differs only in case does not count' \
     "$(printf '%s\n' model,source,loss a,observed,{1,2,6} A,observed,{1,NA,3} {a,A},synthetic,{1,2} |
         emd-bemd --models a --drop-missing | cell risk)" 3
-# after_account COMMAND...: the command, less its account of the first table's columns.
-after_account() { { "$@" 2>&1 >&3 | sed '1{/: took /d;}' >&2; } 3>&1; }
-refuses 'a model that one file lacks' 1 'no column is named "B"' after_account emd-ppf observed.csv <(printf 'A\n1\n2\n')
-refuses 'a model that the other lacks' 1 'model "b" has no observed' after_account emd-ppf <(printf 'A\n1\n2\n') synthetic.csv
+refuses 'a model that one file lacks' 1 'no column is named "B"' emd-ppf observed.csv <(printf 'A\n1\n2\n')
+refuses 'a model that the other lacks' 1 'model "b" has no observed' emd-ppf <(printf 'A\n1\n2\n') synthetic.csv
 equal 'sources in another letter case' \
     "$(printf '%s\n' Model,Source,Loss a,{Observed,SYNTHETIC},{1,3} | emd-bemd | cell risk)" 2
 equal 'a loss that one model lacks is dropped for all' \

@@ -10,12 +10,20 @@
 #include <math.h>
 #include <stdlib.h>
 
+static int read_rest(emd_reader *reader, emd_error *err)
+{
+    emd_table *table = emd_table_read(reader, err);
+    const int status = table ? 0 : -1;
+    emd_table_free(table);
+    return status;
+}
+
 static int as_cells(emd_reader *reader, size_t choice, emd_error *err)
 {
     for (size_t column = 0; column < emd_reader_columns(reader); column++)
         if (emd_reader_select(reader, column, (emd_cell_type)((choice + column) % 5), err))
             return -1;
-    return emd_reader_rest(reader, err) ? 0 : -1;
+    return read_rest(reader, err);
 }
 
 static int as_chosen(emd_reader *reader, size_t choice, emd_error *err)
@@ -29,7 +37,7 @@ static int as_chosen(emd_reader *reader, size_t choice, emd_error *err)
     for (size_t i = 0; i < count; i++)
         if (emd_reader_select(reader, columns[i], EMD_FINITE, err))
             return -1;
-    return emd_reader_rest(reader, err) ? 0 : -1;
+    return read_rest(reader, err);
 }
 
 static int as_candidates(emd_reader *reader, size_t choice, emd_error *err)

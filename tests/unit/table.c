@@ -1,13 +1,14 @@
 #include "check.h"
 #include "core/memory.h"
-#include "table/whole.h"
 
+#include <emd/plot.h>
 #include <emd/random.h>
-#include <emd/reader.h>
+#include <emd/table.h>
 #include <emd/writer.h>
 #include <gsl/gsl_randist.h>
 #include <omp.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char *const awkward_names[] = {"plain",      "two words", " padded ", "a,b;c",
                                             "say \"hi\"", "\"",        "n#1",      "é∂",
@@ -96,16 +97,20 @@ static void check_columns(FILE *file, size_t rows_per_name)
 {
     emd_error err;
     emd_reader *reader = open_long_table(file);
-    whole_table table = {0};
-    assert_ok(whole_table_read(&table, reader, &err));
-    cr_assert_eq(table.count, rows_per_name * COUNT_OF(awkward_names));
-    for (size_t row = 0; row < table.count; row++)
-        if (table.columns[0][row] != cell_value(row) ||
-            whole_table_line(&table, row) != row + row / rows_per_name + 4)
-            cr_assert_fail("row %zu differs", row);
+    emd_table *table = emd_table_read(reader, &err);
+    cr_assert(table, "%s", err.message);
     cr_assert_eq(emd_reader_rows(reader)->comment_count, COUNT_OF(awkward_names) + 2);
-    whole_table_free(&table);
     emd_reader_close(reader);
+    cr_assert_eq(table->rows, rows_per_name * COUNT_OF(awkward_names));
+    const emd_column *names = &table->columns[1];
+    for (size_t row = 0; row < table->rows; row++)
+        if (table->columns[0].values[row] != cell_value(row) ||
+            strcmp(names->levels[(size_t)names->values[row]], awkward_names[row / rows_per_name]) !=
+                0 ||
+            emd_table_line(table, row) != row + row / rows_per_name + 4)
+            cr_assert_fail("row %zu differs", row);
+    cr_assert_eq(table->comment_count, COUNT_OF(awkward_names) + 2);
+    emd_table_free(table);
 }
 
 Test(table, writing_then_reading_is_the_identity)
@@ -145,8 +150,10 @@ static int read_prefix(char *text, size_t length, emd_error *err)
 {
     FILE *file = fmemopen(text, length, "r");
     emd_reader *reader = emd_reader_open(file, "t", NULL, err);
-    const bool whole =
-        reader && !emd_reader_select(reader, 0, EMD_FINITE, err) && emd_reader_rest(reader, err);
+    const bool selected = reader && !emd_reader_select(reader, 0, EMD_FINITE, err);
+    emd_table *table = selected ? emd_table_read(reader, err) : NULL;
+    const bool whole = table != NULL;
+    emd_table_free(table);
     emd_reader_close(reader);
     fclose(file);
     return whole ? 0 : -1;
@@ -172,13 +179,48 @@ Test(table, quoted_line_breaks_survive_any_cut_into_pieces)
     rewind(file);
     emd_reader *reader = emd_reader_open(file, "t", NULL, &err);
     assert_ok(emd_reader_select_named(reader, "x", EMD_FINITE, &err));
-    const emd_rows *rows = emd_reader_rest(reader, &err);
-    cr_assert(rows && rows->count == ROWS);
+    emd_table *table = emd_table_read(reader, &err);
+    cr_assert(table && table->rows == ROWS);
     for (size_t i = 0; i < ROWS; i++)
-        if (rows->cells[i] != (double)i || rows->lines[i] != 2 * i + 2)
+        if (table->columns[0].values[i] != (double)i || emd_table_line(table, i) != 2 * i + 2)
             cr_assert_fail("row %zu differs", i);
+    emd_table_free(table);
     emd_reader_close(reader);
     fclose(file);
+}
+
+Test(table, each_column_of_text_has_its_own_levels)
+{
+    emd_error err;
+    char path[] = "levels-XXXXXX";
+    FILE *file = fdopen(mkstemp(path), "w");
+    fputs("site,y,state\nbay,1.5,on\non,NA,off\n\nbay,3.5,off\n", file);
+    fclose(file);
+    emd_table *table = emd_table_load(path, NULL, &err);
+    unlink(path);
+    cr_assert(table && table->rows == 3 && table->width == 3);
+    const emd_column *state = emd_table_column(table, "STATE"), *y = emd_table_column(table, "y");
+    cr_assert(!y->levels && y->values[2] == 3.5 && isnan(y->values[1]));
+    cr_assert(state->level_count == 2 && state->values[0] == 0 && state->values[2] == 1);
+    cr_assert_str_eq(state->levels[1], "off");
+    cr_assert_eq(emd_table_line(table, 2), 5);
+    cr_assert_null(emd_table_column(table, "x"));
+    emd_table_free(table);
+}
+
+Test(table, an_array_is_checked_before_it_is_drawn)
+{
+    emd_error err;
+    const double x[] = {1, NAN}, y[] = {3, 4};
+    const emd_column columns[] = {{.name = "x", .values = x}, {.name = "y", .values = y}};
+    const emd_table table = {.rows = 2, .width = 2, .columns = columns};
+    emd_figure *figure = emd_figure_new(&err);
+    emd_plot_options options = {.from = NAN, .to = NAN};
+    cr_assert_eq(emd_plot_table(figure, &table, &options, &err), -1);
+    cr_assert_str_eq(err.message, "table:2: column \"x\": nan is not finite");
+    options.x = "y";
+    assert_ok(emd_plot_table(figure, &table, &options, &err));
+    emd_figure_free(figure);
 }
 
 static void check_layout(emd_format format, const char *expected)
