@@ -5,10 +5,11 @@
 #include <emd/assess.h>
 #include <emd/radiation.h>
 #include <emd/random.h>
-#include <emd/reader.h>
+#include <emd/table.h>
 #include <emd/weights.h>
 #include <gsl/gsl_randist.h>
 #include <omp.h>
+#include <string.h>
 
 static emd_error err;
 
@@ -61,10 +62,11 @@ Test(evidence, reports_its_actual_scatter)
     emd_reader *reader = emd_reader_open(in, "spectrum", NULL, &err);
     assert_ok(emd_reader_select(reader, 0, EMD_FINITE, &err));
     assert_ok(emd_reader_select(reader, 1, EMD_FINITE, &err));
-    const emd_rows *rows = emd_reader_rest(reader, &err);
+    emd_table *table = emd_table_read(reader, &err);
     double x[ROWS], y[ROWS], bias = 0, squares = 0;
-    emd_rows_column(rows, 0, x);
-    emd_rows_column(rows, 1, y);
+    memcpy(x, table->columns[0].values, table->rows * sizeof *x);
+    memcpy(y, table->columns[1].values, table->rows * sizeof *y);
+    emd_table_free(table);
     emd_reader_close(reader);
     fclose(in);
 

@@ -5,7 +5,7 @@
 #include <emd/compare.h>
 #include <emd/prediction.h>
 #include <emd/random.h>
-#include <emd/reader.h>
+#include <emd/table.h>
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_sf_psi.h>
@@ -20,13 +20,15 @@ Test(shapes, match_the_reference)
     emd_reader *reader = emd_reader_open(file, "shapes", NULL, &err);
     for (size_t column = 0; column < 4; column++)
         assert_ok(emd_reader_select(reader, column, EMD_FINITE, &err));
-    const emd_rows *rows = emd_reader_rest(reader, &err);
-    cr_assert_eq(rows->count, 64);
-    for (const double *row = rows->cells; row < rows->cells + 4 * rows->count; row += 4) {
-        const beta_shapes shapes = solve_shapes(row[0], row[1]);
-        assert_near(shapes.alpha / row[2], 1, 1e-8);
-        assert_near(shapes.beta / row[3], 1, 1e-8);
+    emd_table *table = emd_table_read(reader, &err);
+    cr_assert_eq(table->rows, 64);
+    const emd_column *c = table->columns;
+    for (size_t i = 0; i < table->rows; i++) {
+        const beta_shapes shapes = solve_shapes(c[0].values[i], c[1].values[i]);
+        assert_near(shapes.alpha / c[2].values[i], 1, 1e-8);
+        assert_near(shapes.beta / c[3].values[i], 1, 1e-8);
     }
+    emd_table_free(table);
     emd_reader_close(reader);
     fclose(file);
 }

@@ -2,8 +2,9 @@
 #include "core/memory.h"
 
 #include <emd/pyloric.h>
-#include <emd/reader.h>
+#include <emd/table.h>
 #include <gsl/gsl_statistics.h>
+#include <string.h>
 
 static const char *const driven[] = {"LP1", "LP2", "LP 3", "LP4"};
 
@@ -14,9 +15,10 @@ static void read_column(const char *path, size_t column, size_t count, double *v
     cr_assert(in);
     emd_reader *reader = emd_reader_open(in, path, NULL, &err);
     assert_ok(emd_reader_select(reader, column, EMD_FINITE, &err));
-    const emd_rows *rows = emd_reader_rest(reader, &err);
-    cr_assert(rows && rows->count == count);
-    emd_rows_column(rows, 0, values);
+    emd_table *table = emd_table_read(reader, &err);
+    cr_assert(table && table->rows == count);
+    memcpy(values, table->columns[0].values, table->rows * sizeof *values);
+    emd_table_free(table);
     emd_reader_close(reader);
     fclose(in);
 }
