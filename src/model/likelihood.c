@@ -1,6 +1,7 @@
 #include "model/likelihood.h"
 
 #include "core/memory.h"
+#include "core/vector.h"
 
 #include <math.h>
 #include <omp.h>
@@ -146,13 +147,25 @@ emd_block likelihood_begin(const emd_likelihood *l, size_t thread, const double 
     return run;
 }
 
-static emd_block block_of(const emd_block *run, size_t output, size_t first)
+/* Field by field: a copy of the whole would wait for the stores that have just made the run. */
+INLINE emd_block block_of(const emd_block *run, size_t output, size_t first)
 {
-    emd_block block = *run;
-    block.output = output;
-    block.first = first;
-    block.count = smaller(BLOCK_ROWS, run->first + run->count - first);
-    return block;
+    return (emd_block){.thread = run->thread,
+                       .parameters = run->parameters,
+                       .jacobian = run->jacobian,
+                       .output = output,
+                       .first = first,
+                       .count = smaller(BLOCK_ROWS, run->first + run->count - first),
+                       .inputs = run->inputs,
+                       .room = run->room};
+}
+
+/* Add what a predictor leaves out. */
+INLINE void add_observations(const emd_likelihood *l, const emd_block *block, emd_law_rows *rows)
+{
+    rows->count = block->count;
+    rows->observed =
+        l->observed ? l->observed + block->output * l->part.count + block->first : NULL;
 }
 
 emd_law_rows likelihood_predict(const emd_likelihood *l, const emd_block *run, size_t output,
@@ -160,8 +173,7 @@ emd_law_rows likelihood_predict(const emd_likelihood *l, const emd_block *run, s
 {
     const emd_block block = block_of(run, output, first);
     emd_law_rows rows = l->model->predictor->predict(l->workspace, &block);
-    rows.count = block.count;
-    rows.observed = l->observed ? l->observed + output * l->part.count + first : NULL;
+    add_observations(l, &block, &rows);
     return rows;
 }
 
@@ -273,20 +285,26 @@ int emd_model_predict(const emd_model *model, const double *parameters, const em
                              err);
 }
 
+VECTORISED static void subtract_losses(size_t n, const double *losses, const double *from,
+                                       double *out)
+{
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        out[i] = from[i] - losses[i];
+}
+
 void emd_likelihood_rows(const emd_likelihood *likelihood, size_t thread, const double *parameters,
                          size_t first, size_t count, double *values)
 {
+    static const double zeros[BLOCK_ROWS];
     const emd_model *model = likelihood->model;
     const emd_block run = likelihood_begin(likelihood, thread, parameters, false, first, count);
-    memset(values, 0, count * sizeof *values);
     for (size_t done = 0; done < count; done += BLOCK_ROWS)
         for (size_t output = 0; output < model->output_count; output++) {
             const emd_law_rows rows = likelihood_predict(likelihood, &run, output, first + done);
             double losses[BLOCK_ROWS];
             model->law.type->losses(&model->law, &rows, losses);
-#pragma omp simd
-            for (size_t i = 0; i < rows.count; i++)
-                values[done + i] -= losses[i];
+            subtract_losses(rows.count, losses, output > 0 ? values + done : zeros, values + done);
         }
 }
 
@@ -296,7 +314,9 @@ double likelihood_loss(const emd_likelihood *l, const emd_law *law, const emd_bl
     double loss = 0;
     for (size_t first = run->first; first < stop && !isnan(loss); first += BLOCK_ROWS)
         for (size_t output = 0; output < l->model->output_count; output++) {
-            const emd_law_rows rows = likelihood_predict(l, run, output, first);
+            const emd_block block = block_of(run, output, first);
+            emd_law_rows rows = l->model->predictor->predict(l->workspace, &block);
+            add_observations(l, &block, &rows);
             loss += law->type->total_loss(law, &rows);
         }
     return loss;

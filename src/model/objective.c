@@ -189,29 +189,42 @@ INLINE double finite_or_zero(double x)
     return fabs(x) <= DBL_MAX ? x : 0;
 }
 
+static void clear_columns(size_t first, size_t stop, size_t rows, double *columns)
+{
+    for (size_t j = first; j < stop; j++)
+        memset(columns + j * BLOCK_ROWS, 0, rows * sizeof *columns);
+}
+
 /* Write the columns of A and b to `out`, from the slopes of the scale or of the prediction. A
  * factor's column is spread over those of its levels here, so A is always dense. */
 VECTORISED static void form_equations(const objective *f, const linear_block *block, bool of_scale,
                                       const equation_terms *terms, double *out)
 {
     const size_t k = f->free_count, n = block->rows.count;
-    for (size_t j = 0; j < k; j++)
-        memset(out + j * BLOCK_ROWS, 0, n * sizeof *out);
+    size_t written = 0; /* so many of the first columns have values */
     for (const emd_slopes *c = block->columns; c < block->columns + block->column_count; c++) {
         const double *slopes = of_scale ? c->of_scale : c->of_prediction;
         const size_t *places = f->places + c->parameter;
-        if (slopes && c->levels) {
-            for (size_t i = 0; i < n; i++)
-                if (places[c->levels[i]] < k)
-                    out[places[c->levels[i]] * BLOCK_ROWS + i] +=
-                        finite_or_zero(terms->weight[i] * slopes[i]);
-        } else if (slopes && *places < k) {
+        if (!slopes || (!c->levels && *places >= k))
+            continue;
+        if (!c->levels && *places >= written) { /* the usual case: in order, and once each */
+            clear_columns(written, *places, n, out);
+            written = *places + 1;
             double *column = out + *places * BLOCK_ROWS;
 #pragma omp simd
             for (size_t i = 0; i < n; i++)
-                column[i] += finite_or_zero(terms->weight[i] * slopes[i]);
+                column[i] = finite_or_zero(terms->weight[i] * slopes[i]);
+            continue;
+        }
+        clear_columns(written, k, n, out);
+        written = k;
+        for (size_t i = 0; i < n; i++) {
+            const size_t place = places[c->levels ? c->levels[i] : 0];
+            if (place < k)
+                out[place * BLOCK_ROWS + i] += finite_or_zero(terms->weight[i] * slopes[i]);
         }
     }
+    clear_columns(written, k, n, out);
 #pragma omp simd
     for (size_t i = 0; i < n; i++)
         out[k * BLOCK_ROWS + i] = terms->score[i] / terms->weight[i];

@@ -2,6 +2,7 @@
 
 #include "model/dot.h"
 
+#include <gsl/gsl_blas.h>
 #include <string.h>
 
 /* One Householder reflection per column folds it into the diagonal. */
@@ -79,14 +80,13 @@ double triangle_gain(size_t k, const double *r, const double *x)
     return gain;
 }
 
-/* That is the length of row j of the inverse of R. */
+/* That is the length of row j of the inverse of R: the x for which R'x is unit vector j. */
 double triangle_error(size_t k, const double *r, size_t j, double *scratch)
 {
-    for (size_t c = j; c < k; c++) {
-        double rest = c == j;
-        for (size_t i = j; i < c; i++)
-            rest -= scratch[i] * r[i * (k + 1) + c];
-        scratch[c] = rest / r[c * (k + 1) + c];
-    }
-    return sqrt(dot_product(k - j, scratch + j, scratch + j));
+    const gsl_matrix_const_view corner =
+        gsl_matrix_const_view_array_with_tda(r + j * (k + 2), k - j, k - j, k + 1);
+    gsl_vector_view x = gsl_vector_view_array(scratch, k - j);
+    gsl_vector_set_basis(&x.vector, 0);
+    gsl_blas_dtrsv(CblasUpper, CblasTrans, CblasNonUnit, &corner.matrix, &x.vector);
+    return sqrt(dot_product(k - j, scratch, scratch));
 }

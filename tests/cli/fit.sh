@@ -65,6 +65,8 @@ check 'with a remark' grep -q 'in 1 group' messages
 check 'the groups are recorded' grep -q $'^# group\tsite' <(emd-fit -y y --model 'm = a' --group site sites.csv)
 refuses 'a row with no group' 1 'stdin:3: column "site": the row has no group' \
     emd-fit -y y --model 'm = a' --group site < <(sed 3s/B// sites.csv)
+refuses 'or with NA for one' 1 'stdin:3: column "site": the row has no group' \
+    emd-fit -y y --model 'm = a' --group site < <(sed 3s/B/NA/ sites.csv)
 refuses 'a row that no other can predict' 1 'small.csv:5: model "m" cannot predict this row' \
     emd-fit -y y --model 'm = a + b*(x > 2)' small.csv
 refuses 'also among groups' 1 'stdin:4: model "m" cannot predict this row' \
