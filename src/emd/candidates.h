@@ -11,7 +11,7 @@ int check_new_model(size_t count, const char *name, emd_error *err) EMD_MUST_USE
 int parse_source(const char *word, emd_source *source, emd_error *err) EMD_MUST_USE;
 
 /* Add column `slot` of rows [first, stop). */
-int append_cells(emd_losses *values, const emd_rows *rows, size_t first, size_t stop, size_t slot,
+int append_cells(emd_losses *losses, const emd_rows *rows, size_t first, size_t stop, size_t slot,
                  emd_error *err) EMD_MUST_USE;
 
 /* Add rows [first, stop) of those in hand, whose first columns are model, source and loss. */
