@@ -5,7 +5,6 @@
 #include "core/text.h"
 
 #include <emd/writer.h>
-#include <string.h>
 
 /* Replace the text cells by the numbers of their texts, and keep the copies if any is new. */
 static int gather_texts(emd_reader *reader, piece *part, emd_error *err)
@@ -39,9 +38,7 @@ static int gather_texts(emd_reader *reader, piece *part, emd_error *err)
 
 static int check_summaries(emd_reader *reader, const piece *part, emd_error *err)
 {
-    summary_watch *watch = &reader->watch;
-    watch->width = reader->plan.followed_count;
-    memcpy(watch->slots, reader->plan.followed, sizeof watch->slots);
+    summary_watch *watch = &reader->plan.watch;
     if (reader->kind[0] || watch->width == 0)
         return 0;
     for (size_t j = 0; j < FOLLOWED; j++) {

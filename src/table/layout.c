@@ -141,6 +141,7 @@ static void write_notes(FILE *out, emd_format format, const char *item, const ch
 int layout_write(FILE *out, emd_format format, size_t columns, const char *items, const char *end,
                  emd_error *err)
 {
+    columns = larger(columns, 1);
     column_style *styles = allocate(columns, sizeof *styles, err);
     if (!styles)
         return -1;

@@ -26,8 +26,8 @@ void plan_complete(row_plan *plan)
         use->run = use->taken_for_empty ? 0 : goes_on ? use[1].run + 1 : 1;
         const column_facts *column = &plan->dialect.facts[i];
         if (use->selected && use->type <= EMD_REAL && column->high > column->low &&
-            plan->followed_count < FOLLOWED)
-            plan->followed[plan->followed_count++] = use->slot;
+            plan->watch.width < FOLLOWED)
+            plan->watch.slots[plan->watch.width++] = use->slot;
     }
 }
 
@@ -210,9 +210,9 @@ INLINE const char *parse_row(piece *part, const row_plan *plan, stretch *words, 
     if (index < fields || (!last && !(p = skip_surplus(p, separator))))
         return ragged(part, plan, line);
     part->lines[part->rows] = part->line;
-    for (size_t j = 0; dropped && j < plan->followed_count; j++)
-        if (!isnan(row[plan->followed[j]])) {
-            part->dropped_totals.sums[j] += row[plan->followed[j]];
+    for (size_t j = 0; dropped && j < plan->watch.width; j++)
+        if (!isnan(row[plan->watch.slots[j]])) {
+            part->dropped_totals.sums[j] += row[plan->watch.slots[j]];
             part->dropped_totals.counts[j]++;
         }
     part->rows += !dropped;

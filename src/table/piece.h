@@ -23,15 +23,15 @@ typedef struct {
     dialect dialect;
     bool drop_missing;
     size_t width;
-    size_t followed_count, followed[FOLLOWED]; /* the slots in which summary rows are sought */
-    field_use *uses;                           /* [fields] */
-    const char **names;                        /* [fields - row_labels] */
-    char *header; /* its text, to recognise repeats; NULL if there are none to expect */
+    summary_watch watch; /* pieces only read its width and slots */
+    field_use *uses;     /* [fields] */
+    const char **names;  /* [fields - row_labels] */
+    char *header;        /* its text, to recognise repeats; NULL if there are none to expect */
     size_t header_length;
     bool header_is_guess; /* so that a repeat of it is ambiguous */
 } row_plan;
 
-/* Set `followed` and each field's `run`, once all are selected. */
+/* Set the watch's columns and each field's `run`, once all are selected. */
 void plan_complete(row_plan *plan);
 
 /* Something seen in the window: a cell, a comment, or (with no text) a repeated header. */

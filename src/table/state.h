@@ -29,7 +29,6 @@ struct emd_reader {
     emd_comment *comments; /* those of `rows` are the last */
     size_t comment_count, comment_capacity;
     size_t rows_read, dropped, empty, empty_at_end;
-    summary_watch watch;
     column_sums dropped_totals;
 
     texts cell_texts;

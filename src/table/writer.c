@@ -245,7 +245,7 @@ int emd_writer_finish(emd_writer *writer, emd_error *err)
 {
     emd_writer_record(writer, "end");
     if (writer->format != EMD_TSV && !writer->failure.cause &&
-        layout_write(writer->out, writer->format, larger(writer->columns, 1), writer->buffer,
+        layout_write(writer->out, writer->format, writer->columns, writer->buffer,
                      writer->buffer + writer->length, err))
         return -1;
     return emd_writer_flush(writer, err);
