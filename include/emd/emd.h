@@ -40,6 +40,7 @@
 #include <emd/noise.h>
 #include <emd/number.h>
 #include <emd/plot.h>
+#include <emd/plot_results.h>
 #include <emd/pointwise.h>
 #include <emd/ppf.h>
 #include <emd/prediction.h>
