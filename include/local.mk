@@ -9,7 +9,7 @@ pkginclude_HEADERS = include/emd/assess.h include/emd/blackbody.h include/emd/bu
 	include/emd/noise.h include/emd/number.h include/emd/plot.h include/emd/plot_results.h \
 	include/emd/pointwise.h include/emd/ppf.h include/emd/prediction.h \
 	include/emd/prediction_table.h include/emd/predictor.h include/emd/process.h \
-	include/emd/progress.h include/emd/pyloric.h include/emd/radiation.h include/emd/random.h \
-	include/emd/reader.h include/emd/report.h include/emd/run.h include/emd/simulation.h \
-	include/emd/stan.h include/emd/studies.h include/emd/table.h include/emd/version.h \
-	include/emd/weights.h include/emd/writer.h
+	include/emd/pyloric.h include/emd/radiation.h include/emd/random.h include/emd/reader.h \
+	include/emd/report.h include/emd/run.h include/emd/simulation.h include/emd/stan.h \
+	include/emd/studies.h include/emd/table.h include/emd/version.h include/emd/weights.h \
+	include/emd/writer.h

@@ -11,6 +11,8 @@
 #include <gsl/gsl_rng.h>
 #include <stddef.h>
 
+EMD_BEGIN_DECLS
+
 /* 2 h c^2, h c / k and 2 c k in those units, from the exact SI values h = 6.62607015e-34,
  * c = 299792458 and k = 1.380649e-23. They are bare numbers so that formulas can quote them. */
 #define EMD_PLANCK_C1 119.10429723971883
@@ -43,5 +45,7 @@ int emd_blackbody_observe(const emd_blackbody *body, size_t n, const gsl_rng *rn
 /* The same as the columns lambda_um and radiance of a table that has no header yet. */
 int emd_blackbody_write(const emd_blackbody *body, size_t n, bool noisy, emd_writer *writer,
                         emd_context *context, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

@@ -12,6 +12,8 @@
 #include <emd/error.h>
 #include <stddef.h>
 
+EMD_BEGIN_DECLS
+
 typedef enum {
     EMD_SILENT,
     EMD_TONIC,    /* spikes throughout, with no pauses or with nothing else */
@@ -56,5 +58,7 @@ void emd_burst_meter_survey(emd_burst_meter *meter, size_t cell, double time);
 void emd_burst_meter_measure(emd_burst_meter *meter, size_t cell, double time);
 
 emd_rhythm emd_burst_meter_rhythm(const emd_burst_meter *meter, size_t cell);
+
+EMD_END_DECLS
 
 #endif

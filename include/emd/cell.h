@@ -9,6 +9,8 @@
 #include <emd/error.h>
 #include <stddef.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_CELL_NAME_SIZE 32
 #define EMD_PUBLISHED_CELLS 16
 #define EMD_SPIKE_THRESHOLD (-10.0) /* mV: a spike is an upward crossing */
@@ -69,5 +71,7 @@ typedef struct {
 /* A published cell: AB1 to AB5, LP1 to LP5 and PY1 to PY6. The papers' spellings,
  * such as "AB/PD 1" and "LP 1", are accepted; the cell gets the short one as its name. */
 int emd_cell_published(const char *name, emd_cell *cell, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+EMD_BEGIN_DECLS
+
 /* The limits of circuit files and sweeps. */
 #define EMD_MAX_CELLS 1024
 #define EMD_MAX_INPUTS 8192 /* that vary in time, counted once for each cell */
@@ -84,5 +86,7 @@ typedef struct {
 emd_circuit_file *emd_circuit_read(FILE *in, const char *name, const char *folder, emd_error *err)
     EMD_MUST_USE;
 void emd_circuit_file_free(emd_circuit_file *file);
+
+EMD_END_DECLS
 
 #endif

@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_MAX_NOISE_SD 1e300
 #define EMD_MAX_NOISE_SPAN 1e12 /* how far a process can be followed, in units of its tau */
 
@@ -55,5 +57,7 @@ typedef struct {
 /* Replace n voltages by what the electrode reads. */
 void emd_electrode_read(const emd_electrode *electrode, const gsl_rng *rng, size_t n,
                         double *voltages);
+
+EMD_END_DECLS
 
 #endif

@@ -6,6 +6,8 @@
 #include <emd/context.h>
 #include <emd/simulation.h>
 
+EMD_BEGIN_DECLS
+
 /* This many recordings at once keep the vector units busy. */
 #define EMD_PYLORIC_BATCH 16
 
@@ -68,5 +70,7 @@ typedef struct {
  * if it is shown, observed, and each candidate. */
 int emd_pyloric_write(const emd_pyloric_trial *trial, emd_writer *writer, emd_context *context,
                       emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

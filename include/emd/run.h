@@ -16,6 +16,8 @@
 #include <emd/simulation.h>
 #include <emd/writer.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_MAX_SWEEP_COLUMNS 16384
 
 typedef enum { EMD_RUN_VOLTAGES, EMD_RUN_SPIKES, EMD_RUN_RHYTHMS, EMD_RUN_STATE } emd_run_output;
@@ -97,5 +99,7 @@ const char *emd_run_remark(const emd_run *run);
 
 /* Likewise write a table of a circuit's cells and connections. */
 int emd_wiring_write(const emd_circuit_file *file, emd_writer *writer, emd_error *err) EMD_MUST_USE;
+
+EMD_END_DECLS
 
 #endif

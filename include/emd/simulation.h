@@ -8,6 +8,8 @@
 
 #include <emd/circuit.h>
 
+EMD_BEGIN_DECLS
+
 #define EMD_DEFAULT_STEP 0.05 /* ms */
 #define EMD_MIN_STEP 1e-4
 #define EMD_MAX_STEP 0.2
@@ -78,5 +80,7 @@ const char *emd_variable_unit(size_t variable);
 
 /* Fill in the EMD_VARIABLES present values of each cell of a circuit, a cell after a cell. */
 void emd_simulation_state(emd_simulation *simulation, size_t circuit, double *values);
+
+EMD_END_DECLS
 
 #endif

@@ -15,7 +15,6 @@
 #include "cli/options.h"
 
 #include <emd/context.h>
-#include <emd/progress.h>
 #include <emd/reader.h>
 #include <emd/writer.h>
 #include <stdint.h>
@@ -68,7 +67,6 @@ typedef struct {
     emd_writer *writer;
     cli_lines upstream; /* the inputs' stage records */
     cli_lines remarks;  /* on how the inputs were read */
-    emd_progress progress;
     emd_context context;
     double progress_started, progress_shown;
 } cli;
@@ -114,10 +112,6 @@ emd_writer *cli_write_table(cli *app, const char *kind);
 /* The same for results, which follow --format and are aligned on a terminal. */
 emd_writer *cli_write_results(cli *app, const char *kind);
 
-/* Begin a table, without those records, on a stream that the caller opened and `app` now owns.
- * `kind` is as for emd_writer_open(). */
-emd_writer *cli_write_to(cli *app, FILE *out, const char *kind);
-
 /* Add those stage records to a table that the caller opened. */
 int cli_record_stages(cli *app, emd_writer *writer) EMD_MUST_USE;
 
@@ -130,10 +124,6 @@ void cli_report_failure(cli *app);
 /* The context for a job, with the seed. If standard error is a terminal, its progress and the time
  * left appear there after a second. */
 emd_context *cli_context(cli *app);
-
-/* Start a display of progress and time left, which appears after a second. Returns NULL, which
- * emd_progress_add() accepts, unless standard error is a terminal. */
-emd_progress *cli_progress(cli *app);
 void cli_clear_progress(cli *app);
 
 #endif

@@ -151,12 +151,6 @@ static emd_writer *begin_table(cli *app, const char *kind, emd_format format)
     return cli_record_stages(app, app->writer) ? NULL : app->writer;
 }
 
-emd_writer *cli_write_to(cli *app, FILE *out, const char *kind)
-{
-    app->output = out;
-    return app->writer = emd_writer_open(out, output_name(app), kind, EMD_TSV, &app->err);
-}
-
 emd_writer *cli_write_table(cli *app, const char *kind)
 {
     return begin_table(app, kind, app->format.index < 0 ? EMD_TSV : (emd_format)app->format.index);

@@ -42,32 +42,17 @@ void cli_report_failure(cli *app)
         cli_warn(app, "%s", app->err.message);
 }
 
-static void show_progress(void *context, double done)
+static bool show_progress(void *data, double done)
 {
-    cli *app = context;
+    cli *app = data;
     const double elapsed = omp_get_wtime() - app->progress_started;
-    if (elapsed < fmax(quiet_seconds, app->progress_shown + refresh_seconds) || !(done > 0))
-        return;
-    app->progress_shown = elapsed;
-    done = fmin(done, 1);
-    const double left = ceil(elapsed * (1 - done) / done);
-    fprintf(stderr, "\r%s: %3.0f%%, %.0f:%02.0f left\033[K", app->command.name, floor(100 * done),
-            floor(left / 60), fmod(left, 60));
-}
-
-emd_progress *cli_progress(cli *app)
-{
-    if (!isatty(STDERR_FILENO))
-        return NULL;
-    cli_clear_progress(app);
-    app->progress = (emd_progress){show_progress, app, 0};
-    app->progress_started = omp_get_wtime();
-    return &app->progress;
-}
-
-static bool show_and_go_on(void *data, double done)
-{
-    show_progress(data, done);
+    if (elapsed >= fmax(quiet_seconds, app->progress_shown + refresh_seconds) && done > 0) {
+        app->progress_shown = elapsed;
+        done = fmin(done, 1);
+        const double left = ceil(elapsed * (1 - done) / done);
+        fprintf(stderr, "\r%s: %3.0f%%, %.0f:%02.0f left\033[K", app->command.name,
+                floor(100 * done), floor(left / 60), fmod(left, 60));
+    }
     return true;
 }
 
@@ -75,7 +60,7 @@ emd_context *cli_context(cli *app)
 {
     cli_clear_progress(app);
     app->context = (emd_context){
-        .seed = app->seed, .progress = isatty(STDERR_FILENO) ? show_and_go_on : NULL, .data = app};
+        .seed = app->seed, .progress = isatty(STDERR_FILENO) ? show_progress : NULL, .data = app};
     app->progress_started = omp_get_wtime();
     return &app->context;
 }

@@ -3,12 +3,6 @@
 #include "core/memory.h"
 
 #include <math.h>
-#include <time.h>
-
-bool is_long_job(void)
-{
-    return clock() > CLOCKS_PER_SEC / 100;
-}
 
 int run_tasks(size_t count, bool threaded, task_function *task, void *context, emd_error *err)
 {

@@ -6,14 +6,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Starting threads takes a millisecond or two, which a small job never repays. Has the process run
- * for so long that this no longer matters? No result may depend on the answer. */
-bool is_long_job(void);
-
 typedef int task_function(void *context, size_t index, emd_error *err);
 
-/* Run tasks 0 to count - 1, on all threads if the job is worth them. After a failure later tasks
- * are skipped, and the error is that of the earliest task to fail, whatever the threads. */
+/* Run tasks 0 to count - 1, on all threads if `threaded`. Starting those takes a millisecond or
+ * two, which a small job never repays. After a failure later tasks are skipped, and the error is
+ * that of the earliest task to fail, whatever the threads. */
 int run_tasks(size_t count, bool threaded, task_function *task, void *context, emd_error *err)
     EMD_MUST_USE;
 
