@@ -51,10 +51,10 @@ static int make_panel(cli *app, void *context, size_t panel, emd_design *design,
     const settings *set = context;
     (void)panel;
     snprintf(label, EMD_LABEL_SIZE, "black body, %s", preset_names[set->preset.index]);
-    label_options(app,
-                  (const char *const[]){"scale", "bias", "temperature", "shortest", "span",
-                                        "fit-length", "length", "test-length", NULL},
-                  label);
+    const char *const labelled[] = {"scale",      "bias",   "temperature", "shortest", "span",
+                                    "fit-length", "length", "test-length", NULL};
+    if (label_options(app, labelled, label))
+        return -1;
     const emd_distribution *laws = set->laws;
     const emd_blackbody_conditions conditions = {
         set->fit_length, set->length, set->test_length,

@@ -54,15 +54,17 @@ static int make_panel(cli *app, void *context, size_t panel, emd_design *design,
     snprintf(label, EMD_LABEL_SIZE, "%.20s,%.20s", cells[0], cells[1]);
     for (size_t f = FACTORS; f-- > 0;) {
         laws[f] = set->overrides[f];
-        if (factors[f].override && cli_given(app, factors[f].override))
-            label_options(app, (const char *const[]){factors[f].override, NULL}, label);
-        else if (f != NOISE &&
-                 emd_distribution_parse(factors[f].laws[levels[f]], &laws[f], &app->err))
+        if (factors[f].override && cli_given(app, factors[f].override)) {
+            if (label_options(app, (const char *const[]){factors[f].override, NULL}, label))
+                return -1;
+            continue;
+        }
+        if (f != NOISE && emd_distribution_parse(factors[f].laws[levels[f]], &laws[f], &app->err))
             return -1;
-        else
-            append_text(label, EMD_LABEL_SIZE, " %s", set->levels[f].names[levels[f]]);
+        append_text(label, EMD_LABEL_SIZE, " %s", set->levels[f].names[levels[f]]);
     }
-    label_options(app, (const char *const[]){"length", "test-length", NULL}, label);
+    if (label_options(app, (const char *const[]){"length", "test-length", NULL}, label))
+        return -1;
     const emd_pyloric_conditions conditions = {
         {cells[0], cells[1]},          set->length, set->test_length, laws[INPUT], laws[TAU],
         (emd_noise_kind)levels[NOISE], laws[WIDTH]};

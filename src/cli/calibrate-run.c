@@ -33,15 +33,18 @@ void run_settings_init(run_settings *set)
             {0}}};
 }
 
-void label_options(const cli *app, const char *const *names, char *label)
+int label_options(cli *app, const char *const *names, char *label)
 {
     for (; *names; names++) {
-        char *value =
-            cli_given(app, *names) ? cli_option_value(cli_find_option(app, *names)) : NULL;
-        if (value)
-            append_text(label, EMD_LABEL_SIZE, " %s=%s", *names, value);
+        if (!cli_given(app, *names))
+            continue;
+        char *value = check_allocation(cli_option_value(cli_find_option(app, *names)), &app->err);
+        if (!value)
+            return -1;
+        append_text(label, EMD_LABEL_SIZE, " %s=%s", *names, value);
         free(value);
     }
+    return 0;
 }
 
 /* What the library's calls back need. They fail in app->err, and copy that. */
@@ -72,18 +75,20 @@ static void remark(void *data, const char *text)
 }
 
 /* Settings that change B tell panels apart, or emd-calplot would pool them. */
-static void finish_label(const job *j, char *label)
+static int finish_label(const job *j, char *label)
 {
-    label_options(j->app, (const char *const[]){"paths", "res", "unit", NULL}, label);
-    if (j->set->label)
-        snprintf(label, EMD_LABEL_SIZE, "%s", j->set->label);
+    if (!j->set->label)
+        return label_options(j->app, (const char *const[]){"paths", "res", "unit", NULL}, label);
+    snprintf(label, EMD_LABEL_SIZE, "%s", j->set->label);
+    return 0;
 }
 
 static int make_panel(void *data, size_t panel, emd_design *design, char *label, emd_error *err)
 {
     const job *j = data;
-    const int status = j->make(j->app, j->context, panel, design, label);
-    finish_label(j, label);
+    int status = j->make(j->app, j->context, panel, design, label);
+    if (status == 0 && (status = finish_label(j, label)) != 0)
+        emd_design_free(design);
     return pass_on(j, status, err);
 }
 
@@ -198,8 +203,8 @@ int run_table(cli *app, const run_settings *set, const char *path)
         run.experiments = 0;
     char label[EMD_LABEL_SIZE];
     snprintf(label, sizeof label, "%s", cli_input_name(path));
-    label_options(app, (const char *const[]){"pair", NULL}, label);
-    finish_label(&j, label);
+    if (label_options(app, (const char *const[]){"pair", NULL}, label) || finish_label(&j, label))
+        return -1;
     emd_reader *reader = cli_read_table(app, path);
     if (!reader)
         return -1;

@@ -34,7 +34,7 @@ int run_panels(cli *app, const run_settings *set, size_t count, panel_maker *mak
 int run_table(cli *app, const run_settings *set, const char *path) EMD_MUST_USE;
 
 /* Add "name=value" to a label for each of these options that was given; the list ends with NULL. */
-void label_options(const cli *app, const char *const *names, char *label);
+int label_options(cli *app, const char *const *names, char *label) EMD_MUST_USE;
 
 /* The modes: each is a main() whose argv[1] is its name. */
 int calibrate_pyloric(int argc, char **argv);

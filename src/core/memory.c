@@ -47,11 +47,6 @@ int reserve(void *address, size_t *capacity, size_t count, size_t size, emd_erro
     return 0;
 }
 
-void deallocate(void *memory)
-{
-    free(memory);
-}
-
 char *copy_text(const char *text, size_t length, emd_error *err)
 {
     return checked(strndup(text, length), length, 1, err);

@@ -1,4 +1,4 @@
-/* Allocation that reports its own failure. free() or deallocate() frees any of it. */
+/* Allocation that reports its own failure. free() frees any of it. */
 #ifndef CORE_MEMORY_H
 #define CORE_MEMORY_H
 
@@ -17,10 +17,6 @@ void *allocate_aligned(size_t count, size_t size, emd_error *err) EMD_MUST_USE;
  * not zeroed. On failure the array stays as it was. */
 int reserve(void *address, size_t *capacity, size_t count, size_t size, emd_error *err)
     EMD_MUST_USE;
-
-/* free(), for an array that may be large. Its pages go back on all threads, as the kernel takes a
- * quarter as long over that as over handing them out. */
-void deallocate(void *memory);
 
 /* A terminated copy of `length` bytes, or NULL. */
 char *copy_text(const char *text, size_t length, emd_error *err) EMD_MUST_USE;
