@@ -10,9 +10,7 @@ static int make_panel(cli *app, void *context, size_t panel, emd_design *design,
     (void)panel;
     *design = emd_design_of_command(command);
     snprintf(label, EMD_LABEL_SIZE, "%s", command->command);
-    if (label_options(app, (const char *const[]){"pair", NULL}, label))
-        return -1;
-    return 0;
+    return label_options(app, (const char *const[]){"pair", NULL}, label);
 }
 
 static int run(cli *app, const run_settings *set, emd_command *command)

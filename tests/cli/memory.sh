@@ -8,19 +8,19 @@ step=1
 (ulimit -v 200000 && emd-ppf --version) &>/dev/null || step=11
 export ASAN_OPTIONS=${ASAN_OPTIONS-}:verify_asan_link_order=0
 
-failing() { FAIL_ALLOCATION=$1 LD_PRELOAD=$scratch/failing.so "${@:2}" -j 1 >result 2>message; }
+failing() { FAIL_ALLOCATION=$1 LD_PRELOAD=$scratch/failing.so "${@:2}" -j 1 >stdout 2>stderr; }
 
 # survives COMMAND...
 survives() {
     local count expected result message status n faults=0
     failing 0 "$@"
-    count=$(tail -n 1 message)
-    read -rd '' expected <result
+    count=$(tail -n 1 stderr)
+    read -rd '' expected <stdout
     for ((n = 1; n <= count; n += step)); do
         failing $n "$@"
         status=$?
-        read -rd '' result <result
-        read -rd '' message <message
+        read -rd '' result <stdout
+        read -rd '' message <stderr
         [[ $status == 0 && $result == "$expected" ]] && continue
         [[ $status == 1 && $message == *memory* && $result != *'# end' ]] && continue
         echo "# allocation $n: status $status: ${message%%$'\n'*}"
