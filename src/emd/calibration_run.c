@@ -30,7 +30,7 @@ static int begin_job(job *j, const emd_calibration_run *run, const emd_context *
 {
     *j = (job){.run = *run,
                .calibration = run->calibration,
-               .output = {&j->run, &j->design, context_seed(context)}};
+               .output = {.run = &j->run, .design = &j->design, .seed = context_seed(context)}};
     j->calibration.report = report;
     j->calibration.data = j;
     if (run->shard == 0 && run->shards == 0)

@@ -93,11 +93,14 @@ void emd_report_remark(emd_report *report, bool is_alert, const char *format, ..
     *added = (emd_remark){.is_alert = is_alert};
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&added->text, format, arguments) >= 0)
-        report->remark_count++;
-    else
-        emd_error_from_errno(&report->failure, "a remark");
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
     va_end(arguments);
+    if (!(added->text = allocate(size, 1, &report->failure)))
+        return;
+    va_start(arguments, format);
+    vsnprintf(added->text, size, format, arguments);
+    va_end(arguments);
+    report->remark_count++;
 }
 
 void report_classify(emd_report *report, emd_remark_kind kind, size_t model)
