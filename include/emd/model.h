@@ -40,6 +40,7 @@ typedef struct {
     size_t parameter_count, input_count, output_count;
     emd_parameter *parameters;
     char **inputs, **outputs; /* the columns that it reads, and those that it predicts */
+    char *censored; /* NULL, or a column that is 1 where the true value is at least the one given */
 
     bool scale_varies; /* the predictor gives a scale for each row */
     bool reads_text;   /* an input may be a column of text, whose values number its levels */
@@ -57,6 +58,12 @@ emd_parameter *emd_model_add_parameter(emd_model *model, const char *name, emd_r
                                        emd_error *err) EMD_MUST_USE;
 int emd_model_add_input(emd_model *model, const char *column, emd_error *err) EMD_MUST_USE;
 int emd_model_add_output(emd_model *model, const char *column, emd_error *err) EMD_MUST_USE;
+int emd_model_set_censored(emd_model *model, const char *column, emd_error *err) EMD_MUST_USE;
+
+static inline bool emd_parameter_on_bound(const emd_parameter *parameter, double value)
+{
+    return value == parameter->low || value == parameter->high;
+}
 
 /* The parameter of that name, or NULL. */
 emd_parameter *emd_model_parameter(emd_model *model, const char *name);

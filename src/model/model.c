@@ -37,6 +37,7 @@ void emd_model_free(emd_model *model)
     free(model->parameters);
     free_names(model->input_count, model->inputs);
     free_names(model->output_count, model->outputs);
+    free(model->censored);
     free(model->name);
     free(model);
 }
@@ -75,6 +76,13 @@ int emd_model_add_input(emd_model *model, const char *column, emd_error *err)
 int emd_model_add_output(emd_model *model, const char *column, emd_error *err)
 {
     return add_name(&model->output_count, &model->outputs, column, err);
+}
+
+int emd_model_set_censored(emd_model *model, const char *column, emd_error *err)
+{
+    free(model->censored);
+    model->censored = copy_text(column, strlen(column), err);
+    return model->censored ? 0 : -1;
 }
 
 emd_parameter *emd_model_parameter(emd_model *model, const char *name)
