@@ -133,7 +133,7 @@ void influence_close(influence *in)
 }
 
 /* Replace the columns of A by those of U = A R^-1. */
-VECTORISED static void whiten(size_t k, const double *r, size_t count, double *columns)
+VECTORISED static void whiten_slopes(size_t k, const double *r, size_t count, double *columns)
 {
     for (size_t j = 0; j < k; j++) {
         double *u = columns + j * BLOCK_ROWS;
@@ -155,9 +155,9 @@ static size_t whitened_equations(const influence *in, const emd_block *run, size
 {
     const objective *f = &in->f;
     const size_t count = find_equations(in, run, output, first, rows);
-    whiten(f->free_count, f->triangle, count, rows->of_prediction);
+    whiten_slopes(f->free_count, f->triangle, count, rows->of_prediction);
     if (rows->of_scale)
-        whiten(f->free_count, f->triangle, count, rows->of_scale);
+        whiten_slopes(f->free_count, f->triangle, count, rows->of_scale);
     return count;
 }
 
