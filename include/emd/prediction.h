@@ -14,9 +14,13 @@ typedef struct {
     size_t count;
     const double *values; /* [count]; or NULL for 0, where residuals are the observations */
     emd_loss loss;
-    double scale;         /* of the noise; NaN to have emd_prediction_losses() fit it */
-    const double *scales; /* [count], in place of `scale`; or NULL */
+    double scale;                    /* of the noise; NaN to have emd_prediction_losses() fit it */
+    const double *scales;            /* [count], in place of `scale`; or NULL */
+    const double *trials, *censored; /* [count] or NULL, as in emd_law_rows */
 } emd_prediction;
+
+/* The prediction as its law reads it. `observed` may be NULL. */
+emd_law_rows emd_prediction_rows(const emd_prediction *prediction, const double *observed);
 
 /* The loss at each of `count` observations. `losses` may be `observed`. */
 int emd_prediction_losses(emd_prediction *prediction, const double *observed, double *losses,

@@ -27,7 +27,7 @@ int main(void)
     emd_candidate candidates[MODELS] = {0};
     int status = 0;
     for (int m = 0; status == 0 && m < MODELS; m++) {
-        emd_prediction prediction = {COUNT, predicted[m], gaussian, NAN, NULL};
+        emd_prediction prediction = {COUNT, predicted[m], gaussian, .scale = NAN};
         status = emd_candidate_from_prediction(&candidates[m], names[m], &prediction, observed,
                                                EMD_DEFAULT_SYNTHETIC_COUNT, noise, &err);
     }

@@ -69,9 +69,9 @@ static int predict(baseline *job, double *values, emd_prediction *prediction, em
     const emd_column columns[] = {{"observed", .values = table->observed},
                                   {"given", .values = table->common_scales}};
     const emd_table data = {.rows = table->rows, .width = 2, .columns = columns};
-    *prediction =
-        (emd_prediction){table->rows, values, job->loss,
-                         table->common_scale > 0 ? table->common_scale : NAN, table->common_scales};
+    *prediction = (emd_prediction){table->rows, values, job->loss,
+                                   table->common_scale > 0 ? table->common_scale : NAN,
+                                   .scales = table->common_scales};
     if (fit_level(job, &data, err))
         return -1;
     if (!job->held_out)
@@ -154,7 +154,8 @@ static double risk_of_fit(const baseline *job)
     const emd_prediction_table *table = job->table;
     const double scale =
         job->model->parameter_count > 1 ? job->fit.parameters[1] : table->common_scale;
-    const emd_law_rows all = {table->rows, table->observed, NULL, table->common_scales, scale};
+    const emd_law_rows all = {table->rows, table->observed, NULL, table->common_scales,
+                              .scale = scale};
     double levels[BLOCK], losses[BLOCK], sum = 0;
     for (size_t i = 0; i < BLOCK; i++)
         levels[i] = job->fit.parameters[0];

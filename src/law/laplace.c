@@ -26,7 +26,7 @@ static void losses(const emd_law *law, const emd_law_rows *rows, double *values)
     if (law->smoothing > 0) {
         standardise(&rounded, 1, values);
         round_corner(rows->count, law->smoothing, values);
-        rounded = (emd_law_rows){rows->count, values, NULL, rows->scales, rows->scale};
+        rounded = (emd_law_rows){rows->count, values, NULL, rows->scales, .scale = rows->scale};
         rows = &rounded;
     }
     standardise(rows, 1, values);

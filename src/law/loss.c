@@ -35,15 +35,6 @@ static const struct {
 };
 _Static_assert(COUNT_OF(kinds) + 1 == COUNT_OF(emd_loss_names), "each loss has a name");
 
-emd_law_rows emd_law_rows_part(const emd_law_rows *rows, size_t first, size_t count)
-{
-    return (emd_law_rows){.count = count,
-                          .observed = rows->observed ? rows->observed + first : NULL,
-                          .predicted = rows->predicted ? rows->predicted + first : NULL,
-                          .scales = rows->scales ? rows->scales + first : NULL,
-                          .scale = rows->scale};
-}
-
 emd_law emd_loss_law(const emd_loss *loss)
 {
     const double fixed_df = kinds[loss->kind].df;

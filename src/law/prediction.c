@@ -41,13 +41,19 @@ static int score_rows(const emd_loss *loss, const emd_law_rows *rows, double *lo
     return run_blocks(rows->count, score_block, &(scoring){loss, rows, losses}, err);
 }
 
+emd_law_rows emd_prediction_rows(const emd_prediction *prediction, const double *observed)
+{
+    return (emd_law_rows){prediction->count,   observed,          prediction->values,
+                          prediction->scales,  prediction->scale, prediction->trials,
+                          prediction->censored};
+}
+
 int emd_prediction_losses(emd_prediction *prediction, const double *observed, double *losses,
                           emd_error *err)
 {
-    emd_law_rows rows = {prediction->count, observed, prediction->values, prediction->scales,
-                         prediction->scale};
-    if (!rows.scales && isnan(rows.scale)) {
-        const emd_law law = emd_loss_law(&prediction->loss);
+    emd_law_rows rows = emd_prediction_rows(prediction, observed);
+    const emd_law law = emd_loss_law(&prediction->loss);
+    if (emd_law_has_scale(&law) && !rows.scales && isnan(rows.scale)) {
         if (law.type->fit_scale(&law, &rows, &prediction->scale, err))
             return -1;
         rows.scale = prediction->scale;
@@ -59,7 +65,7 @@ emd_loss_facts emd_prediction_facts(const emd_prediction *prediction, const doub
                                     double *residuals)
 {
     const emd_law_rows rows = {prediction->count, observed, prediction->values, prediction->scales,
-                               1};
+                               .scale = 1};
     standardise(&rows, 1, residuals);
     return emd_loss_facts_of(prediction->count, observed, prediction->values, residuals,
                              emd_loss_is_nats(&prediction->loss));

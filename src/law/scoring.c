@@ -24,7 +24,7 @@ int score_residuals(emd_prediction *prediction, const double *observed, double *
         return emd_prediction_losses(prediction, observed, residuals, err);
 
     /* At a constant scale the residuals are all that is needed, which saves reading two arrays. */
-    emd_prediction zero = {prediction->count, NULL, prediction->loss, prediction->scale, NULL};
+    emd_prediction zero = {prediction->count, NULL, prediction->loss, .scale = prediction->scale};
     return emd_prediction_losses(&zero, residuals, residuals, err);
 }
 

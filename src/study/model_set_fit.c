@@ -116,7 +116,8 @@ int emd_model_set_predict_one(emd_model_set *set, size_t index, const double *pa
     emd_predicted_model *added = emd_prediction_table_add(predictions, model->name, err);
     if (!added)
         return -1;
-    added->prediction = (emd_prediction){data->rows, job.values, model->loss, scale, job.scales};
+    added->prediction =
+        (emd_prediction){data->rows, job.values, model->loss, scale, .scales = job.scales};
     added->held_out = kind != EMD_IN_SAMPLE;
     added->refit_scale = added->held_out && emd_model_fits_scale(model);
     return 0;

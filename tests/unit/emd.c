@@ -210,7 +210,7 @@ Test(prediction, synthetic_losses_mix_varying_scales)
     static double noise[N], losses[N];
     emd_error err;
     const emd_prediction prediction = {
-        4, NULL, {EMD_LAPLACE, 0}, NAN, (const double[]){4, 1, 1, 4}};
+        4, NULL, {EMD_LAPLACE, 0}, NAN, .scales = (const double[]){4, 1, 1, 4}};
     emd_loss_noise_quantiles(&prediction.loss, N, noise);
     assert_ok(emd_prediction_synthetic_losses(&prediction, N, noise, losses, &err));
     gsl_sort(losses, 1, N);

@@ -14,13 +14,13 @@ static const emd_law laws[] = {{&emd_gaussian_law, 0, 0},
 enum { ROWS = 4 };
 static const double observed[ROWS] = {-3, 1.5, 0.1, 7}, predicted[ROWS] = {1, 1, -2, 4};
 static const double scales[ROWS] = {1, 2, 0.5, 4};
-static const emd_law_rows both_kinds[] = {{ROWS, observed, predicted, scales, 0},
-                                          {ROWS, observed, predicted, NULL, 2}};
+static const emd_law_rows both_kinds[] = {{ROWS, observed, predicted, .scales = scales},
+                                          {ROWS, observed, predicted, .scale = 2}};
 
 static double loss_at(const emd_law *law, double y, double prediction, double scale)
 {
     double loss;
-    law->type->losses(law, &(emd_law_rows){1, &y, &prediction, NULL, scale}, &loss);
+    law->type->losses(law, &(emd_law_rows){1, &y, &prediction, .scale = scale}, &loss);
     return loss;
 }
 
@@ -57,7 +57,8 @@ Test(law, the_score_is_the_slope_of_the_log_density)
 static double probability_below(const emd_law *law, double y, double prediction, double scale)
 {
     double below, above;
-    law->type->distribution(law, &(emd_law_rows){1, &y, &prediction, NULL, scale}, &below, &above);
+    law->type->distribution(law, &(emd_law_rows){1, &y, &prediction, .scale = scale}, &below,
+                            &above);
     assert_near(below + above, 1, 1e-12);
     return below;
 }
@@ -93,7 +94,7 @@ Test(law, draws_have_the_information_and_the_scale_of_their_law)
     emd_stream stream;
     for (size_t i = 0; i < N; i++)
         centres[i] = (double)(i % 10);
-    const emd_law_rows rows = {N, y, centres, NULL, 3}, first = emd_law_rows_part(&rows, 0, 1);
+    const emd_law_rows rows = {N, y, centres, .scale = 3}, first = emd_law_rows_part(&rows, 0, 1);
     for (const emd_law *law = laws; law < laws + COUNT_OF(laws); law++) {
         law->type->draw(law, &rows, emd_stream_start(&stream, 1, "test", "", 0), y);
         law->type->score(law, &rows, by_prediction, by_scale);
