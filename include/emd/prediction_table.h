@@ -22,8 +22,13 @@ typedef struct {
  * A caller that fills it in may point it at arrays of its own, which must outlive it. */
 typedef struct {
     size_t rows;
-    const double *observed; /* [rows] */
+    const double *observed; /* [rows] for each output */
     const double *groups;   /* [rows], a number that the rows of a group share; or NULL */
+
+    /* With several outputs, the observations and each array of a prediction hold one output after
+     * another, and a row's loss is the sum over them. Otherwise these may be 0 and NULL. */
+    size_t output_count;
+    char **outputs; /* their names, which the table owns */
 
     /* A scale that was given for all models, and so holds for a baseline too; or 0 and NULL. */
     double common_scale;
