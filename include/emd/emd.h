@@ -13,6 +13,7 @@
 #include <emd/calibrate.h>
 #include <emd/calibration_run.h>
 #include <emd/cell.h>
+#include <emd/censoring.h>
 #include <emd/circuit.h>
 #include <emd/compare.h>
 #include <emd/context.h>

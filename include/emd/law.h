@@ -59,6 +59,7 @@ struct emd_law_type {
     bool is_additive;      /* observation = prediction + scale * noise */
     bool is_least_squares; /* and the loss is quadratic in the prediction */
     bool has_corner;       /* the loss has one, which `smoothing` rounds */
+    bool has_edges;        /* the density jumps to 0, so a fit is minimax and has no errors */
     bool scale_is_slow;    /* fit_scale takes many passes over the rows */
 
     /* Minus the log density or probability, in nats. `losses` may be rows->observed or
@@ -106,6 +107,7 @@ struct emd_law_type {
 
 /* Cauchy's law is Student's with one degree of freedom. */
 extern const emd_law_type emd_gaussian_law, emd_laplace_law, emd_student_law;
+extern const emd_law_type emd_uniform_law, emd_lognormal_law, emd_gamma_law, emd_weibull_law;
 
 bool emd_law_has_scale(const emd_law *law);
 

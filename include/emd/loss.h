@@ -15,7 +15,13 @@ typedef enum {
     EMD_LAPLACE,  /* ln(2 s) + |e| / s */
     EMD_STUDENT,  /* ln(sqrt(df) B(df/2, 1/2) s) + (df + 1)/2 ln(1 + e^2 / (df s^2)) */
     EMD_SQUARED,  /* e^2 */
-    EMD_ABSOLUTE  /* |e| */
+    EMD_ABSOLUTE, /* |e| */
+
+    /* Here r = observation / prediction. */
+    EMD_UNIFORM_LOSS, /* ln(2 s) for |e| <= s, and infinity beyond */
+    EMD_LOGNORMAL_LOSS, /* ln r is Gaussian, with standard deviation s */
+    EMD_GAMMA, /* r has a gamma law, with mean 1 and standard deviation s */
+    EMD_WEIBULL /* r^(1/s) is exponential, with mean 1 */
 } emd_loss_kind;
 
 #define EMD_DEFAULT_DF 4
@@ -34,7 +40,8 @@ emd_law emd_loss_law(const emd_loss *loss);
 /* Whether the loss is minus that law's log density, and so in nats. */
 bool emd_loss_is_nats(const emd_loss *loss);
 
-/* The loss of each row. `losses` may be rows->observed or rows->predicted. */
+/* The loss of each row. `losses` may be rows->observed or rows->predicted. A censored row's squared
+ * or absolute error is the least that it can be, and so 0 if the prediction is above it. */
 void emd_loss_of_rows(const emd_loss *loss, const emd_law_rows *rows, double *losses);
 
 /* The rest is for laws of the form prediction + scale * noise, and works on residuals. */

@@ -4,8 +4,10 @@
 #include "core/vector.h"
 #include "law/symmetric.h"
 
+#include <emd/censoring.h>
+
 const char *const emd_loss_names[] = {"gaussian", "cauchy",   "laplace", "student",
-                                      "squared",  "absolute", NULL};
+                                      "squared",  "absolute", "uniform", "lognormal", "gamma", "weibull", NULL};
 
 VECTORISED static void square_errors(size_t n, double *e)
 {
@@ -32,6 +34,10 @@ static const struct {
     [EMD_STUDENT] = {.law = &emd_student_law},
     [EMD_SQUARED] = {.law = &emd_gaussian_law, .of_residuals = square_errors},
     [EMD_ABSOLUTE] = {.law = &emd_laplace_law, .of_residuals = absolute_errors},
+    [EMD_UNIFORM_LOSS] = {.law = &emd_uniform_law},
+    [EMD_LOGNORMAL_LOSS] = {.law = &emd_lognormal_law},
+    [EMD_GAMMA] = {.law = &emd_gamma_law},
+    [EMD_WEIBULL] = {.law = &emd_weibull_law},
 };
 _Static_assert(COUNT_OF(kinds) + 1 == COUNT_OF(emd_loss_names), "each loss has a name");
 
@@ -50,11 +56,14 @@ void emd_loss_of_rows(const emd_loss *loss, const emd_law_rows *rows, double *lo
 {
     if (emd_loss_is_nats(loss)) {
         const emd_law law = emd_loss_law(loss);
-        law.type->losses(&law, rows, losses);
+        emd_censored_losses(&law, rows, losses);
         return;
     }
     const emd_law_rows unscaled = {rows->count, rows->observed, rows->predicted, .scale = 1};
     standardise(&unscaled, 1, losses);
+    for (size_t i = 0; rows->censored && i < rows->count; i++)
+        if (rows->censored[i] != 0 && losses[i] < 0)
+            losses[i] = 0;
     kinds[loss->kind].of_residuals(rows->count, losses);
 }
 
