@@ -108,6 +108,7 @@ struct emd_law_type {
 /* Cauchy's law is Student's with one degree of freedom. */
 extern const emd_law_type emd_gaussian_law, emd_laplace_law, emd_student_law;
 extern const emd_law_type emd_uniform_law, emd_lognormal_law, emd_gamma_law, emd_weibull_law;
+extern const emd_law_type emd_poisson_law, emd_negbin_law, emd_binomial_law;
 
 bool emd_law_has_scale(const emd_law *law);
 

@@ -18,10 +18,15 @@ typedef enum {
     EMD_ABSOLUTE, /* |e| */
 
     /* Here r = observation / prediction. */
-    EMD_UNIFORM_LOSS, /* ln(2 s) for |e| <= s, and infinity beyond */
+    EMD_UNIFORM_LOSS,   /* ln(2 s) for |e| <= s, and infinity beyond */
     EMD_LOGNORMAL_LOSS, /* ln r is Gaussian, with standard deviation s */
-    EMD_GAMMA, /* r has a gamma law, with mean 1 and standard deviation s */
-    EMD_WEIBULL /* r^(1/s) is exponential, with mean 1 */
+    EMD_GAMMA,          /* r has a gamma law, with mean 1 and standard deviation s */
+    EMD_WEIBULL,        /* r^(1/s) is exponential, with mean 1 */
+
+    /* Minus the log probability of a count. */
+    EMD_POISSON, /* whose mean is the prediction */
+    EMD_NEGBIN,  /* the same, with variance mean + (s mean)^2 */
+    EMD_BINOMIAL /* of successes, whose probability in each trial is the prediction */
 } emd_loss_kind;
 
 #define EMD_DEFAULT_DF 4

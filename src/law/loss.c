@@ -6,8 +6,9 @@
 
 #include <emd/censoring.h>
 
-const char *const emd_loss_names[] = {"gaussian", "cauchy",   "laplace", "student",
-                                      "squared",  "absolute", "uniform", "lognormal", "gamma", "weibull", NULL};
+const char *const emd_loss_names[] = {"gaussian", "cauchy",  "laplace",   "student", "squared",
+                                      "absolute", "uniform", "lognormal", "gamma",   "weibull",
+                                      "poisson",  "negbin",  "binomial",  NULL};
 
 VECTORISED static void square_errors(size_t n, double *e)
 {
@@ -38,6 +39,9 @@ static const struct {
     [EMD_LOGNORMAL_LOSS] = {.law = &emd_lognormal_law},
     [EMD_GAMMA] = {.law = &emd_gamma_law},
     [EMD_WEIBULL] = {.law = &emd_weibull_law},
+    [EMD_POISSON] = {.law = &emd_poisson_law},
+    [EMD_NEGBIN] = {.law = &emd_negbin_law},
+    [EMD_BINOMIAL] = {.law = &emd_binomial_law},
 };
 _Static_assert(COUNT_OF(kinds) + 1 == COUNT_OF(emd_loss_names), "each loss has a name");
 
