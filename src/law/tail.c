@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/vector.h"
+#include "law/rows.h"
 
 #include <float.h>
 
@@ -81,7 +82,9 @@ void tail_losses(const emd_law *law, const emd_law_rows *rows, double *losses)
     law->type->distribution(law, &exceeded, below, above);
     negate_logarithms(rows->count, above, losses);
     for (size_t i = 0; i < rows->count; i++) {
-        if (is_discrete && rows->observed[i] == 0) {
+        if (!is_discrete && !(scale_of_row(rows, i) > 0)) {
+            losses[i] = NAN;
+        } else if (is_discrete && rows->observed[i] == 0) {
             losses[i] = isnan(above[i]) ? NAN : 0;
         } else if (above[i] < LEAST_PROBABILITY) {
             const emd_law_rows row = emd_law_rows_part(rows, i, 1);
