@@ -2,33 +2,35 @@
 #include <emd/fit.h>
 
 #include "core/memory.h"
-#include "core/text.h"
-#include "model/objective.h"
+#include "model/fitting.h"
 #include "model/triangle.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A column of the Jacobian this close to the span of the others determines nothing. Finite
- * differences have fewer good digits. */
-#define LEAST_INDEPENDENCE 1e-13
-#define LEAST_INDEPENDENCE_OF_DIFFERENCES 1e-8
 /* Log-likelihoods that differ by less are the same maximum. */
 #define SAME_LOSS 1e-3
 /* A start that is this much worse than the best, on the sample, is not followed up. */
 #define HOPELESS_LOSS 8
 
-enum { MOST_STEPS = 2000, SMOOTHING_STAGES = 9 };
+/* A scale that may be 0 is left to the law's own search within so many standard errors of that. */
+#define CLEAR_OF_ZERO 4
 
-typedef struct {
+enum { MOST_STEPS = 2000, JOINT_STEPS = 100, SMOOTHING_STAGES = 9 };
+
+/* A large table is first fitted on one row in 16, as far as is worth while. */
+enum { SAMPLE_SPACING = 16, SAMPLE_STEPS = 30 };
+#define SAMPLE_PRECISION 0.5
+
+struct fitting {
     objective f;
-    bool scale_is_profiled; /* it is one parameter, whose best value the law can find */
-    size_t sigma;           /* that parameter */
-    fit_point *best;        /* the first of an array that also holds the points below */
-    fit_point *base, *current, *starts;
+    objective sample; /* has no rows unless the table is large */
+    size_t *sample_rows;
+    fit_point *best; /* the first of an array that also holds the points below */
+    fit_point *base, *current, *approach, *starts;
     bool converged;
-} fitting;
+};
 
 /* At a kink the gradient need not vanish. There, hold one parameter and settle the others. */
 static bool descend_to_kink(objective *f, fit_point *point, unsigned moving)
@@ -82,29 +84,68 @@ static void keep(fitting *job, const fit_point *point, bool converged)
     }
 }
 
-/* Where the best scale takes a serial search at every step, with many rows it is
- * quicker to move it with the other parameters, and leave only the last digits to that search. */
-static void approach_with_free_scale(fitting *job, fit_point *point)
+/* Is the scale one free parameter, whose best value the law can find? */
+static bool can_profile(const objective *f)
 {
-    objective *f = &job->f;
-    f->profiles_scale = true;
-    objective_evaluate(f, point);
-    point->parameters[job->sigma] = point->scale;
-    f->profiles_scale = false;
-    objective_vary(f, ALL_ROLES);
-    descend(f, point, MOST_STEPS / 20);
+    return f->sigma != SIZE_MAX && f->sigma != f->held;
 }
 
-static void finish_from(fitting *job, const fit_point *start)
+/* It is quicker to move that with the other parameters, where the law needs a long search for it.
+ */
+static bool moves_scale_jointly(const objective *f)
 {
-    objective *f = &job->f;
-    fit_point *point = job->current;
-    point_copy(f->model, point, start);
-    if (job->scale_is_profiled && f->law.type->scale_is_slow && f->rows >= THREADED_ROWS)
-        approach_with_free_scale(job, point);
-    f->profiles_scale = job->scale_is_profiled;
+    const emd_law_type *type = f->law.type;
+    return can_profile(f) && !type->has_corner &&
+           (!type->is_additive || f->model->censored ||
+            (type->scale_is_slow && f->rows >= THREADED_ROWS));
+}
+
+static bool descend_jointly(objective *f, fit_point *point, int most_steps)
+{
+    f->profiles_scale = false;
+    objective_vary(f, ALL_ROLES);
+    const bool converged = descend(f, point, most_steps);
+    if (!can_profile(f))
+        return converged;
+    point->scale = point->parameters[f->sigma] = fabs(point->parameters[f->sigma]);
+    if (!converged || !f->law.type->allows_zero_scale)
+        return converged;
+    const double weight = triangle_column_norm(f->free_count, f->triangle, f->places[f->sigma]);
+    return point->scale * weight > CLEAR_OF_ZERO;
+}
+
+static bool settle(objective *f, fit_point *point)
+{
+    if (moves_scale_jointly(f) && descend_jointly(f, point, JOINT_STEPS))
+        return true;
+    f->profiles_scale = can_profile(f);
     const bool converged = minimise(f, point, f->profiles_scale ? PREDICTION_ROLES : ALL_ROLES);
-    keep(job, point, converged);
+    if (f->profiles_scale && isfinite(point->loss))
+        point->parameters[f->sigma] = point->scale;
+    return converged;
+}
+
+/* Returns whether the model is defined at the start. */
+static bool finish_from(fitting *job, const fit_point *start)
+{
+    point_copy(job->f.model, job->current, start);
+    const bool converged = settle(&job->f, job->current);
+    keep(job, job->current, converged);
+    return isfinite(job->current->loss);
+}
+
+/* The same by way of the sample, which saves most of the passes over all the rows. */
+static void approach_from(fitting *job, const fit_point *start)
+{
+    if (job->sample.rows > 0) {
+        point_copy(job->f.model, job->approach, start);
+        job->f.starts_near = descend_jointly(&job->sample, job->approach, SAMPLE_STEPS);
+        const bool is_defined = finish_from(job, job->approach);
+        job->f.starts_near = false;
+        if (is_defined && job->converged)
+            return;
+    }
+    finish_from(job, start);
 }
 
 static size_t count_unknown(const emd_model *model, unsigned roles)
@@ -115,26 +156,59 @@ static size_t count_unknown(const emd_model *model, unsigned roles)
     return count;
 }
 
+/* The best constant scale at the point, or NaN. */
+static double guess_scale(objective *f, fit_point *point)
+{
+    f->profiles_scale = true;
+    objective_evaluate(f, point);
+    f->profiles_scale = false;
+    if (!isfinite(point->loss))
+        return NAN;
+    return point->scale > 0 ? point->scale : 0.1; /* at 0 it would have no slope */
+}
+
+static bool is_named_sigma(const emd_parameter *parameter)
+{
+    return strcmp(parameter->name, "sigma") == 0 || strncmp(parameter->name, "sigma[", 6) == 0;
+}
+
+/* Give those of the scale's own parameters that have no start a value: `scale` for sigma, and
+ * `guess` for any other. Returns whether there was another. */
+static bool start_scale(const emd_model *model, double scale, double guess, fit_point *point)
+{
+    bool is_guessed = false;
+    for (size_t j = 0; j < model->parameter_count; j++) {
+        const emd_parameter *parameter = &model->parameters[j];
+        if (has_role(model, j, PREDICTION_ROLES) || !isnan(parameter->start))
+            continue;
+        const bool is_sigma = parameter->role == EMD_SCALE || is_named_sigma(parameter);
+        point->parameters[j] = nearest_in_bounds(parameter, is_sigma ? scale : guess);
+        is_guessed |= !is_sigma;
+    }
+    return is_guessed;
+}
+
 /* The parameters that only the scale has may be in its units, or factors, or exponents. */
 static void climb_from(fitting *job, fit_point *point)
 {
-    const emd_model *model = job->f.model;
-    if (job->scale_is_profiled || !model->law.type->fit_scale ||
-        count_unknown(model, ~PREDICTION_ROLES) == 0) {
-        finish_from(job, point);
+    objective *f = job->sample.rows > 0 ? &job->sample : &job->f;
+    const bool is_profiled = can_profile(&job->f) && !moves_scale_jointly(&job->f);
+    if (is_profiled || !emd_law_has_scale(&f->law) ||
+        count_unknown(f->model, ~PREDICTION_ROLES) == 0) {
+        approach_from(job, point);
         return;
     }
-    job->f.profiles_scale = true;
-    objective_evaluate(&job->f, point);
-    const double guesses[] = {point->scale, 1, 0};
-    for (size_t g = 0; g < COUNT_OF(guesses) && isfinite(point->loss); g++) {
-        for (size_t j = 0; j < model->parameter_count; j++) {
-            const emd_parameter *parameter = &model->parameters[j];
-            if (!has_role(model, j, PREDICTION_ROLES) && isnan(parameter->start))
-                point->parameters[j] =
-                    strcmp(parameter->name, "sigma") == 0 ? point->scale : guesses[g];
+    const double scale = guess_scale(f, point), guesses[] = {scale, 1, 0};
+    for (size_t g = 0; g < COUNT_OF(guesses) && !isnan(scale); g++) {
+        const bool is_guessed = start_scale(f->model, scale, guesses[g], point);
+        if (!can_profile(f)) { /* so that a poor scale does not drag the prediction away */
+            f->profiles_scale = false;
+            objective_vary(f, ~PREDICTION_ROLES);
+            descend(f, point, SAMPLE_STEPS);
         }
-        finish_from(job, point);
+        approach_from(job, point);
+        if (!is_guessed)
+            break;
     }
 }
 
@@ -143,20 +217,30 @@ static void reset_base(fitting *job)
 {
     for (size_t j = 0; j < job->f.model->parameter_count; j++) {
         const emd_parameter *parameter = &job->f.model->parameters[j];
-        const double usual = fmin(fmax(1, parameter->low), parameter->high);
-        job->base->parameters[j] = isnan(parameter->start) ? usual : parameter->start;
+        job->base->parameters[j] =
+            nearest_in_bounds(parameter, isnan(parameter->start) ? 1 : parameter->start);
     }
 }
 
-static int search(fitting *job, bool all, emd_error *err)
+static int search_as(fitting *job, bool all, bool as_positive, emd_error *err)
 {
     reset_base(job);
-    const int count = find_starts(&job->f, job->base, all, job->starts, err);
+    const int count = find_starts(&job->f, job->base, all, as_positive, job->starts, err);
     const double hopeless = job->starts[0].loss + HOPELESS_LOSS;
     for (int i = 0; i < count; i++)
         if (!job->converged || job->starts[i].loss < hopeless)
             climb_from(job, &job->starts[i]);
     return count < 0 ? -1 : 0;
+}
+
+/* A scale in proportion to the prediction needs that above 0, which least squares may not give. */
+static int search(fitting *job, bool all, emd_error *err)
+{
+    if (search_as(job, all, false, err))
+        return -1;
+    if (job->f.law.type->is_additive && scale_follows_prediction(job->f.model))
+        return search_as(job, all, true, err);
+    return 0;
 }
 
 static int explore(fitting *job, emd_error *err)
@@ -173,86 +257,19 @@ static int explore(fitting *job, emd_error *err)
     return search(job, true, err);
 }
 
-static int fail_undetermined(const emd_model *model, size_t parameter, bool has_effect,
-                             emd_error *err)
-{
-    char names[400] = "";
-    for (size_t j = 0; j < model->parameter_count; j++)
-        append_text(names, sizeof names, "%s%s", j ? ", " : "", model->parameters[j].name);
-    return EMD_FAIL(err, EMD_BAD_DATA,
-                    "the data do not determine \"%.100s\": %s; the parameters are %s: is one a "
-                    "misspelt column?",
-                    model->parameters[parameter].name,
-                    has_effect ? "other parameters can stand in for it"
-                               : "near the best fit, it has no effect",
-                    names);
-}
-
-/* The first free parameter whose column of f->triangle adds nothing, or else f->free_count. */
-static size_t first_undetermined(const objective *f)
-{
-    const size_t k = f->free_count;
-    const double least =
-        f->model->predictor->jacobian ? LEAST_INDEPENDENCE : LEAST_INDEPENDENCE_OF_DIFFERENCES;
-    size_t j = 0;
-    while (j < k &&
-           !(fabs(f->triangle[j * (k + 2)]) <= least * triangle_column_norm(k, f->triangle, j)))
-        j++;
-    return j;
-}
-
-/* The standard error of the constant scale of additive noise, of which all rows tell alike. */
-static double scale_error(const objective *f, double scale)
-{
-    const emd_law_rows one_row = {.count = 1, .scale = scale};
-    double for_prediction, for_scale;
-    f->law.type->root_information(&f->law, &one_row, &for_prediction, &for_scale);
-    return 1 / (for_scale * sqrt((double)f->observations));
-}
-
-/* A scale that is fitted along with p parameters of the prediction comes out too small, in least
- * squares by the factor sqrt((n - p) / n). */
-static double widening(const objective *f)
-{
-    if (!f->law.type->is_additive || !emd_model_fits_scale(f->model))
-        return 1;
-    const double n = (double)f->observations;
-    return sqrt(n / (n - (double)count_roles(f->model, PREDICTION_ROLES)));
-}
-
-static int find_errors(fitting *job, emd_fit *fit, emd_error *err)
-{
-    objective *f = &job->f;
-    f->profiles_scale = job->scale_is_profiled && f->law.type->is_additive;
-    objective_vary(f, f->profiles_scale ? PREDICTION_ROLES : ALL_ROLES);
-    objective_linearise(f, job->best, true);
-    const size_t k = f->free_count, undetermined = first_undetermined(f);
-    if (undetermined < k)
-        return fail_undetermined(f->model, f->free[undetermined],
-                                 triangle_column_norm(k, f->triangle, undetermined) > 0, err);
-    for (size_t j = 0; j < k; j++) {
-        fit->errors[f->free[j]] = triangle_error(k, f->triangle, j, f->scratch);
-        if (has_role(f->model, f->free[j], PREDICTION_ROLES))
-            fit->errors[f->free[j]] *= widening(f);
-    }
-    if (f->profiles_scale)
-        fit->errors[job->sigma] = scale_error(f, job->best->scale);
-    return 0;
-}
-
 static int conclude(fitting *job, emd_fit *fit, emd_error *err)
 {
+    objective *f = &job->f;
     if (!isfinite(job->best->loss))
         return EMD_FAIL(err, EMD_BAD_DATA,
-                        "at every starting point tried, some row has no finite prediction or no "
-                        "positive noise scale");
-    if (job->scale_is_profiled) {
-        job->best->parameters[job->sigma] = job->best->scale;
-        fit->exact = job->f.law.type->is_additive && job->best->scale <= 16 * job->f.least_scale;
-    }
-    memcpy(fit->parameters, job->best->parameters, job->f.model->parameter_count * sizeof(double));
+                        "at every starting point tried, some row has no finite prediction%s or no "
+                        "positive noise scale",
+                        f->law.type->is_additive ? "" : " that its law allows,");
+    fit->exact = can_profile(f) && !f->law.type->allows_zero_scale &&
+                 job->best->scale <= 16 * f->least_scale;
+    memcpy(fit->parameters, job->best->parameters, f->model->parameter_count * sizeof(double));
     fit->log_likelihood = -job->best->loss;
-    if (find_errors(job, fit, err))
+    if (check_separation(f, job->best, err) || find_covariance(f, job->best, fit, err))
         return -1;
     return job->converged ? 0
                           : EMD_FAIL(err, EMD_BAD_DATA,
@@ -264,27 +281,71 @@ static int conclude(fitting *job, emd_fit *fit, emd_error *err)
 static int open_fitting(fitting *job, const emd_model *model, selection part, const double *start,
                         emd_error *err)
 {
-    *job = (fitting){.best = points_new(model, 3 + MOST_STARTS, err)};
+    *job = (fitting){.best = points_new(model, 4 + MOST_STARTS, err)};
     if (!job->best)
         return -1;
     job->best->loss = INFINITY;
     job->base = job->best + 1;
     job->current = job->best + 2;
-    job->starts = job->best + 3;
+    job->approach = job->best + 3;
+    job->starts = job->best + 4;
     if (start)
         memcpy(job->base->parameters, start, model->parameter_count * sizeof *start);
-    for (size_t j = 0; j < model->parameter_count; j++)
-        if (model->parameters[j].role == EMD_SCALE && model->law.type->fit_scale) {
-            job->scale_is_profiled = true;
-            job->sigma = j;
-        }
     return objective_open(&job->f, model, part, err);
+}
+
+/* Least squares needs few passes as it is, and a loss that is not smooth takes another course. */
+static int open_sample(fitting *job, emd_error *err)
+{
+    const objective *f = &job->f;
+    if (f->rows < THREADED_ROWS || f->law.type->has_corner ||
+        (f->law.type->is_additive && can_profile(f) && !moves_scale_jointly(f)))
+        return 0;
+    const size_t count = f->rows / SAMPLE_SPACING;
+    if (!(job->sample_rows = allocate(count, sizeof(size_t), err)))
+        return -1;
+    sample_rows(&f->likelihood->part, count, job->sample_rows);
+    const selection part = {f->likelihood->part.table, count, job->sample_rows};
+    if (objective_open(&job->sample, f->model, part, err))
+        return -1;
+    job->sample.precision = SAMPLE_PRECISION;
+    return 0;
 }
 
 static void close_fitting(fitting *job)
 {
     objective_close(&job->f);
+    objective_close(&job->sample);
+    free(job->sample_rows);
     free(job->best);
+}
+
+fitting *fitting_new(const emd_model *model, const emd_table *data, emd_error *err)
+{
+    fitting *job = allocate(1, sizeof *job, err);
+    if (job && open_fitting(job, model, all_rows(data), NULL, err)) {
+        fitting_free(job);
+        return NULL;
+    }
+    return job;
+}
+
+void fitting_free(fitting *job)
+{
+    if (job)
+        close_fitting(job);
+    free(job);
+}
+
+double fit_holding(fitting *job, size_t held, double *parameters, bool *converged)
+{
+    const size_t size = job->f.model->parameter_count * sizeof *parameters;
+    memcpy(job->current->parameters, parameters, size);
+    job->f.held = held;
+    *converged = settle(&job->f, job->current);
+    if (isfinite(job->current->loss))
+        memcpy(parameters, job->current->parameters, size);
+    return job->current->loss;
 }
 
 int refit(const emd_model *model, selection part, double *parameters, bool *determined,
@@ -300,7 +361,7 @@ int refit(const emd_model *model, selection part, double *parameters, bool *dete
     objective_vary(&job.f, PREDICTION_ROLES);
     objective_linearise(&job.f, job.base, true);
     const size_t k = job.f.free_count;
-    *determined = job.f.observations >= k && first_undetermined(&job.f) == k;
+    *determined = job.f.observations >= k && next_undetermined(&job.f, 0) == k;
     if (!*determined)
         goto done;
     finish_from(&job, job.base);
@@ -317,10 +378,11 @@ int emd_model_fit_from(const emd_model *model, const emd_table *data, const doub
                        emd_fit *fit, emd_error *err)
 {
     const size_t p = model->parameter_count;
-    *fit = (emd_fit){allocate(2 * p, sizeof(double), err), .log_likelihood = -INFINITY};
+    *fit = (emd_fit){allocate((2 + p) * p, sizeof(double), err), .log_likelihood = -INFINITY};
     if (!fit->parameters)
         return -1;
     fit->errors = fit->parameters + p;
+    fit->covariance = fit->errors + p;
     fitting job = {0};
     int status = 0;
     if (data->rows == 0 || data->rows * larger(model->output_count, 1) < p)
@@ -328,6 +390,10 @@ int emd_model_fit_from(const emd_model *model, const emd_table *data, const doub
             EMD_FAIL(err, EMD_BAD_DATA, "%zu rows are too few for %zu parameters", data->rows, p);
     if (status == 0)
         status = open_fitting(&job, model, all_rows(data), start, err);
+    if (status == 0)
+        status = likelihood_check(job.f.likelihood, err);
+    if (status == 0 && !start)
+        status = open_sample(&job, err);
     if (status == 0 && start)
         finish_from(&job, job.base);
     else if (status == 0)
@@ -346,5 +412,5 @@ int emd_model_fit(const emd_model *model, const emd_table *data, emd_fit *fit, e
 void emd_fit_free(emd_fit *fit)
 {
     free(fit->parameters);
-    fit->parameters = fit->errors = NULL;
+    fit->parameters = fit->errors = fit->covariance = NULL;
 }

@@ -46,8 +46,9 @@ static int take_columns(emd_likelihood *l, size_t outputs, emd_error *err)
     const size_t n = l->part.count;
     const size_t copied_inputs = l->part.rows ? model->input_count : 0;
     const size_t copied_outputs = l->part.rows || outputs > 1 ? outputs : 0;
+    const size_t copied_flags = model->censored ? copied_outputs : 0;
     l->inputs = allocate(model->input_count, sizeof *l->inputs, err);
-    l->copies = allocate((copied_inputs + copied_outputs) * n, sizeof(double), err);
+    l->copies = allocate((copied_inputs + copied_outputs + copied_flags) * n, sizeof(double), err);
     if (!l->inputs || !l->copies)
         return -1;
     for (size_t c = 0; c < model->input_count; c++) {
@@ -60,6 +61,11 @@ static int take_columns(emd_likelihood *l, size_t outputs, emd_error *err)
         double *copy = copied_outputs ? l->copies + (copied_inputs + c) * n : NULL;
         l->observed = take_column(l, model->outputs[c], copy, err);
         if (!l->observed)
+            return -1;
+        if (!model->censored)
+            continue;
+        l->censored = take_column(l, model->censored, copy ? copy + outputs * n : NULL, err);
+        if (!l->censored)
             return -1;
     }
     return 0;
@@ -107,7 +113,12 @@ emd_likelihood *likelihood_open(const emd_model *model, selection part, likeliho
 emd_likelihood *emd_likelihood_new(const emd_model *model, const emd_table *data, size_t threads,
                                    emd_error *err)
 {
-    return likelihood_open(model, all_rows(data), FOR_LOSSES, threads, err);
+    emd_likelihood *l = likelihood_open(model, all_rows(data), FOR_LOSSES, threads, err);
+    if (l && likelihood_check(l, err)) {
+        emd_likelihood_free(l);
+        return NULL;
+    }
+    return l;
 }
 
 void emd_likelihood_free(emd_likelihood *likelihood)
@@ -163,9 +174,10 @@ INLINE emd_block block_of(const emd_block *run, size_t output, size_t first)
 /* Add what a predictor leaves out. */
 INLINE void add_observations(const emd_likelihood *l, const emd_block *block, emd_law_rows *rows)
 {
+    const size_t at = block->output * l->part.count + block->first;
     rows->count = block->count;
-    rows->observed =
-        l->observed ? l->observed + block->output * l->part.count + block->first : NULL;
+    rows->observed = l->observed ? l->observed + at : NULL;
+    rows->censored = l->censored ? l->censored + at : NULL;
 }
 
 emd_law_rows likelihood_predict(const emd_likelihood *l, const emd_block *run, size_t output,
@@ -175,6 +187,40 @@ emd_law_rows likelihood_predict(const emd_likelihood *l, const emd_block *run, s
     emd_law_rows rows = l->model->predictor->predict(l->workspace, &block);
     add_observations(l, &block, &rows);
     return rows;
+}
+
+/* The number of trials comes from the predictor, but from none of its parameters. */
+static int check_block(const emd_likelihood *l, const emd_block *run, size_t output, size_t first,
+                       emd_error *err)
+{
+    const emd_law *law = &l->model->law;
+    const emd_block block = block_of(run, output, first);
+    emd_law_rows rows = {0};
+    if (law->type->has_trials)
+        rows = l->model->predictor->predict(l->workspace, &block);
+    add_observations(l, &block, &rows);
+    size_t row;
+    if (emd_law_check_observations(law, &rows, &row, err) == 0)
+        return 0;
+    return EMD_FAIL_IN(err, "line %zu: column \"%.100s\"",
+                       emd_table_line(l->part.table, table_row(&l->part, first + row)),
+                       l->model->outputs[output]);
+}
+
+int likelihood_check(const emd_likelihood *l, emd_error *err)
+{
+    if (l->model->law.type->observations == EMD_ANY_NUMBER)
+        return 0;
+    double *zeros = allocate(l->model->parameter_count, sizeof *zeros, err);
+    if (!zeros)
+        return -1;
+    const emd_block run = likelihood_begin(l, 0, zeros, false, 0, l->part.count);
+    int status = 0;
+    for (size_t first = 0; status == 0 && first < run.count; first += BLOCK_ROWS)
+        for (size_t output = 0; status == 0 && output < l->model->output_count; output++)
+            status = check_block(l, &run, output, first, err);
+    free(zeros);
+    return status;
 }
 
 /* Copy the predictions, and unless `scales` is NULL a scale for each row. */

@@ -32,6 +32,7 @@ struct emd_likelihood {
     size_t threads;
     const double **inputs;  /* the selected rows of each */
     const double *observed; /* likewise, for one output after another */
+    const double *censored; /* likewise, or NULL */
     double *copies;         /* of those that the table does not hold in that form */
     emd_predictor_setup setup;
     void *workspace;
@@ -46,6 +47,9 @@ typedef enum { FOR_PREDICTIONS, FOR_LOSSES, FOR_SLOPES } likelihood_use;
 /* Returns a likelihood for emd_likelihood_free(), or NULL. */
 emd_likelihood *likelihood_open(const emd_model *model, selection part, likelihood_use use,
                                 size_t threads, emd_error *err) EMD_MUST_USE;
+
+/* Refuse an observation that the law cannot have, naming its line. */
+int likelihood_check(const emd_likelihood *l, emd_error *err) EMD_MUST_USE;
 
 /* How many threads a pass over so many rows should have. */
 size_t threads_for_rows(size_t rows);

@@ -3,12 +3,21 @@
 #include "core/memory.h"
 #include "core/statistics.h"
 #include "core/vector.h"
+#include "model/normal.h"
 #include "model/triangle.h"
 
 #include <float.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The normal equations are tried from this many rows or free parameters on. They lose about as many
+ * digits as the least share has, which a step can bear better than a standard error. */
+enum { NORMAL_ROWS = 5000, NORMAL_PARAMETERS = 16 };
+#define LEAST_SHARE_FOR_STEPS 1e-11
+#define LEAST_SHARE_FOR_ERRORS 1e-8
+
+enum { CACHE_LINE = 64 }; /* bytes, which keep the threads' sums apart */
 
 fit_point *points_new(const emd_model *model, size_t count, emd_error *err)
 {
@@ -34,6 +43,14 @@ size_t count_roles(const emd_model *model, unsigned roles)
     return count;
 }
 
+bool scale_follows_prediction(const emd_model *model)
+{
+    for (size_t j = 0; j < model->parameter_count; j++)
+        if (model->parameters[j].also_moves_scale)
+            return true;
+    return false;
+}
+
 static size_t chunk_count(const objective *f)
 {
     return (f->rows + CHUNK_ROWS - 1) / CHUNK_ROWS;
@@ -47,16 +64,25 @@ int objective_open(objective *f, const emd_model *model, selection part, emd_err
                      .likelihood = likelihood_open(model, part, FOR_SLOPES, threads, err),
                      .rows = part.count,
                      .observations = part.count * model->output_count,
-                     .law = model->law};
+                     .law = model->law,
+                     .held = SIZE_MAX,
+                     .precision = part.count < THREADED_ROWS ? 1e-9 : 1e-5,
+                     .sigma = SIZE_MAX};
+    for (size_t j = 0; j < model->parameter_count; j++)
+        if (model->parameters[j].role == EMD_SCALE && emd_law_has_scale(&f->law))
+            f->sigma = j;
+
     if (!f->likelihood)
         return -1;
     /* Only additive noise has its scale in the units of the observations. */
     const double unit = f->law.type->is_additive
                             ? largest_deviation(f->observations, f->likelihood->observed, 0)
                             : 1;
-    f->least_scale = fmax(DBL_EPSILON * unit, 1e-140);
+    f->least_scale = f->law.type->allows_zero_scale ? 0 : fmax(DBL_EPSILON * unit, 1e-140);
     if (!(f->triangle = allocate(3, square, err)) ||
-        !(f->chunks = allocate(chunk_count(f), square, err)) ||
+        !(f->chunks = allocate(chunk_count(f), sizeof(double), err)) ||
+        !(f->squares = allocate(threads, square + CACHE_LINE, err)) ||
+        !(f->observing = allocate(model->censored ? 3 : 0, square, err)) ||
         !(f->blocks = allocate(threads * width, BLOCK_ROWS * sizeof(double), err)) ||
         !(f->predictions = allocate(f->observations, sizeof(double), err)) ||
         !(f->free = allocate(2 * width, sizeof(size_t), err)) ||
@@ -73,7 +99,7 @@ void objective_close(objective *f)
 {
     emd_likelihood_free(f->likelihood);
     void *const owned[] = {f->triangle, f->chunks, f->blocks,     f->free,
-                           f->step,     f->trial,  f->predictions};
+                           f->step,     f->trial,  f->predictions, f->squares, f->observing};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
 }
@@ -82,7 +108,7 @@ void objective_close(objective *f)
 static void list_free(objective *f)
 {
     f->free_count = 0;
-    f->moves_scale = false;
+    f->moves_scale = f->is_ill_conditioned = false;
     for (size_t j = 0; j < f->model->parameter_count; j++) {
         if (f->places[j] == SIZE_MAX)
             continue;
@@ -96,7 +122,7 @@ static void list_free(objective *f)
 void objective_vary(objective *f, unsigned roles)
 {
     for (size_t j = 0; j < f->model->parameter_count; j++)
-        f->places[j] = has_role(f->model, j, roles) ? 0 : SIZE_MAX;
+        f->places[j] = has_role(f->model, j, roles) && j != f->held ? 0 : SIZE_MAX;
     list_free(f);
 }
 
@@ -132,12 +158,15 @@ static void profile_scale(objective *f, fit_point *point)
 #pragma omp parallel for schedule(dynamic) num_threads((int)f->likelihood->threads)
     for (size_t c = 0; c < chunks; c++)
         predict_chunk(f, point, c);
-    emd_law_rows rows = {f->observations, f->likelihood->observed, f->predictions, .scale = 1};
+    emd_law_rows rows = {f->observations, f->likelihood->observed, f->predictions, .scale = 1, .censored = f->likelihood->censored};
     emd_error ignored; /* an undefined prediction shows in the loss */
     double scale;
     if (f->law.type->fit_scale(&f->law, &rows, &scale, &ignored))
         scale = 0;
-    rows.scale = point->scale = fmax(scale, f->least_scale);
+    scale = fmax(scale, f->least_scale);
+    if (f->sigma != SIZE_MAX)
+        scale = nearest_in_bounds(&f->model->parameters[f->sigma], scale);
+    rows.scale = point->scale = scale;
 #pragma omp parallel for schedule(dynamic) num_threads((int)f->likelihood->threads)
     for (size_t c = 0; c < chunks; c++) {
         const emd_law_rows part =
@@ -168,25 +197,61 @@ void objective_evaluate(objective *f, fit_point *point)
         point->loss = loss;
 }
 
-/* Each row gives two equations, one for the prediction and one for the scale:
- * weight * (slope . step) = score / weight, where the weight is the root of a curvature. */
-typedef struct {
-    double weight[BLOCK_ROWS], score[BLOCK_ROWS];
-} equation_terms;
-
-static void find_terms(const objective *f, const emd_law_rows *rows, bool expected,
-                       equation_terms *of_prediction, equation_terms *of_scale)
-{
-    const emd_law_type *type = f->law.type;
-    emd_law_derivatives *weights = expected ? type->root_information : type->root_curvature;
-    weights(&f->law, rows, of_prediction->weight, of_scale->weight);
-    type->score(&f->law, rows, of_prediction->score, of_scale->score);
-}
-
 /* A slope of 0 times infinity, as that of x^b at x = 0, is taken as 0. */
 INLINE double finite_or_zero(double x)
 {
     return fabs(x) <= DBL_MAX ? x : 0;
+}
+
+VECTORISED static void divide_scores(size_t n, equation_terms *terms)
+{
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        terms->target[i] = finite_or_zero(terms->target[i] / terms->weight[i]);
+}
+
+/* Cholesky's factors of each row's curvature, from the correlations in first->cross. */
+VECTORISED static void share_scale_weight(size_t n, equation_terms *first, equation_terms *second)
+{
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) {
+        const double correlation = first->cross[i];
+        first->cross[i] = correlation * second->weight[i];
+        second->weight[i] *= sqrt(1 - correlation * correlation);
+        second->target[i] -= first->cross[i] * first->target[i];
+    }
+}
+
+static void silence_certain_rows(const emd_law *law, const emd_law_rows *rows,
+                                 equation_terms *first, equation_terms *second)
+{
+    double losses[BLOCK_ROWS];
+    law->type->losses(law, rows, losses);
+    for (size_t i = 0; i < rows->count; i++)
+        if (is_certain(law, rows, i, losses[i]))
+            first->weight[i] = second->weight[i] = 0;
+}
+
+/* The second equation is only complete `with_scale`. A censored row has no expected information. */
+static void find_terms(const objective *f, const emd_law_rows *rows, bool expected, bool with_scale,
+                       equation_terms *first, equation_terms *second)
+{
+    const emd_law *law = &f->law;
+    if (expected && !rows->censored)
+        law->type->root_information(law, rows, first->weight, second->weight);
+    else
+        law->type->root_curvature(law, rows, first->weight, second->weight);
+    law->type->score(law, rows, first->target, second->target);
+    if (f->ignores_certain)
+        silence_certain_rows(law, rows, first, second);
+    divide_scores(rows->count, first);
+    first->has_cross = with_scale && law->type->score_correlation && !rows->censored;
+    if (first->has_cross) {
+        law->type->score_correlation(law, rows, first->cross);
+        share_scale_weight(rows->count, first, second);
+    }
+    if (with_scale)
+        divide_scores(rows->count, second);
 }
 
 static void clear_columns(size_t first, size_t stop, size_t rows, double *columns)
@@ -195,22 +260,34 @@ static void clear_columns(size_t first, size_t stop, size_t rows, double *column
         memset(columns + j * BLOCK_ROWS, 0, rows * sizeof *columns);
 }
 
-/* Write the columns of A and b to `out`, from the slopes of the scale or of the prediction. A
+INLINE void add_slopes(const objective *f, const emd_slopes *column, size_t n,
+                       const double *weights, const double *slopes, double *out)
+{
+    const size_t *places = f->places + column->parameter;
+    for (size_t i = 0; i < n; i++) {
+        const size_t place = places[column->levels ? column->levels[i] : 0];
+        if (place < f->free_count)
+            out[place * BLOCK_ROWS + i] += finite_or_zero(weights[i] * slopes[i]);
+    }
+}
+
+/* Write the columns of A and b to `out`, for the rows' first equations or else their second. A
  * factor's column is spread over those of its levels here, so A is always dense. */
 VECTORISED static void form_equations(const objective *f, const linear_block *block, bool of_scale,
                                       const equation_terms *terms, double *out)
 {
     const size_t k = f->free_count, n = block->rows.count;
+    const emd_slopes *end = block->columns + block->column_count;
     size_t written = 0; /* so many of the first columns have values */
-    for (const emd_slopes *c = block->columns; c < block->columns + block->column_count; c++) {
+    for (const emd_slopes *c = block->columns; c < end; c++) {
         const double *slopes = of_scale ? c->of_scale : c->of_prediction;
-        const size_t *places = f->places + c->parameter;
-        if (!slopes || (!c->levels && *places >= k))
+        const size_t place = f->places[c->parameter];
+        if (!slopes || (!c->levels && place >= k))
             continue;
-        if (!c->levels && *places >= written) { /* the usual case: in order, and once each */
-            clear_columns(written, *places, n, out);
-            written = *places + 1;
-            double *column = out + *places * BLOCK_ROWS;
+        if (!c->levels && place >= written) { /* the usual case: in order, and once each */
+            clear_columns(written, place, n, out);
+            written = place + 1;
+            double *column = out + place * BLOCK_ROWS;
 #pragma omp simd
             for (size_t i = 0; i < n; i++)
                 column[i] = finite_or_zero(terms->weight[i] * slopes[i]);
@@ -218,16 +295,13 @@ VECTORISED static void form_equations(const objective *f, const linear_block *bl
         }
         clear_columns(written, k, n, out);
         written = k;
-        for (size_t i = 0; i < n; i++) {
-            const size_t place = places[c->levels ? c->levels[i] : 0];
-            if (place < k)
-                out[place * BLOCK_ROWS + i] += finite_or_zero(terms->weight[i] * slopes[i]);
-        }
+        add_slopes(f, c, n, terms->weight, slopes, out);
     }
     clear_columns(written, k, n, out);
-#pragma omp simd
-    for (size_t i = 0; i < n; i++)
-        out[k * BLOCK_ROWS + i] = terms->score[i] / terms->weight[i];
+    for (const emd_slopes *c = block->columns; !of_scale && terms->has_cross && c < end; c++)
+        if (c->of_scale)
+            add_slopes(f, c, n, terms->cross, c->of_scale, out);
+    memcpy(out + k * BLOCK_ROWS, terms->target, n * sizeof *out);
 }
 
 size_t objective_equations(const objective *f, const emd_block *run, size_t output, size_t first,
@@ -235,7 +309,7 @@ size_t objective_equations(const objective *f, const emd_block *run, size_t outp
 {
     const linear_block block = likelihood_linearise(f->likelihood, run, output, first);
     equation_terms of_prediction, of_scale;
-    find_terms(f, &block.rows, true, &of_prediction, &of_scale);
+    find_terms(f, &block.rows, true, rows->of_scale != NULL, &of_prediction, &of_scale);
     rows->predictions = block.rows.predicted;
     memcpy(rows->weights, of_prediction.weight, block.rows.count * sizeof(double));
     form_equations(f, &block, false, &of_prediction, rows->of_prediction);
@@ -244,37 +318,77 @@ size_t objective_equations(const objective *f, const emd_block *run, size_t outp
     return block.rows.count;
 }
 
-static void linearise_chunk(const objective *f, const fit_point *point, bool expected, size_t chunk,
-                            double *triangle)
+typedef struct {
+    const fit_point *point;
+    bool expected;
+    bool normal; /* the sums are those of the normal equations, and not a triangle */
+} linearising;
+
+static void add_block(const objective *f, const linearising *job, linear_block *block,
+                      double *equations, double *sums)
 {
-    const emd_block run = begin_chunk(f, point, true, chunk);
+    if (f->profiles_scale) {
+        block->rows.scales = NULL;
+        block->rows.scale = job->point->scale;
+    }
+    const bool with_scale = f->moves_scale && !f->profiles_scale;
+    equation_terms of_prediction, of_scale;
+    find_terms(f, &block->rows, job->expected, with_scale, &of_prediction, &of_scale);
+    if (job->normal) {
+        normal_add_rows(f, block, &of_prediction, with_scale ? &of_scale : NULL, sums);
+        return;
+    }
+    form_equations(f, block, false, &of_prediction, equations);
+    triangle_add_rows(f->free_count, sums, block->rows.count, equations, BLOCK_ROWS);
+    if (with_scale) {
+        form_equations(f, block, true, &of_scale, equations);
+        triangle_add_rows(f->free_count, sums, block->rows.count, equations, BLOCK_ROWS);
+    }
+}
+
+static void add_chunk(const objective *f, const linearising *job, size_t chunk, double *sums)
+{
+    const emd_block run = begin_chunk(f, job->point, true, chunk);
     double *equations = f->blocks + run.thread * (f->model->parameter_count + 1) * BLOCK_ROWS;
     for (size_t first = run.first; first < run.first + run.count; first += BLOCK_ROWS)
         for (size_t output = 0; output < f->model->output_count; output++) {
             linear_block block = likelihood_linearise(f->likelihood, &run, output, first);
-            if (f->profiles_scale) {
-                block.rows.scales = NULL;
-                block.rows.scale = point->scale;
-            }
-            equation_terms of_prediction, of_scale;
-            find_terms(f, &block.rows, expected, &of_prediction, &of_scale);
-            form_equations(f, &block, false, &of_prediction, equations);
-            triangle_add_rows(f->free_count, triangle, block.rows.count, equations, BLOCK_ROWS);
-            if (f->moves_scale && !f->profiles_scale) {
-                form_equations(f, &block, true, &of_scale, equations);
-                triangle_add_rows(f->free_count, triangle, block.rows.count, equations, BLOCK_ROWS);
-            }
+            add_block(f, job, &block, equations, sums);
         }
+}
+
+/* Join the chunks in order, so that the threads leave no trace in the result. */
+static void add_chunks(objective *f, const linearising *job, double *total)
+{
+    const size_t width = (job->normal ? f->model->parameter_count : f->free_count) + 1;
+    const size_t size = width * width, chunks = chunk_count(f);
+#pragma omp parallel for ordered schedule(dynamic) num_threads((int)f->likelihood->threads)
+    for (size_t c = 0; c < chunks; c++) {
+        double *sums =
+            f->squares + (size_t)omp_get_thread_num() * (size + CACHE_LINE / sizeof(double));
+        memset(sums, 0, size * sizeof *sums);
+        add_chunk(f, job, c, sums);
+#pragma omp ordered
+        if (c == 0) {
+            memcpy(total, sums, size * sizeof *sums);
+        } else if (job->normal) {
+            for (size_t i = 0; i < size; i++)
+                total[i] += sums[i];
+        } else {
+            triangle_merge(f->free_count, total, sums, f->scratch);
+        }
+    }
 }
 
 void objective_linearise(objective *f, const fit_point *point, bool expected)
 {
-    const size_t chunks = chunk_count(f), k = f->free_count, size = (k + 1) * (k + 1);
-    memset(f->chunks, 0, chunks * size * sizeof(double));
-#pragma omp parallel for schedule(dynamic) num_threads((int)f->likelihood->threads)
-    for (size_t c = 0; c < chunks; c++)
-        linearise_chunk(f, point, expected, c, f->chunks + c * size);
-    memcpy(f->triangle, f->chunks, size * sizeof(double));
-    for (size_t c = 1; c < chunks; c++)
-        triangle_merge(k, f->triangle, f->chunks + c * size, f->scratch);
+    const bool is_large = f->rows >= NORMAL_ROWS || f->free_count >= NORMAL_PARAMETERS;
+    if (is_large && !f->is_ill_conditioned) {
+        add_chunks(f, &(linearising){point, expected, .normal = true}, f->scratch);
+        if (normal_factorise(f, f->scratch,
+                             expected ? LEAST_SHARE_FOR_ERRORS : LEAST_SHARE_FOR_STEPS))
+            return;
+        f->is_ill_conditioned = true;
+    }
+    add_chunks(f, &(linearising){point, expected, .normal = false}, f->triangle);
 }

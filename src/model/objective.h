@@ -26,6 +26,13 @@ static inline bool has_role(const emd_model *model, size_t parameter, unsigned r
 
 size_t count_roles(const emd_model *model, unsigned roles);
 
+bool scale_follows_prediction(const emd_model *model);
+
+static inline double nearest_in_bounds(const emd_parameter *parameter, double value)
+{
+    return value < parameter->low ? parameter->low : value > parameter->high ? parameter->high : value;
+}
+
 typedef struct {
     const emd_model *model;
     emd_likelihood *likelihood;
@@ -36,6 +43,13 @@ typedef struct {
      * and needs a law that has one. */
     emd_law law;
     bool profiles_scale;
+    size_t held;          /* a parameter that objective_vary() never frees, or SIZE_MAX */
+    bool ignores_certain; /* objective_linearise() leaves out the rows that is_certain() */
+    double precision;     /* descend() may stop so many standard errors from the minimum */
+    bool starts_near;     /* and may begin with a full step */
+
+    size_t sigma;          /* the parameter that is every row's scale, or SIZE_MAX */
+    bool is_ill_conditioned; /* the normal equations have failed for these free parameters */
 
     size_t free_count, *free; /* the parameters that may move */
     size_t *places;           /* each parameter's place in that list, or SIZE_MAX */
@@ -44,7 +58,9 @@ typedef struct {
     double *triangle;     /* the result of objective_linearise() */
     double *scratch;      /* room for two more triangles */
     double *predictions;  /* for each observation, while the scale is profiled */
-    double *chunks;       /* a triangle for each chunk of rows */
+    double *chunks;       /* a number for each chunk of rows */
+    double *squares;      /* a triangle for each thread */
+    double *observing;    /* under censoring, room for objective_observe() */
     double *blocks;       /* a block of equations for each thread */
     double *step, *units; /* for descend(): a value for each free parameter */
     fit_point *trial;     /* likewise */
@@ -68,6 +84,23 @@ void objective_evaluate(objective *f, fit_point *point);
  * about (|A x - b|^2 - |b|^2) / 2. The gradient is exact. With `expected`, A'A is the Fisher
  * information; otherwise it is the curvature that makes the best steps. */
 void objective_linearise(objective *f, const fit_point *point, bool expected);
+
+/* After that, under censoring and with no profile, make A'A the observed information: the second
+ * derivatives of the loss. Returns false, changing nothing, unless it is positive definite. */
+bool objective_observe(objective *f, const fit_point *point);
+
+/* Has row i, which has this loss, a probability as good as 1? */
+static inline bool is_certain(const emd_law *law, const emd_law_rows *rows, size_t i, double loss)
+{
+    return fabs(loss) < 1e-6 && (emd_law_is_discrete(law) || (rows->censored && rows->censored[i] != 0));
+}
+
+/* Each row gives two equations for the changes in its prediction and its scale, whose squares add
+ * up to its curvature: weight * prediction + cross * scale = target, and weight * scale = target. */
+typedef struct {
+    double weight[BLOCK_ROWS], cross[BLOCK_ROWS], target[BLOCK_ROWS];
+    bool has_cross;
+} equation_terms;
 
 /* What a block of rows adds to A and b, with the expected information. */
 typedef struct {
@@ -94,10 +127,14 @@ bool descend(objective *f, fit_point *point, int most_steps);
 
 enum { MOST_STARTS = 12 };
 
+/* So many of the rows, spread evenly and always the same. */
+void sample_rows(const selection *all, size_t count, size_t *rows);
+
 /* Search for points from which to descend, best first. Those of the prediction's parameters that
  * have no start are varied, or else `all` of them, and the rest keep their values in `base`.
+ * With `as_positive`, additive noise is searched as if its predictions had to be above 0.
  * `starts` has room for MOST_STARTS. Returns how many there are, or -1. */
-int find_starts(const objective *f, const fit_point *base, bool all, fit_point *starts,
+int find_starts(const objective *f, const fit_point *base, bool all, bool as_positive, fit_point *starts,
                 emd_error *err) EMD_MUST_USE;
 
 #endif

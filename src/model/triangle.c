@@ -80,13 +80,28 @@ double triangle_gain(size_t k, const double *r, const double *x)
     return gain;
 }
 
-/* That is the length of row j of the inverse of R: the x for which R'x is unit vector j. */
-double triangle_error(size_t k, const double *r, size_t j, double *scratch)
+void triangle_drop_column(size_t k, double *r, size_t j, double *scratch)
 {
-    const gsl_matrix_const_view corner =
-        gsl_matrix_const_view_array_with_tda(r + j * (k + 2), k - j, k - j, k + 1);
-    gsl_vector_view x = gsl_vector_view_array(scratch, k - j);
-    gsl_vector_set_basis(&x.vector, 0);
-    gsl_blas_dtrsv(CblasUpper, CblasTrans, CblasNonUnit, &corner.matrix, &x.vector);
-    return sqrt(dot_product(k - j, scratch, scratch));
+    const size_t size = (k + 1) * (k + 1);
+    memcpy(scratch, r, size * sizeof *r);
+    for (size_t i = 0; i <= j; i++)
+        scratch[i * (k + 1) + j] = 0;
+    memset(r, 0, size * sizeof *r);
+    triangle_merge(k, r, scratch, scratch + size);
+}
+
+void triangle_gradient(size_t k, const double *r, double *gradient)
+{
+    memset(gradient, 0, k * sizeof *gradient);
+    for (size_t i = 0; i < k; i++)
+        for (size_t j = i; j < k; j++)
+            gradient[j] += r[i * (k + 1) + j] * r[i * (k + 1) + k];
+}
+
+void triangle_divide(size_t k, const double *r, bool transposed, double *x)
+{
+    const gsl_matrix_const_view matrix = gsl_matrix_const_view_array_with_tda(r, k, k, k + 1);
+    gsl_vector_view vector = gsl_vector_view_array(x, k);
+    gsl_blas_dtrsv(CblasUpper, transposed ? CblasTrans : CblasNoTrans, CblasNonUnit, &matrix.matrix,
+                   &vector.vector);
 }

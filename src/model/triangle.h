@@ -5,6 +5,7 @@
 #ifndef MODEL_TRIANGLE_H
 #define MODEL_TRIANGLE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Add `count` rows of [A b], whose columns are `stride` apart. They are overwritten. */
@@ -24,7 +25,13 @@ void triangle_solve(size_t k, const double *r, double damping, const double *uni
 /* |b|^2 - |A x - b|^2, or for a NULL x its largest value. */
 double triangle_gain(size_t k, const double *r, const double *x);
 
-/* The square root of element (j, j) of the inverse of A'A. `scratch` has room for k values. */
-double triangle_error(size_t k, const double *r, size_t j, double *scratch);
+/* Set column j of A to 0, so that unknown j gets 0. `scratch` has room for two triangles. */
+void triangle_drop_column(size_t k, double *r, size_t j, double *scratch);
+
+/* A'b, the direction in which |A x - b| falls fastest. */
+void triangle_gradient(size_t k, const double *r, double *gradient);
+
+/* Replace x by R^-1 x, or by R'^-1 x. */
+void triangle_divide(size_t k, const double *r, bool transposed, double *x);
 
 #endif
