@@ -12,7 +12,8 @@ typedef struct {
     /* Standard errors from the expected information, or the observed one under censoring. Where
      * uncensored additive noise has a fitted constant scale, or a fitted multiple of weights, those
      * of the prediction's p parameters are widened by sqrt(n / (n - p)), as is usual in least
-     * squares. A parameter that ends on a bound has NaN, and counts as fixed for the others. */
+     * squares. A parameter that ends on a bound has NaN, and counts as fixed for the others. Under
+     * the uniform law all are NaN. */
     double *errors;
     double *covariance; /* a row for each parameter, to match; 0 for one on a bound */
     double log_likelihood; /* -infinity if no point was found where the model is defined */

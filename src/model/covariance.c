@@ -5,6 +5,7 @@
 #include "model/dot.h"
 #include "model/triangle.h"
 
+#include <emd/censoring.h>
 #include <string.h>
 
 /* A column of the Jacobian this close to the span of the others determines nothing. Finite
@@ -43,7 +44,7 @@ static bool has_certain_rows(const objective *f, const fit_point *point)
         for (size_t output = 0; output < f->model->output_count; output++) {
             const emd_law_rows rows = likelihood_predict(f->likelihood, &run, output, first);
             double losses[BLOCK_ROWS];
-            f->law.type->losses(&f->law, &rows, losses);
+            emd_censored_losses(&f->law, &rows, losses);
             for (size_t i = 0; i < rows.count; i++)
                 if (is_certain(&f->law, &rows, i, losses[i]))
                     return true;
@@ -146,12 +147,21 @@ static void invert_information(const objective *f, double *covariance)
 int find_covariance(objective *f, const fit_point *best, emd_fit *fit, emd_error *err)
 {
     const size_t p = f->model->parameter_count;
+    const bool has_errors = !f->law.type->has_edges;
+    if (!has_errors) /* least squares still shows what the data determine */
+        f->law = (emd_law){.type = &emd_gaussian_law};
     f->profiles_scale = f->sigma != SIZE_MAX && f->law.type->is_additive && !f->model->censored;
     vary_inner(f, best, f->profiles_scale ? PREDICTION_ROLES : ALL_ROLES);
     objective_linearise(f, best, true);
     const size_t undetermined = next_undetermined(f, 0);
     if (undetermined < f->free_count)
         return fail_undetermined(f, undetermined, err);
+    if (!has_errors) {
+        f->law = f->model->law;
+        for (size_t i = 0; i < p * p; i++)
+            fit->covariance[i] = fit->errors[i % p] = NAN;
+        return 0;
+    }
     objective_observe(f, best);
     invert_information(f, fit->covariance);
     for (size_t j = 0; j < p; j++)

@@ -148,7 +148,7 @@ bool descend(objective *f, fit_point *point, int most_steps)
     objective_evaluate(f, point);
     if (!isfinite(point->loss))
         return false;
-    bool linear = f->profiles_scale && f->law.type->is_least_squares;
+    bool linear = f->profiles_scale && f->law.type->is_least_squares && !f->likelihood->censored;
     for (size_t j = 0; j < f->free_count; j++) {
         linear = linear && f->model->parameters[f->free[j]].role == EMD_LINEAR;
         f->units[j] = 0;

@@ -95,7 +95,7 @@ static bool can_profile(const objective *f)
 static bool moves_scale_jointly(const objective *f)
 {
     const emd_law_type *type = f->law.type;
-    return can_profile(f) && !type->has_corner &&
+    return can_profile(f) && is_smooth(&f->law) &&
            (!type->is_additive || f->model->censored ||
             (type->scale_is_slow && f->rows >= THREADED_ROWS));
 }
@@ -298,7 +298,7 @@ static int open_fitting(fitting *job, const emd_model *model, selection part, co
 static int open_sample(fitting *job, emd_error *err)
 {
     const objective *f = &job->f;
-    if (f->rows < THREADED_ROWS || f->law.type->has_corner ||
+    if (f->rows < THREADED_ROWS || !is_smooth(&f->law) ||
         (f->law.type->is_additive && can_profile(f) && !moves_scale_jointly(f)))
         return 0;
     const size_t count = f->rows / SAMPLE_SPACING;

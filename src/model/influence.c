@@ -84,14 +84,6 @@ static double measure_noise(const influence *in)
     return sum > 0 ? sqrt(sum / (double)in->f.observations) : 1;
 }
 
-static bool scale_follows_prediction(const emd_model *model)
-{
-    for (size_t j = 0; j < model->parameter_count; j++)
-        if (model->parameters[j].also_moves_scale)
-            return true;
-    return false;
-}
-
 /* Is the prediction linear in its parameters, under Gaussian noise of known relative size? */
 static bool is_linear_least_squares(const emd_model *model)
 {

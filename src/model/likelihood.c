@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/vector.h"
 
+#include <emd/censoring.h>
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -349,7 +350,7 @@ void emd_likelihood_rows(const emd_likelihood *likelihood, size_t thread, const 
         for (size_t output = 0; output < model->output_count; output++) {
             const emd_law_rows rows = likelihood_predict(likelihood, &run, output, first + done);
             double losses[BLOCK_ROWS];
-            model->law.type->losses(&model->law, &rows, losses);
+            emd_censored_losses(&model->law, &rows, losses);
             subtract_losses(rows.count, losses, output > 0 ? values + done : zeros, values + done);
         }
 }
@@ -363,7 +364,7 @@ double likelihood_loss(const emd_likelihood *l, const emd_law *law, const emd_bl
             const emd_block block = block_of(run, output, first);
             emd_law_rows rows = l->model->predictor->predict(l->workspace, &block);
             add_observations(l, &block, &rows);
-            loss += law->type->total_loss(law, &rows);
+            loss += emd_censored_total_loss(law, &rows);
         }
     return loss;
 }

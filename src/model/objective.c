@@ -6,6 +6,7 @@
 #include "model/normal.h"
 #include "model/triangle.h"
 
+#include <emd/censoring.h>
 #include <float.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -161,7 +162,7 @@ static void profile_scale(objective *f, fit_point *point)
     emd_law_rows rows = {f->observations, f->likelihood->observed, f->predictions, .scale = 1, .censored = f->likelihood->censored};
     emd_error ignored; /* an undefined prediction shows in the loss */
     double scale;
-    if (f->law.type->fit_scale(&f->law, &rows, &scale, &ignored))
+    if (emd_censored_fit_scale(&f->law, &rows, &scale, &ignored))
         scale = 0;
     scale = fmax(scale, f->least_scale);
     if (f->sigma != SIZE_MAX)
@@ -171,7 +172,7 @@ static void profile_scale(objective *f, fit_point *point)
     for (size_t c = 0; c < chunks; c++) {
         const emd_law_rows part =
             emd_law_rows_part(&rows, c * size, smaller(size, rows.count - c * size));
-        f->chunks[c] = f->law.type->total_loss(&f->law, &part);
+        f->chunks[c] = emd_censored_total_loss(&f->law, &part);
     }
 }
 
@@ -226,7 +227,7 @@ static void silence_certain_rows(const emd_law *law, const emd_law_rows *rows,
                                  equation_terms *first, equation_terms *second)
 {
     double losses[BLOCK_ROWS];
-    law->type->losses(law, rows, losses);
+    emd_censored_losses(law, rows, losses);
     for (size_t i = 0; i < rows->count; i++)
         if (is_certain(law, rows, i, losses[i]))
             first->weight[i] = second->weight[i] = 0;
@@ -240,8 +241,8 @@ static void find_terms(const objective *f, const emd_law_rows *rows, bool expect
     if (expected && !rows->censored)
         law->type->root_information(law, rows, first->weight, second->weight);
     else
-        law->type->root_curvature(law, rows, first->weight, second->weight);
-    law->type->score(law, rows, first->target, second->target);
+        emd_censored_root_curvature(law, rows, first->weight, second->weight);
+    emd_censored_score(law, rows, first->target, second->target);
     if (f->ignores_certain)
         silence_certain_rows(law, rows, first, second);
     divide_scores(rows->count, first);

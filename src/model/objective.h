@@ -89,6 +89,11 @@ void objective_linearise(objective *f, const fit_point *point, bool expected);
  * derivatives of the loss. Returns false, changing nothing, unless it is positive definite. */
 bool objective_observe(objective *f, const fit_point *point);
 
+static inline bool is_smooth(const emd_law *law)
+{
+    return !law->type->has_corner && !law->type->has_edges;
+}
+
 /* Has row i, which has this loss, a probability as good as 1? */
 static inline bool is_certain(const emd_law *law, const emd_law_rows *rows, size_t i, double loss)
 {

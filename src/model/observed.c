@@ -34,7 +34,7 @@ static void gradient_beside(objective *f, const fit_point *point, const double *
 bool objective_observe(objective *f, const fit_point *point)
 {
     const size_t k = f->free_count, size = (k + 1) * (k + 1);
-    if (!f->likelihood->censored || f->profiles_scale || f->law.type->has_corner || k == 0)
+    if (!f->likelihood->censored || f->profiles_scale || !is_smooth(&f->law) || k == 0)
         return false;
     double *r = memcpy(f->observing, f->triangle, size * sizeof *r);
     double *second = r + size, *ahead = second + k * k;

@@ -278,6 +278,8 @@ static void simplify_law(objective *sample, const fit_point *base, bool is_worki
     }
     if (sample->law.type->has_corner) /* as robust */
         sample->law = (emd_law){.type = &emd_student_law, .df = 2};
+    if (sample->law.type->has_edges)
+        sample->law = (emd_law){.type = &emd_gaussian_law};
     sample->profiles_scale = emd_law_has_scale(&sample->law);
     sample->sigma = SIZE_MAX; /* whose bounds are for the real law */
 }
