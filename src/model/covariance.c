@@ -90,7 +90,7 @@ static int fail_undetermined(const objective *f, size_t place, emd_error *err)
     const char *name = model->parameters[f->free[place]].name;
     const bool has_effect = triangle_column_norm(f->free_count, f->triangle, place) > 0;
     if (has_effect && strchr(name, '['))
-        return EMD_FAIL_FOR("fixed parameters", err, EMD_BAD_DATA,
+        return EMD_FAIL_FOR("fix", err, EMD_BAD_DATA,
                             "the data do not determine \"%.100s\": other parameters can stand in "
                             "for it; a factor beside a constant or another factor needs one level "
                             "fixed",

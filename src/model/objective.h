@@ -4,6 +4,8 @@
 
 #include "model/likelihood.h"
 
+#include <math.h>
+
 typedef struct {
     double *parameters;
     double scale; /* the best constant one, where the objective profiles it */
