@@ -15,14 +15,15 @@ typedef struct {
      * squares. A parameter that ends on a bound has NaN, and counts as fixed for the others. Under
      * the uniform law all are NaN. */
     double *errors;
-    double *covariance; /* a row for each parameter, to match; 0 for one on a bound */
+    double *covariance;    /* a row for each parameter, to match; 0 for one on a bound */
     double log_likelihood; /* -infinity if no point was found where the model is defined */
     bool exact;            /* the residuals are rounding errors, so the scale means nothing */
 } emd_fit;
 
 /* Climb from the parameters' starting values; where some are missing, or lead nowhere, search
  * for others. Fails, naming the model, unless it ends at a maximum that determines every
- * parameter, which perfect separation, or a level with only zero counts, does not. `fit` needs emd_fit_free() even then, and holds the best point that was seen. */
+ * parameter, which perfect separation, or a level with only zero counts, does not. `fit` needs
+ * emd_fit_free() even then, and holds the best point that was seen. */
 int emd_model_fit(const emd_model *model, const emd_table *data, emd_fit *fit, emd_error *err)
     EMD_MUST_USE;
 

@@ -56,7 +56,8 @@ static void survey(objective *f, const fit_point *point, descent *state)
     triangle_gradient(k, f->triangle, f->step);
     drop_blocked(f, point, f->step);
     state->decrement = triangle_gain(k, f->triangle, NULL);
-    state->rounding = f->profiles_scale && point->scale > 0 ? sqrt(n) * f->least_scale / point->scale : 0;
+    state->rounding =
+        f->profiles_scale && point->scale > 0 ? sqrt(n) * f->least_scale / point->scale : 0;
     for (size_t j = 0; j < k; j++) {
         const double norm = triangle_column_norm(k, f->triangle, j);
         f->units[j] = fmax(f->units[j], norm); /* the longest that the column has been */

@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 #include "model/fitting.h"
+#include "model/minimax.h"
 #include "model/triangle.h"
 
 #include <math.h>
@@ -57,6 +58,10 @@ static bool descend_to_kink(objective *f, fit_point *point, unsigned moving)
  */
 static bool minimise(objective *f, fit_point *point, unsigned moving)
 {
+    if (f->law.type->has_edges) {
+        objective_vary(f, moving);
+        return descend_minimax(f, point);
+    }
     if (!f->law.type->has_corner)
         return descend_to_kink(f, point, moving);
     const bool profiles_scale = f->profiles_scale;

@@ -99,8 +99,8 @@ int objective_open(objective *f, const emd_model *model, selection part, emd_err
 void objective_close(objective *f)
 {
     emd_likelihood_free(f->likelihood);
-    void *const owned[] = {f->triangle, f->chunks, f->blocks,     f->free,
-                           f->step,     f->trial,  f->predictions, f->squares, f->observing};
+    void *const owned[] = {f->triangle, f->chunks,      f->blocks,  f->free,     f->step,
+                           f->trial,    f->predictions, f->squares, f->observing};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
 }
@@ -159,7 +159,8 @@ static void profile_scale(objective *f, fit_point *point)
 #pragma omp parallel for schedule(dynamic) num_threads((int)f->likelihood->threads)
     for (size_t c = 0; c < chunks; c++)
         predict_chunk(f, point, c);
-    emd_law_rows rows = {f->observations, f->likelihood->observed, f->predictions, .scale = 1, .censored = f->likelihood->censored};
+    emd_law_rows rows = {f->observations, f->likelihood->observed, f->predictions, .scale = 1,
+                         .censored = f->likelihood->censored};
     emd_error ignored; /* an undefined prediction shows in the loss */
     double scale;
     if (emd_censored_fit_scale(&f->law, &rows, &scale, &ignored))

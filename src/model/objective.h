@@ -32,7 +32,9 @@ bool scale_follows_prediction(const emd_model *model);
 
 static inline double nearest_in_bounds(const emd_parameter *parameter, double value)
 {
-    return value < parameter->low ? parameter->low : value > parameter->high ? parameter->high : value;
+    return value < parameter->low    ? parameter->low
+           : value > parameter->high ? parameter->high
+                                     : value;
 }
 
 typedef struct {
@@ -50,7 +52,7 @@ typedef struct {
     double precision;     /* descend() may stop so many standard errors from the minimum */
     bool starts_near;     /* and may begin with a full step */
 
-    size_t sigma;          /* the parameter that is every row's scale, or SIZE_MAX */
+    size_t sigma;            /* the parameter that is every row's scale, or SIZE_MAX */
     bool is_ill_conditioned; /* the normal equations have failed for these free parameters */
 
     size_t free_count, *free; /* the parameters that may move */
@@ -99,11 +101,13 @@ static inline bool is_smooth(const emd_law *law)
 /* Has row i, which has this loss, a probability as good as 1? */
 static inline bool is_certain(const emd_law *law, const emd_law_rows *rows, size_t i, double loss)
 {
-    return fabs(loss) < 1e-6 && (emd_law_is_discrete(law) || (rows->censored && rows->censored[i] != 0));
+    return fabs(loss) < 1e-6 &&
+           (emd_law_is_discrete(law) || (rows->censored && rows->censored[i] != 0));
 }
 
 /* Each row gives two equations for the changes in its prediction and its scale, whose squares add
- * up to its curvature: weight * prediction + cross * scale = target, and weight * scale = target. */
+ * up to its curvature: weight * prediction + cross * scale = target, and weight * scale = target.
+ */
 typedef struct {
     double weight[BLOCK_ROWS], cross[BLOCK_ROWS], target[BLOCK_ROWS];
     bool has_cross;
@@ -141,7 +145,7 @@ void sample_rows(const selection *all, size_t count, size_t *rows);
  * have no start are varied, or else `all` of them, and the rest keep their values in `base`.
  * With `as_positive`, additive noise is searched as if its predictions had to be above 0.
  * `starts` has room for MOST_STARTS. Returns how many there are, or -1. */
-int find_starts(const objective *f, const fit_point *base, bool all, bool as_positive, fit_point *starts,
-                emd_error *err) EMD_MUST_USE;
+int find_starts(const objective *f, const fit_point *base, bool all, bool as_positive,
+                fit_point *starts, emd_error *err) EMD_MUST_USE;
 
 #endif

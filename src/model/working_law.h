@@ -1,6 +1,6 @@
 /* What stands in for a law in the search for starts, where predictions must be positive or
- * probabilities: least squares in their logarithms or logits. It has no scale, its loss is quadratic
- * for the usual links, and no parameter runs off to infinity under it. */
+ * probabilities: least squares in their logarithms or logits. It has no scale, its loss is
+ * quadratic for the usual links, and no parameter runs off to infinity under it. */
 #ifndef MODEL_WORKING_LAW_H
 #define MODEL_WORKING_LAW_H
 
