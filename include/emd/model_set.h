@@ -18,16 +18,20 @@ typedef struct {
     const char *const *items;
 } emd_text_list;
 
-/* Whatever is 0 or NULL has a default. emd-fit(1) gives the syntax of the texts. */
+/* Whatever is 0 or NULL has a default. emd-model(5) gives the syntax of the texts. */
 typedef struct {
-    emd_text_list models;   /* "NAME = FORMULA", "planck" or "rayleigh-jeans" */
-    const char *observed;   /* the column; by default "observed", else "radiance" */
+    emd_text_list models;   /* "NAME = FORMULA", "planck", "rayleigh-jeans" or "@FILE" */
+    const char *observed;   /* columns between commas; by default "observed", else "radiance" */
     const char *group;      /* a column whose equal cells mark rows that are held out together */
     const char *wavelength; /* the column for the two laws of radiation */
     const char *scale;      /* a formula; by default "sigma" */
     emd_loss loss;
     emd_text_list starts, fixed; /* "NAME=X", or "MODEL:NAME=X" for one model */
     emd_text_list priors;        /* the same, with a distribution for X */
+    emd_text_list bounds;        /* the same, with LOW:HIGH for X; either may be left out */
+    const char *trials;          /* a formula, for the binomial law; by default "1" */
+    const char *censored; /* a column that is 1 where the true value is at least the one given */
+    bool no_observations; /* the table need not have them, as the models are only to predict */
 } emd_model_request;
 
 /* Start from all zeros, and release with emd_model_set_free(), also after a failure. */
@@ -36,7 +40,10 @@ typedef struct {
     emd_model **models;
     emd_fit *fits;          /* [count], once emd_model_set_fit() has run */
     size_t *split_groups;   /* [count], as in emd_held_out_report, once rows have been held out */
-    char *observed, *group; /* the columns; `group` may be NULL */
+    size_t output_count;
+    char **outputs, *observed; /* the columns of observations, and the first of them */
+    char *group, *censored;    /* columns, or NULL */
+    struct emd_assignments *assignments; /* the library's, until the levels are found */
 } emd_model_set;
 
 /* Build the models for the columns of a reader that was just opened. */
@@ -46,9 +53,18 @@ void emd_model_set_free(emd_model_set *set);
 
 /* Read the columns that the set needs, from that reader or from one of test data. With
  * `all_columns`, the others are kept in their places, as text. Returns a table for
- * emd_table_free(), or NULL. */
-emd_table *emd_model_set_read(const emd_model_set *set, emd_reader *reader, bool all_columns,
+ * emd_table_free(), or NULL. This calls emd_model_set_match_levels(). */
+emd_table *emd_model_set_read(emd_model_set *set, emd_reader *reader, bool all_columns,
                               emd_error *err) EMD_MUST_USE;
+
+/* The same, with all columns, for rows that are only to be predicted and need no observations. */
+emd_table *emd_model_set_read_inputs(emd_model_set *set, emd_reader *reader, emd_error *err)
+    EMD_MUST_USE;
+
+/* The first table gives the factors their levels, and only then are the models' parameters final.
+ * In a later table, any other level is an error. */
+int emd_model_set_match_levels(emd_model_set *set, const emd_table *data, emd_error *err)
+    EMD_MUST_USE;
 
 /* Both steps, for a file that needs no options to be read. */
 emd_table *emd_model_set_load(emd_model_set *set, const emd_model_request *request,

@@ -7,14 +7,14 @@
 #include <emd/model_set.h>
 
 typedef struct {
-    const char *observed, *wavelength, *scale, *group;
+    const char *observed, *wavelength, *scale, *trials, *group, *censored;
     bool in_sample;
-    cli_words models, starts, fixed, priors;
+    cli_words models, starts, fixed, bounds, priors;
     cli_choice loss;
     double df;
 } model_settings;
 
-enum { MODEL_OPTION_COUNT = 10 };
+enum { MODEL_OPTION_COUNT = 13 };
 
 /* Set the defaults, and fill in the first MODEL_OPTION_COUNT options. */
 void model_options(model_settings *set, cli_option *options);

@@ -1,9 +1,9 @@
-/* From a model's text to its predictor: what the names mean, and what the parameters do. */
+/* From a model's text to its law and its predictor. */
 #include <emd/formula.h>
 
 #include "core/memory.h"
-#include "model/evaluate.h"
-#include "model/parse.h"
+#include "core/text.h"
+#include "model/names.h"
 
 #include <ctype.h>
 #include <emd/writer.h>
@@ -12,207 +12,146 @@
 #include <string.h>
 #include <strings.h>
 
-typedef struct {
-    emd_model *model;
-    formula *program;
-    const emd_model_setup *setup;
-    bool any_case; /* columns match in any letter case */
-    bool in_scale;
-} naming;
-
-/* The input that is this column, or else the number of inputs. */
-static size_t find_input(const emd_model *model, const char *column)
+static clause *take_clause(naming *names, clause_kind kind, const char *index)
 {
-    size_t i = 0;
-    while (i < model->input_count && strcmp(model->inputs[i], column) != 0)
-        i++;
-    return i;
+    clause *found = clause_find(&names->clauses, kind, NULL, index);
+    if (found)
+        found->is_used = true;
+    return found;
 }
 
-static size_t use_column(parser *p, const char *column)
+static void read_loss(parser *p, const clause *c, emd_loss *loss)
 {
-    const naming *names = p->context;
-    const size_t input = find_input(names->model, column);
-    if (input == names->model->input_count &&
-        emd_model_add_input(names->model, column, &p->graph->failure))
-        return NODE_ZERO;
-    return graph_leaf(p->graph, OP_COLUMN, input);
-}
-
-/* A name that is not data: a constant or a parameter. */
-static size_t use_unknown(parser *p, const char *name)
-{
-    const naming *names = p->context;
-    emd_model *model = names->model;
-    for (size_t i = names->setup->constant_count; i-- > 0;)
-        if (strcmp(names->setup->constants[i].name, name) == 0) {
-            if (names->setup->constants_used)
-                names->setup->constants_used[i] = true;
-            return graph_number(p->graph, names->setup->constants[i].value);
-        }
-    emd_parameter *parameter = emd_model_parameter(model, name);
-    if (!parameter) {
-        if (model->parameter_count == EMD_MAX_FORMULA_PARAMETERS)
-            return parser_fail(p, "the limit is %d parameters", EMD_MAX_FORMULA_PARAMETERS);
-        parameter = emd_model_add_parameter(model, name, EMD_NONLINEAR, &p->graph->failure);
-        if (!parameter)
-            return NODE_ZERO;
+    p->place = c->body;
+    reference law;
+    const bool is_word = parse_reference(p, &law) && !law.index;
+    char known[256] = "";
+    size_t kind = 0;
+    for (; emd_loss_names[kind]; kind++) {
+        if (is_word && strcasecmp(law.name, emd_loss_names[kind]) == 0)
+            break;
+        append_text(known, sizeof known, "%s%s", kind ? ", " : "", emd_loss_names[kind]);
     }
-    return graph_leaf(p->graph, OP_PARAMETER, (size_t)(parameter - model->parameters));
+    reference_free(&law);
+    if (emd_loss_names[kind])
+        loss->kind = (emd_loss_kind)kind;
+    else
+        CLAUSE_FAIL(p, c, "the loss must be one of %s", known);
+    parse_end(p);
 }
 
-static size_t count_columns(const emd_model_setup *setup, const char *name, bool any_case,
-                            size_t *column)
+static void read_df(parser *p, const clause *c, emd_loss *loss)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < setup->column_count; i++)
-        if ((any_case ? strcasecmp : strcmp)(setup->columns[i], name) == 0) {
-            *column = i;
-            count++;
-        }
-    return count;
+    p->place = c->body;
+    const size_t index = parse_formula(p);
+    parse_end(p);
+    const node *df = &p->graph->nodes[index];
+    if (df->op != OP_NUMBER || !(df->number > 0) || isinf(df->number))
+        CLAUSE_FAIL(p, c, "df must be a number above 0");
+    else
+        loss->df = df->number;
 }
 
-static size_t resolve(parser *p, const char *name, bool quoted)
+static void read_law(parser *p, naming *names)
 {
-    const naming *names = p->context;
+    emd_loss *loss = &names->model->loss;
+    const clause *c = take_clause(names, CLAUSE_LOSS, NULL);
+    if (c)
+        read_loss(p, c, loss);
+    if (loss->kind == EMD_STUDENT && (c = take_clause(names, CLAUSE_DF, NULL)))
+        read_df(p, c, loss);
+    if (loss->kind == EMD_STUDENT && !(loss->df > 0))
+        loss->df = EMD_DEFAULT_DF;
+    names->model->law = emd_loss_law(loss);
+}
+
+static void read_predictions(parser *p, naming *names, place start)
+{
+    const size_t count = names->model->output_count;
+    p->place = start;
+    for (size_t k = 0; k < count; k++) {
+        if (k > 0 && !parser_accept(p, ","))
+            parser_fail(p, "expected a comma and the formula for \"%.80s\"",
+                        names->model->outputs[k]);
+        names->program->outputs[k].prediction = parse_formula(p);
+    }
+    if (count > 1 && parser_accept(p, ","))
+        parser_fail(p, "there are only %zu outputs", count);
+    parse_end(p);
+}
+
+/* An output's scale or trials: from its own clause, or the one for all outputs, or `usual`. */
+static size_t read_argument(parser *p, naming *names, clause_kind kind, size_t output,
+                            const char *usual)
+{
+    const clause *c = take_clause(names, kind, names->model->outputs[output]);
+    if (!c)
+        c = take_clause(names, kind, NULL);
+    names_enter(names, kind == CLAUSE_SCALE, output);
+    if (!c && !usual)
+        return kind == CLAUSE_SCALE ? use_sigma(p) : NODE_ONE;
+    p->place = c ? c->body : (place){usual, usual, 0};
+    const size_t result = parse_formula(p);
+    parse_end(p);
+    if (!c && *p->place.at)
+        parser_fail(p, "expected an operator");
+    if (kind == CLAUSE_TRIALS && p->graph->nodes[result].parameters)
+        parser_fail(p, "the trials must be known, but this has a parameter or a misspelt column");
+    return result;
+}
+
+static void read_arguments(parser *p, naming *names, size_t output)
+{
     const emd_model_setup *setup = names->setup;
-    if (!quoted && setup->reserved && strcmp(name, setup->reserved) == 0)
-        return use_unknown(p, name);
-    size_t column = 0, matches = count_columns(setup, name, false, &column);
-    if (matches == 0 && (quoted || names->any_case))
-        matches = count_columns(setup, name, true, &column);
-    if (matches == 1)
-        return use_column(p, setup->columns[column]);
-    if (matches > 1 || quoted)
-        return parser_fail(p, "%s column is named \"%.80s\"", matches ? "more than one" : "no",
-                           name);
-    if (strcmp(name, "pi") == 0)
-        return graph_number(p->graph, M_PI);
-    if (names->in_scale && strcmp(name, "prediction") == 0)
-        return names->program->prediction;
-    if (!names->in_scale && strcmp(name, "sigma") == 0)
-        return parser_fail(p, "sigma is the noise scale, so give this parameter another name");
-    return use_unknown(p, name);
+    const emd_law *law = &names->model->law;
+    output_nodes *nodes = &names->program->outputs[output];
+    nodes->scale = nodes->trials = NODE_ONE;
+    if (emd_law_has_scale(law))
+        nodes->scale = read_argument(p, names, CLAUSE_SCALE, output, setup->scale);
+    if (law->type->has_trials)
+        nodes->trials =
+            read_argument(p, names, CLAUSE_TRIALS, output, setup->trials);
 }
 
-static size_t parse_scale(parser *p, const char *common)
+/* A clause that nothing reads is a mistake, such as a misspelt "loss". */
+static void refuse_unused(parser *p, const naming *names, const clause *c)
 {
-    if (parser_accept(p, ";")) {
-        if (!parser_accept(p, "scale") || !parser_accept(p, "="))
-            return parser_fail(p, "expected \"scale = FORMULA\"");
-    } else if (common) {
-        p->text = p->at = common;
-    } else {
-        return use_unknown(p, "sigma");
-    }
-    const size_t scale = parse_formula(p);
-    return *p->at ? parser_fail(p, "expected an operator") : scale;
+    const emd_model *model = names->model;
+    const char *law = emd_loss_names[model->loss.kind];
+    if (c->kind == CLAUSE_HELPER)
+        CLAUSE_FAIL(p, c, "\"%.80s\" is not loss, scale, df or trials, and no formula uses it%s",
+                    c->left.name, c->start.first_line ? " (a blank line starts a new model)" : "");
+    else if (c->kind == CLAUSE_DF || (c->kind == CLAUSE_SCALE && !emd_law_has_scale(&model->law)) ||
+             (c->kind == CLAUSE_TRIALS && !model->law.type->has_trials))
+        CLAUSE_FAIL(p, c, "the %s loss has no %s", law, c->left.name);
+    else
+        CLAUSE_FAIL(p, c, "this applies to no output");
 }
 
-/* Is a node of the form f(parameter) g(all else), as sigma*w and sqrt(v/n) are? `separates` has
- * the answers for the nodes before it. */
-static bool is_separable(const node *nodes, const node *n, parameter_set parameter,
-                         const bool *separates)
+/* `start` is where the predictions' formulas begin. */
+static void compile(parser *p, naming *names, place start)
 {
-    if (!(n->parameters & parameter) || (!n->reads_data && n->parameters == parameter))
-        return true;
-    switch (n->op) {
-    case OP_MULTIPLY:
-    case OP_DIVIDE:
-        return separates[n->a] && separates[n->b];
-    case OP_POWER:
-        return separates[n->a] && nodes[n->b].op == OP_NUMBER;
-    case OP_NEGATE:
-    case OP_ABS:
-    case OP_SQRT:
-        return separates[n->a];
-    default:
-        return false;
-    }
-}
-
-static bool is_scale_factor(const formula *program, parameter_set parameter)
-{
-    const node *nodes = program->graph.nodes;
-    bool separates[EMD_MAX_OPERATIONS + 1];
-    for (size_t i = 0; i <= program->scale; i++)
-        separates[i] = is_separable(nodes, &nodes[i], parameter, separates);
-    return separates[program->scale];
-}
-
-/* Parameters in all of which together the prediction is linear. */
-static parameter_set find_linear(const formula *program)
-{
-    const node *nodes = program->graph.nodes;
-    parameter_set linear = 0;
-    for (size_t j = 0; j < program->parameter_count; j++) {
-        const parameter_set joined = linear | only_parameter(j);
-        const size_t slope = program->prediction_slopes[j];
-        if (slope != NODE_ZERO && !(nodes[slope].parameters & joined))
-            linear = joined;
-    }
-    for (const node *n = nodes; n < nodes + program->value_count; n++)
-        if (n->op == OP_LESS || n->op == OP_SIGN)
-            linear &= ~n->parameters;
-    return linear;
-}
-
-static void find_roles(emd_model *model, const formula *program)
-{
-    const node *nodes = program->graph.nodes, *scale = &nodes[program->scale];
-    const parameter_set linear = find_linear(program);
-    for (size_t j = 0; j < model->parameter_count; j++) {
-        emd_parameter *parameter = &model->parameters[j];
-        const parameter_set own = only_parameter(j);
-        if (nodes[program->prediction].parameters & own || !(scale->parameters & own)) {
-            parameter->role = linear & own ? EMD_LINEAR : EMD_NONLINEAR;
-            parameter->also_moves_scale = (scale->parameters & own) != 0;
-        } else if (scale->op == OP_PARAMETER) {
-            parameter->role = EMD_SCALE;
-        } else if (!emd_model_fits_scale(model) && is_scale_factor(program, own)) {
-            parameter->role = EMD_SCALE_FACTOR;
-        } else {
-            parameter->role = EMD_SCALE_SHAPE;
-        }
-    }
-}
-
-static bool has_kinks(const formula *program)
-{
-    const node *nodes = program->graph.nodes;
-    for (const node *n = nodes; n < nodes + program->value_count; n++)
-        if (n->parameters && (n->op == OP_ABS || n->op == OP_MIN || n->op == OP_MAX ||
-                              n->op == OP_LESS || n->op == OP_SIGN))
-            return true;
-    return false;
-}
-
-/* The formula starts at `at`, within the model's text. */
-static int compile(naming *names, const char *text, const char *at, emd_error *err)
-{
-    emd_model *model = names->model;
     formula *program = names->program;
-    graph *g = &program->graph;
-    graph_start(g);
-    if (!g->failure.cause) {
-        parser p = {.graph = g, .text = text, .at = at, .resolve = resolve, .context = names};
-        program->prediction = parse_formula(&p);
-        names->in_scale = true;
-        program->scale = parse_scale(&p, names->setup->scale);
-        program->value_count = g->count;
-        program->parameter_count = model->parameter_count;
-        graph_differentiate(g, program->prediction, program->prediction_slopes);
-        graph_differentiate(g, program->scale, program->scale_slopes);
+    const size_t output_count = names->model->output_count;
+    p->place = start;
+    clauses_read(p, &names->clauses);
+    if (names->setup->clauses) {
+        p->place = (place){names->setup->clauses, names->setup->clauses, start.first_line};
+        clauses_read(p, &names->clauses);
     }
-    if (g->failure.cause) {
-        *err = g->failure;
-        return EMD_FAIL_IN(err, "model \"%.100s\"", model->name);
+    check_helper_names(p);
+    read_law(p, names);
+    read_predictions(p, names, start);
+    for (size_t k = 0; k < output_count; k++)
+        read_arguments(p, names, k);
+    for (size_t i = 0; i < names->clauses.count; i++)
+        if (!names->clauses.items[i].is_used)
+            refuse_unused(p, names, &names->clauses.items[i]);
+    program->value_count = p->graph->count;
+    for (output_nodes *out = program->outputs; out < program->outputs + output_count; out++) {
+        graph_differentiate(p->graph, out->prediction, out->prediction_slopes);
+        graph_differentiate(p->graph, out->scale, out->scale_slopes);
     }
-    model->scale_varies = g->nodes[program->scale].reads_data;
-    model->has_kinks = has_kinks(program);
-    find_roles(model, program);
-    return 0;
 }
 
 static bool is_in_word(char c)
@@ -259,80 +198,126 @@ static char *copy_name(const char *text, const char *equals, emd_error *err)
     return copy_text(text, (size_t)(equals - text), err);
 }
 
-static emd_model *build(const char *text, const emd_model_setup *setup, bool any_case,
-                        emd_error *err)
+static int add_outputs(emd_model *model, const emd_model_setup *setup, emd_error *err)
 {
-    const char *equals = text + strcspn(text, "=;<>");
-    if (*equals != '=') {
-        emd_error_set(err, EMD_BAD_ARGUMENT, "\"%.100s\" is not of the form NAME = FORMULA", text);
-        return NULL;
+    if (setup->output_count == 0) {
+        if (check_name(model->name, setup->observed, err))
+            return -1;
+        return emd_model_add_output(model, setup->observed ? setup->observed : "observed", err);
     }
+    for (size_t k = 0; k < setup->output_count; k++)
+        if (check_name(model->name, setup->outputs[k], err) ||
+            emd_model_add_output(model, setup->outputs[k], err))
+            return -1;
+    return 0;
+}
+
+/* A model with its outputs and an empty graph, or NULL. */
+static emd_model *start_model(const char *text, const char *equals, const emd_model_setup *setup,
+                              emd_error *err)
+{
     char *name = copy_name(text, equals, err);
     emd_model *model =
         name ? emd_model_new(name, &formula_predictor, NULL, setup->loss, err) : NULL;
     free(name);
     if (!model)
         return NULL;
-    model->definition = allocate(1, sizeof(formula), err);
-    naming names = {model, model->definition, setup, .any_case = any_case};
-    if (!model->definition || check_name(model->name, setup->observed, err) ||
-        emd_model_add_output(model, setup->observed ? setup->observed : "observed", err) ||
-        compile(&names, text, equals + 1, err)) {
+    formula *program = model->definition = allocate(1, sizeof *program, err);
+    if (!program || add_outputs(model, setup, err))
+        goto failed;
+    program->model = model;
+    program->outputs = allocate(model->output_count, sizeof *program->outputs, err);
+    if (!program->outputs)
+        goto failed;
+    graph_start(&program->graph);
+    if (!program->graph.failure.cause)
+        return model;
+    *err = program->graph.failure;
+failed:
+    emd_model_free(model);
+    return NULL;
+}
+
+/* Letter case is only ignored if the predictions would otherwise read no data, and be more than a
+ * constant each. */
+static bool needs_any_case(const emd_model *model, const formula *program)
+{
+    bool is_compound = false;
+    for (size_t k = 0; k < model->output_count; k++) {
+        const node *prediction = &program->graph.nodes[program->outputs[k].prediction];
+        if (prediction->reads_data)
+            return false;
+        is_compound |= prediction->op != OP_PARAMETER;
+    }
+    return is_compound;
+}
+
+/* On failure, *line is that of the fault, if it is known. */
+static emd_model *build(const char *text, const emd_model_setup *setup, bool any_case, size_t *line,
+                        emd_error *err)
+{
+    const char *equals = text + strcspn(text, "=;<>");
+    if (*equals != '=') {
+        emd_error_set(err, EMD_BAD_ARGUMENT, "\"%.*s\" is not of the form NAME = FORMULA",
+                      (int)smaller(strcspn(text, "\n"), 100), text);
+        return NULL;
+    }
+    emd_model *model = start_model(text, equals, setup, err);
+    if (!model)
+        return NULL;
+    formula *program = model->definition;
+    emd_error *failure = &program->graph.failure;
+    naming names = {model, program, setup, .any_case = any_case};
+    parser p = {.graph = &program->graph, .resolve = resolve_name, .context = &names};
+    compile(&p, &names, (place){text, equals + 1, setup->file ? setup->line : 0});
+    clauses_free(&names.clauses);
+    if (!failure->cause && !any_case && needs_any_case(model, program)) {
+        emd_model_free(model);
+        return build(text, setup, true, line, err);
+    }
+    if (failure->cause || (!any_case && check_letter_case(model, setup, failure))) {
+        *err = *failure;
+        if (p.failed_line)
+            *line = p.failed_line;
+        emd_error_prefix(err, "model \"%.100s\"", model->name);
         emd_model_free(model);
         return NULL;
     }
+    find_roles(model, program);
     return model;
 }
 
-/* Might this parameter have been meant for that column, in another letter case? Not if the formula
- * tells the two apart by using both, or cannot read the column, or for temperature and time. */
-static bool could_mean_column(const emd_model *model, const emd_model_setup *setup,
-                              const char *parameter, size_t column)
+static bool is_too_long(const char *text)
 {
-    const char *name = setup->columns[column];
-    if (strcasecmp(parameter, name) != 0 || find_input(model, name) < model->input_count)
-        return false;
-    if (setup->observed && strcmp(name, setup->observed) == 0)
-        return false;
-    if (setup->reserved && strcmp(parameter, setup->reserved) == 0)
-        return false;
-    return strcmp(parameter, "T") != 0 && strcmp(parameter, "sigma") != 0;
-}
-
-static int check_letter_case(const emd_model *model, const emd_model_setup *setup, emd_error *err)
-{
-    for (size_t j = 0; j < model->parameter_count; j++)
-        for (size_t c = 0; c < setup->column_count; c++)
-            if (could_mean_column(model, setup, model->parameters[j].name, c))
-                return EMD_FAIL(err, EMD_BAD_ARGUMENT,
-                                "model \"%.100s\": \"%.80s\" is ambiguous: write \"%.80s\" for the "
-                                "column, or give the parameter another name",
-                                model->name, model->parameters[j].name, setup->columns[c]);
-    return 0;
+    return text && strlen(text) > EMD_MAX_FORMULA_BYTES;
 }
 
 emd_model *emd_model_parse(const char *text, const emd_model_setup *setup, emd_error *err)
 {
-    if (strlen(text) > EMD_MAX_FORMULA_BYTES ||
-        (setup->scale && strlen(setup->scale) > EMD_MAX_FORMULA_BYTES)) {
+    emd_model *model = NULL;
+    size_t line = setup->line;
+    if (is_too_long(text) || is_too_long(setup->clauses) || is_too_long(setup->scale) ||
+        is_too_long(setup->trials))
         emd_error_set(err, EMD_BAD_ARGUMENT, "the limit for a formula is %d bytes",
                       EMD_MAX_FORMULA_BYTES);
-        return NULL;
-    }
-    emd_model *model = build(text, setup, false, err);
-    if (!model)
-        return NULL;
-    /* Letter case is only ignored if the prediction would otherwise read no data and be more than
-     * one constant. */
-    const formula *program = model->definition;
-    const node *prediction = &program->graph.nodes[program->prediction];
-    if (!prediction->reads_data && prediction->op != OP_PARAMETER) {
-        emd_model_free(model);
-        return build(text, setup, true, err);
-    }
-    if (check_letter_case(model, setup, err)) {
-        emd_model_free(model);
-        return NULL;
-    }
+    else
+        model = build(text, setup, false, &line, err);
+    if (!model && setup->file)
+        emd_error_prefix(err, "%s:%zu", setup->file, line);
     return model;
+}
+
+bool formula_reads_number(const formula *program, size_t input)
+{
+    const node *nodes = program->graph.nodes;
+    for (const node *n = nodes; n < nodes + program->value_count; n++)
+        if (n->op == OP_COLUMN && n->a == input)
+            return true;
+    return false;
+}
+
+bool emd_model_input_is_label(const emd_model *model, size_t input)
+{
+    return model->predictor == &formula_predictor &&
+           !formula_reads_number(model->definition, input);
 }

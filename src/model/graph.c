@@ -42,10 +42,11 @@ void graph_start(graph *g)
 
 size_t graph_leaf(graph *g, operation op, size_t index)
 {
+    const bool is_fitted = op == OP_PARAMETER || op == OP_FACTOR;
     return intern(g, (node){.op = op,
                             .a = index,
-                            .reads_data = op == OP_COLUMN,
-                            .parameters = op == OP_PARAMETER ? only_parameter(index) : 0});
+                            .reads_data = op != OP_PARAMETER,
+                            .parameters = is_fitted ? only_parameter(index) : 0});
 }
 
 static size_t combine(graph *g, operation op, size_t a, size_t b)
@@ -105,6 +106,8 @@ size_t graph_binary(graph *g, operation op, size_t a, size_t b)
     if (((op == OP_ADD || op == OP_SUBTRACT) && b == NODE_ZERO) ||
         ((op == OP_MULTIPLY || op == OP_DIVIDE) && b == NODE_ONE))
         return a;
+    if (op == OP_WHEN && (a == NODE_ONE || a == NODE_ZERO))
+        return a == NODE_ONE ? b : NODE_ZERO;
     if (op == OP_POWER && g->nodes[b].op == OP_NUMBER && g->nodes[a].op != OP_NUMBER) {
         const double exponent = g->nodes[b].number;
         if (exponent == 0.5)
@@ -113,6 +116,24 @@ size_t graph_binary(graph *g, operation op, size_t a, size_t b)
             return whole_power(g, a, (int)exponent);
     }
     return combine(g, op, a, b);
+}
+
+static size_t when(graph *g, size_t test, size_t value)
+{
+    return graph_binary(g, OP_WHEN, test, value);
+}
+
+size_t graph_choice(graph *g, size_t test, size_t yes, size_t no)
+{
+    const size_t fails = graph_binary(g, OP_EQUAL, test, NODE_ZERO);
+    const size_t chosen = when(g, one_minus(g, fails), yes);
+    return graph_binary(g, OP_ADD, chosen, when(g, fails, no));
+}
+
+size_t graph_modulo(graph *g, size_t a, size_t b)
+{
+    const size_t quotient = graph_unary(g, OP_FLOOR, over(g, a, b));
+    return graph_binary(g, OP_SUBTRACT, a, times(g, b, quotient));
 }
 
 /* data * scalar * rest, or data * scalar / rest. */
@@ -161,6 +182,14 @@ size_t graph_product(graph *g, operation op, size_t a, size_t b)
     return graph_binary(g, f.divides ? OP_DIVIDE : OP_MULTIPLY, times(g, f.scalar, f.data), f.rest);
 }
 
+/* height exp(-rate a^2) */
+static size_t bell(graph *g, double height, double rate, size_t a)
+{
+    const size_t square = times(g, a, a);
+    const size_t shape = graph_unary(g, OP_EXP, times(g, graph_number(g, -rate), square));
+    return times(g, graph_number(g, height), shape);
+}
+
 /* d f(a) / d a, where f(a) is the node `f`. */
 static size_t function_slope(graph *g, operation op, size_t a, size_t f)
 {
@@ -199,10 +228,14 @@ static size_t function_slope(graph *g, operation op, size_t a, size_t f)
         return graph_unary(g, OP_SINH, a);
     case OP_TANH:
         return one_minus(g, times(g, f, f));
-    case OP_ERF: {
-        const size_t bell = graph_unary(g, OP_EXP, graph_unary(g, OP_NEGATE, times(g, a, a)));
-        return times(g, graph_number(g, M_2_SQRTPI), bell);
-    }
+    case OP_ERF:
+        return bell(g, M_2_SQRTPI, 1, a);
+    case OP_NORMCDF:
+        return bell(g, M_2_SQRTPI * M_SQRT1_2 / 2, 0.5, a);
+    case OP_LOGISTIC:
+        return times(g, f, one_minus(g, f));
+    case OP_LGAMMA:
+        return graph_unary(g, OP_DIGAMMA, a);
     default:
         return NODE_ZERO;
     }
@@ -235,35 +268,63 @@ static size_t chain(graph *g, size_t outer, size_t f, bool second)
         const size_t less = graph_binary(g, OP_LESS, a, b);
         return times(g, outer, (op == OP_MIN) != second ? less : one_minus(g, less));
     }
+    case OP_WHEN:
+        return second ? outer : NODE_ZERO;
     case OP_LESS:
+    case OP_EQUAL:
     case OP_SIGN:
+    case OP_FLOOR:
         return NODE_ZERO;
     default:
         return times(g, outer, function_slope(g, op, a, f));
     }
 }
 
+/* The root's derivative by a node, and a test that is 1 in the rows where the root depends on the
+ * node at all. Elsewhere the node lies in a branch not taken, and its slopes may be undefined. */
+typedef struct {
+    size_t slope, is_used;
+} adjoint;
+
+/* Add what the node `f` contributes to the adjoint of its first or its second operand. */
+static void pass_back(graph *g, size_t f, bool second, adjoint *adjoints)
+{
+    const node user = g->nodes[f];
+    const size_t operand = second ? user.b : user.a;
+    if (!g->nodes[operand].parameters)
+        return;
+    const size_t slope = chain(g, adjoints[f].slope, f, second);
+    if (slope == NODE_ZERO)
+        return;
+    size_t is_used = adjoints[f].is_used;
+    if (user.op == OP_WHEN)
+        is_used = when(g, is_used, user.a);
+    adjoint *sum = &adjoints[operand];
+    sum->slope = graph_binary(g, OP_ADD, sum->slope, when(g, is_used, slope));
+    if (sum->is_used == NODE_ZERO || is_used == NODE_ONE)
+        sum->is_used = is_used;
+    else if (sum->is_used != NODE_ONE && sum->is_used != is_used)
+        sum->is_used = graph_binary(g, OP_MAX, sum->is_used, is_used);
+}
+
 /* Reverse mode: all the derivatives together take a few times the formula's own operations. */
 void graph_differentiate(graph *g, size_t root, size_t *slopes)
 {
-    size_t *adjoints = allocate(root + 1, sizeof *adjoints, &g->failure);
+    adjoint *adjoints = allocate(root + 1, sizeof *adjoints, &g->failure);
     if (!adjoints)
         return;
-    adjoints[root] = NODE_ONE;
+    adjoints[root] = (adjoint){NODE_ONE, NODE_ONE};
     for (size_t i = root; i > NODE_ONE; i--) {
         const node current = g->nodes[i];
-        if (adjoints[i] == NODE_ZERO || !current.parameters)
+        if (adjoints[i].slope == NODE_ZERO || !current.parameters)
             continue;
-        if (current.op == OP_PARAMETER) {
-            slopes[current.a] = adjoints[i];
+        if (current.op == OP_PARAMETER || current.op == OP_FACTOR) {
+            slopes[current.a] = adjoints[i].slope;
             continue;
         }
-        for (int second = 0; second <= (current.op < OP_NEGATE); second++) {
-            const size_t operand = second ? current.b : current.a;
-            if (g->nodes[operand].parameters)
-                adjoints[operand] =
-                    graph_binary(g, OP_ADD, adjoints[operand], chain(g, adjoints[i], i, second));
-        }
+        pass_back(g, i, false, adjoints);
+        if (current.op < OP_NEGATE)
+            pass_back(g, i, true, adjoints);
     }
     free(adjoints);
 }

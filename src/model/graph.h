@@ -7,7 +7,9 @@
 typedef enum {
     OP_NUMBER,
     OP_COLUMN,
+    OP_TEXT_TEST, /* 1 where a column holds a text, and 0 elsewhere */
     OP_PARAMETER,
+    OP_FACTOR, /* a parameter with a value for each level of a column */
     /* Of two operands. */
     OP_ADD,
     OP_SUBTRACT,
@@ -17,10 +19,13 @@ typedef enum {
     OP_MIN,
     OP_MAX,
     OP_LESS,
+    OP_EQUAL,
+    OP_WHEN, /* b where a is 1, and 0 where a is 0, even if b is undefined there */
     /* Of one. */
     OP_NEGATE,
     OP_ABS,
     OP_SIGN,
+    OP_FLOOR,
     OP_SQRT,
     OP_EXP,
     OP_EXPM1,
@@ -37,10 +42,14 @@ typedef enum {
     OP_SINH,
     OP_COSH,
     OP_TANH,
-    OP_ERF
+    OP_ERF,
+    OP_LOGISTIC,
+    OP_NORMCDF,
+    OP_LGAMMA,
+    OP_DIGAMMA /* only as the slope of lgamma */
 } operation;
 
-/* A bit for each of EMD_MAX_FORMULA_PARAMETERS. */
+/* A bit for each of EMD_MAX_FORMULA_PARAMETERS. A factor takes one for all its levels. */
 __extension__ typedef unsigned __int128 parameter_set;
 
 static inline parameter_set only_parameter(size_t index)
@@ -50,7 +59,7 @@ static inline parameter_set only_parameter(size_t index)
 
 typedef struct {
     operation op;
-    size_t a, b;   /* the operands; an input's or a parameter's index is in `a` */
+    size_t a, b;   /* the operands; a leaf has the index of its input, test or term in `a` */
     double number; /* for OP_NUMBER */
     bool reads_data;
     parameter_set parameters; /* those that it depends on */
@@ -73,6 +82,12 @@ size_t graph_number(graph *g, double number);
 size_t graph_leaf(graph *g, operation op, size_t index);
 size_t graph_unary(graph *g, operation op, size_t a);
 size_t graph_binary(graph *g, operation op, size_t a, size_t b);
+
+/* `yes` where `test` is not 0, and `no` elsewhere. What is not chosen may be undefined. */
+size_t graph_choice(graph *g, size_t test, size_t yes, size_t no);
+
+/* a - b floor(a / b), which has the sign of b. */
+size_t graph_modulo(graph *g, size_t a, size_t b);
 
 /* A product or quotient, regrouped so that the factors of data alone are multiplied together once,
  * and those of parameters alone once for all rows. */

@@ -1,9 +1,11 @@
 /* Recursive descent over:
- *     comparison = sum [("<" | ">" | "<=" | ">=") sum]
- *     sum        = product {("+" | "-") product}
- *     product    = signed {("*" | "/") signed}
- *     signed     = ("+" | "-") signed | atom [("^" | "**") signed]
- *     atom       = number | name | `name` | name "(" arguments ")" | "(" comparison ")" */
+ *     formula   = name ("==" | "!=") text | text ("==" | "!=") name
+ *               | sum [("<" | ">" | "<=" | ">=" | "==" | "!=") sum]
+ *     sum       = product {("+" | "-") product}
+ *     product   = signed {("*" | "/") signed}
+ *     signed    = ("+" | "-") signed | atom [("^" | "**") signed]
+ *     atom      = number | name ["[" name "]"] | word "(" arguments ")" | "(" formula ")"
+ *     name      = word | `anything` */
 #include "model/parse.h"
 
 #include "core/memory.h"
@@ -26,7 +28,39 @@ static const struct {
                  {"log2", OP_LOG2},   {"log10", OP_LOG10}, {"sin", OP_SIN},   {"cos", OP_COS},
                  {"tan", OP_TAN},     {"asin", OP_ASIN},   {"acos", OP_ACOS}, {"atan", OP_ATAN},
                  {"sinh", OP_SINH},   {"cosh", OP_COSH},   {"tanh", OP_TANH}, {"erf", OP_ERF},
-                 {"pow", OP_POWER},   {"min", OP_MIN},     {"max", OP_MAX}};
+                 {"pow", OP_POWER},   {"min", OP_MIN},     {"max", OP_MAX}, {"floor", OP_FLOOR}, {"logistic", OP_LOGISTIC}, {"normcdf", OP_NORMCDF}, {"lgamma", OP_LGAMMA}};
+
+/* Word processors put the curly ones for the straight. */
+static const struct {
+    const char *open, *close;
+} quotes[] = {{"`", "`"}, {"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}};
+
+typedef struct {
+    const char *start, *end; /* of what is between the quotes */
+    const char *after;       /* NULL if the quote is never closed */
+} quotation;
+
+/* Returns whether a quote opens here. */
+static bool find_quotation(const char *at, quotation *found)
+{
+    for (size_t i = 0; i < COUNT_OF(quotes); i++)
+        if (strncmp(at, quotes[i].open, strlen(quotes[i].open)) == 0) {
+            found->start = at + strlen(quotes[i].open);
+            found->end = strstr(found->start, quotes[i].close);
+            found->after = found->end ? found->end + strlen(quotes[i].close) : NULL;
+            return true;
+        }
+    return false;
+}
+
+const char *find_unquoted(const char *text, const char *wanted)
+{
+    while (*text && !strchr(wanted, *text)) {
+        quotation quoted;
+        text = find_quotation(text, &quoted) && quoted.after ? quoted.after : text + 1;
+    }
+    return text;
+}
 
 static bool continues_character(char c)
 {
@@ -38,33 +72,53 @@ size_t parser_fail(parser *p, const char *format, ...)
     emd_error *failure = &p->graph->failure;
     if (failure->cause)
         return NODE_ZERO;
-    char cause[256];
+    char cause[512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
 
+    /* Of a file, only the line is shown. */
+    const char *at = p->place.at, *start = p->place.text, *end = at + strlen(at);
+    if (p->place.first_line) {
+        p->failed_line = p->place.first_line;
+        for (const char *c = start; c < at; c++)
+            if (*c == '\n') {
+                p->failed_line++;
+                start = c + 1;
+            }
+        end = at + strcspn(at, "\n");
+        if (end > at && end[-1] == ';')
+            end--;
+    }
     size_t position = 1;
-    for (const char *c = p->text; c < p->at; c++)
+    for (const char *c = start; c < at; c++)
         position += !continues_character(*c);
-    const char *from = p->at - smaller((size_t)(p->at - p->text), SHOWN_BYTES);
-    const char *to = p->at + strnlen(p->at, SHOWN_BYTES);
-    while (from < p->at && continues_character(*from))
+    const char *from = at - smaller((size_t)(at - start), SHOWN_BYTES);
+    const char *to = at + smaller((size_t)(end - at), SHOWN_BYTES);
+    while (from < at && continues_character(*from))
         from++;
-    while (to > p->at && continues_character(*to))
+    while (to > at && continues_character(*to))
         to--;
     emd_error_set(failure, EMD_BAD_ARGUMENT, "character %zu: %s: %s%.*s<HERE>%.*s%s", position,
-                  cause, from > p->text ? "..." : "", (int)(p->at - from), from, (int)(to - p->at),
-                  p->at, *to ? "..." : "");
+                  cause, from > start ? "..." : "", (int)(at - from), from, (int)(to - at), at,
+                  to < end ? "..." : "");
+    for (char *c = failure->message; (c = strpbrk(c, "\r\n"));)
+        *c = ' ';
     return NODE_ZERO;
+}
+
+static const char *skip_blanks(parser *p)
+{
+    p->place.at += strspn(p->place.at, " \t\r\n");
+    return p->place.at;
 }
 
 bool parser_accept(parser *p, const char *token)
 {
-    p->at += strspn(p->at, " \t\r\n");
-    if (p->graph->failure.cause || strncmp(p->at, token, strlen(token)) != 0)
+    if (strncmp(skip_blanks(p), token, strlen(token)) != 0 || p->graph->failure.cause)
         return false;
-    p->at += strlen(token);
+    p->place.at += strlen(token);
     return true;
 }
 
@@ -85,70 +139,143 @@ static bool is_letter(const char *c)
     return ((*c | 0x20) >= 'a' && (*c | 0x20) <= 'z') || *c == '_' || *c & 0x80;
 }
 
-static size_t parse_comparison(parser *p);
+static const char *end_of_word(const char *at)
+{
+    if (!is_letter(at))
+        return at;
+    while (is_letter(at) || isdigit((unsigned char)*at) || *at == '.')
+        at++;
+    return at;
+}
+
+/* Pass the quotation that comes next, and return what it holds for free(); or NULL. */
+static char *take_quotation(parser *p)
+{
+    quotation quoted;
+    if (!find_quotation(skip_blanks(p), &quoted))
+        return NULL;
+    if (!quoted.after) {
+        parser_fail(p, "this quote is never closed");
+        return NULL;
+    }
+    p->place.at = quoted.after;
+    return copy_text(quoted.start, (size_t)(quoted.end - quoted.start), &p->graph->failure);
+}
+
+static bool is_at_text(parser *p)
+{
+    quotation quoted;
+    return *skip_blanks(p) != '`' && find_quotation(p->place.at, &quoted);
+}
+
+/* The same for a name. */
+static char *take_name(parser *p)
+{
+    const char *start = skip_blanks(p);
+    if (*start == '`')
+        return take_quotation(p);
+    p->place.at = end_of_word(start);
+    if (p->place.at == start)
+        return NULL;
+    return copy_text(start, (size_t)(p->place.at - start), &p->graph->failure);
+}
+
+bool parse_reference(parser *p, reference *used)
+{
+    *used = (reference){.quoted = *skip_blanks(p) == '`'};
+    used->name = take_name(p);
+    if (used->name && parser_accept(p, "[")) {
+        used->index = take_name(p);
+        if (!used->index)
+            parser_fail(p, "expected the name of a column");
+        else if (!parser_accept(p, "]"))
+            parser_fail(p, "expected \"]\"");
+    }
+    return used->name != NULL;
+}
+
+void reference_free(reference *used)
+{
+    free(used->name);
+    free(used->index);
+    free(used->text);
+}
+
+static void parse_arguments(parser *p, size_t count, size_t *arguments)
+{
+    for (size_t i = 0; i < count; i++) {
+        arguments[i] = parse_formula(p);
+        expect(p, i + 1 < count ? "," : ")");
+    }
+}
+
+static bool is_word(const char *start, size_t length, const char *word)
+{
+    return strlen(word) == length && strncmp(word, start, length) == 0;
+}
 
 static size_t parse_call(parser *p, const char *name, size_t length)
 {
+    size_t arguments[3];
+    if (is_word(name, length, "if")) {
+        parse_arguments(p, 3, arguments);
+        return graph_choice(p->graph, arguments[0], arguments[1], arguments[2]);
+    }
+    if (is_word(name, length, "mod")) {
+        parse_arguments(p, 2, arguments);
+        return graph_modulo(p->graph, arguments[0], arguments[1]);
+    }
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        if (strlen(functions[i].name) != length || strncmp(functions[i].name, name, length) != 0)
+        if (!is_word(name, length, functions[i].name))
             continue;
         const operation op = functions[i].op;
-        const size_t a = parse_comparison(p);
-        if (op >= OP_NEGATE) {
-            expect(p, ")");
-            return graph_unary(p->graph, op, a);
-        }
-        expect(p, ",");
-        const size_t b = parse_comparison(p);
-        expect(p, ")");
-        return graph_binary(p->graph, op, a, b);
+        parse_arguments(p, op >= OP_NEGATE ? 1 : 2, arguments);
+        return op >= OP_NEGATE ? graph_unary(p->graph, op, arguments[0])
+                               : graph_binary(p->graph, op, arguments[0], arguments[1]);
     }
-    p->at = name;
+    p->place.at = name;
     return parser_fail(p, "no function is named \"%.*s\"", (int)smaller(length, SHOWN_BYTES), name);
-}
-
-static size_t resolve_name(parser *p, const char *start, size_t length, bool quoted)
-{
-    char *name = copy_text(start, length, &p->graph->failure);
-    const size_t result = name ? p->resolve(p, name, quoted) : NODE_ZERO;
-    free(name);
-    return result;
 }
 
 static size_t parse_number(parser *p)
 {
     double number;
-    const char *end = emd_number_scan(p->at, &number);
+    const char *end = emd_number_scan(p->place.at, &number);
     if (!end || !isfinite(number))
         return parser_fail(p, "expected a finite number");
-    p->at = end;
+    p->place.at = end;
     return graph_number(p->graph, number);
+}
+
+static size_t refuse_text(parser *p)
+{
+    return parser_fail(p, "a text can only be compared with a column, as in (COLUMN == \"TEXT\")");
 }
 
 static size_t parse_atom(parser *p)
 {
     if (parser_accept(p, "(")) {
-        const size_t inner = parse_comparison(p);
+        const size_t inner = parse_formula(p);
         expect(p, ")");
         return inner;
     }
-    const char *start = p->at;
+    const char *start = p->place.at, *end = end_of_word(start);
     if (isdigit((unsigned char)*start) || *start == '.')
         return parse_number(p);
-    if (*start == '`') {
-        const char *end = strchr(start + 1, '`');
-        if (!end)
-            return parser_fail(p, "this ` is never closed");
-        p->at = end + 1;
-        return resolve_name(p, start + 1, (size_t)(end - start - 1), true);
-    }
-    if (!is_letter(start))
-        return parser_fail(p, "expected a number, a name or \"(\"");
-    while (is_letter(p->at) || isdigit((unsigned char)*p->at) || *p->at == '.')
-        p->at++;
-    const size_t length = (size_t)(p->at - start);
-    return parser_accept(p, "(") ? parse_call(p, start, length)
-                                 : resolve_name(p, start, length, false);
+    if (is_at_text(p))
+        return refuse_text(p);
+    p->place.at = end;
+    if (end > start && parser_accept(p, "("))
+        return parse_call(p, start, (size_t)(end - start));
+    p->place.at = start;
+    reference used;
+    size_t result = NODE_ZERO;
+    if (!parse_reference(p, &used))
+        parser_fail(p, "expected a number, a name or \"(\"");
+    else if (!p->graph->failure.cause)
+        result = p->resolve(p, &used);
+    reference_free(&used);
+    return result;
 }
 
 /* Every kind of nesting passes through here. */
@@ -188,24 +315,63 @@ static size_t parse_sum(parser *p)
     return result;
 }
 
-static size_t parse_comparison(parser *p)
+static size_t negation(parser *p, size_t test)
 {
-    const size_t a = parse_sum(p);
-    const bool less = parser_accept(p, "<");
-    if (!less && !parser_accept(p, ">"))
-        return a;
-    const bool or_equal = *p->at == '=';
-    p->at += or_equal;
-    const size_t b = parse_sum(p);
-    const size_t strict = less != or_equal ? graph_binary(p->graph, OP_LESS, a, b)
-                                           : graph_binary(p->graph, OP_LESS, b, a);
-    return or_equal ? graph_binary(p->graph, OP_SUBTRACT, NODE_ONE, strict) : strict;
+    return graph_binary(p->graph, OP_SUBTRACT, NODE_ONE, test);
+}
+
+/* Read a comparison of a column with a text, or return false and stay in place. */
+static bool parse_text_test(parser *p, size_t *result)
+{
+    const char *start = p->place.at;
+    reference used = {0};
+    if (is_at_text(p))
+        used.text = take_quotation(p);
+    else
+        used.name = take_name(p);
+    const bool equal = parser_accept(p, "==");
+    if (equal || parser_accept(p, "!=")) {
+        if (used.text && !is_at_text(p))
+            used.name = take_name(p);
+        else if (used.name && is_at_text(p))
+            used.text = take_quotation(p);
+    }
+    const bool is_test = used.name && used.text;
+    if (is_test) {
+        const size_t matches = p->resolve(p, &used);
+        *result = equal ? matches : negation(p, matches);
+    } else {
+        p->place.at = start;
+    }
+    reference_free(&used);
+    return is_test;
 }
 
 size_t parse_formula(parser *p)
 {
-    const size_t root = parse_comparison(p);
-    if (*p->at && *p->at != ';')
-        parser_fail(p, *p->at == ')' ? "this \")\" closes nothing" : "expected an operator");
-    return root;
+    graph *g = p->graph;
+    size_t a;
+    if (parse_text_test(p, &a))
+        return a;
+    a = parse_sum(p);
+    if (parser_accept(p, "=="))
+        return graph_binary(g, OP_EQUAL, a, parse_sum(p));
+    if (parser_accept(p, "!="))
+        return negation(p, graph_binary(g, OP_EQUAL, a, parse_sum(p)));
+    if (parser_accept(p, "<="))
+        return negation(p, graph_binary(g, OP_LESS, parse_sum(p), a));
+    if (parser_accept(p, ">="))
+        return negation(p, graph_binary(g, OP_LESS, a, parse_sum(p)));
+    if (parser_accept(p, "<"))
+        return graph_binary(g, OP_LESS, a, parse_sum(p));
+    if (parser_accept(p, ">"))
+        return graph_binary(g, OP_LESS, parse_sum(p), a);
+    return a;
+}
+
+void parse_end(parser *p)
+{
+    const char next = *skip_blanks(p);
+    if (next && next != ';')
+        parser_fail(p, next == ')' ? "this \")\" closes nothing" : "expected an operator");
 }
