@@ -82,6 +82,17 @@ static emd_role role_in_scale(const emd_model *model, const formula *program, si
                                                                            : EMD_SCALE_SHAPE;
 }
 
+/* Is the term itself the scale of some output? */
+static bool is_a_scale(const emd_model *model, const formula *program, size_t j)
+{
+    for (size_t k = 0; k < model->output_count; k++) {
+        const node *scale = &program->graph.nodes[program->outputs[k].scale];
+        if ((scale->op == OP_PARAMETER || scale->op == OP_FACTOR) && scale->a == j)
+            return true;
+    }
+    return false;
+}
+
 void find_roles(emd_model *model, const formula *program)
 {
     const node *nodes = program->graph.nodes;
@@ -98,6 +109,8 @@ void find_roles(emd_model *model, const formula *program)
         const parameter_set own = only_parameter(j);
         if (in_scales & own && !(in_predictions & own)) {
             parameter->role = role_in_scale(model, program, j);
+            if (model->law.type->allows_zero_scale && is_a_scale(model, program, j))
+                parameter->low = 0;
         } else {
             parameter->role = linear & own ? EMD_LINEAR : EMD_NONLINEAR;
             parameter->also_moves_scale = (in_scales & own) != 0;
