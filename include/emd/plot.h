@@ -22,7 +22,7 @@ typedef struct {
     bool log_x, log_y;
 } emd_plot_options;
 
-/* Fill in the figure. */
+/* Fill in the figure. Only emd_plot_read() uses records, such as units. */
 int emd_plot_table(emd_figure *figure, const emd_table *table, const emd_plot_options *options,
                    emd_error *err) EMD_MUST_USE;
 

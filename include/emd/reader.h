@@ -132,7 +132,7 @@ const emd_rows *emd_reader_rows(const emd_reader *reader);
 int emd_reader_next(emd_reader *reader, emd_error *err) EMD_MUST_USE;
 
 /* Call `visit` with each remaining batch in hand, in order, until it returns -1. This is faster
- * than emd_reader_next(), since other threads read on meanwhile: the calls come from any thread,
+ * than emd_reader_next(), which uses one thread: the calls come from any thread,
  * though one at a time. Afterwards all the batches' comments are in hand. */
 typedef int emd_batch_visitor(void *context, const emd_reader *reader, emd_error *err);
 int emd_reader_each(emd_reader *reader, emd_batch_visitor *visit, void *context, emd_error *err)

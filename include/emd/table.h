@@ -1,6 +1,6 @@
 /* A table in memory: named columns of numbers or of text.
  *
- * Read one from a file, or describe arrays of your own, which are neither copied nor freed:
+ * Take one from a reader, or describe arrays of your own, which are neither copied nor freed:
  *
  *     const emd_column columns[] = {{.name = "x", .values = x}, {.name = "y", .values = y}};
  *     const emd_table data = {.rows = n, .width = 2, .columns = columns}; */
@@ -32,12 +32,6 @@ typedef struct {
     struct emd_table_store *store; /* the library's */
 } emd_table;
 
-/* Read all the columns of a file: as EMD_TEXT those of words, dates or blanks, and the others as
- * EMD_REAL or, under drop_missing, as EMD_FINITE. `options` may be NULL. Returns a table for
- * emd_table_free(), or NULL. */
-emd_table *emd_table_load(const char *path, const emd_read_options *options, emd_error *err)
-    EMD_MUST_USE;
-
 /* Read the rest of a reader's rows. The columns are those selected, in the order of selection.
  * The reader keeps its comments and remark, and may be closed before the table is freed or after.
  * Returns a table for emd_table_free(), or NULL. */
@@ -48,9 +42,6 @@ const emd_column *emd_table_column(const emd_table *table, const char *name);
 
 /* Where a row is in the file. In a table that was not read, row + 1. */
 size_t emd_table_line(const emd_table *table, size_t row);
-
-/* As emd_reader_record(). */
-const emd_comment *emd_table_record(const emd_table *table, const char *key, const char *name);
 
 /* Take over a column's values, for free(), from a table that was read. The table still shows them.
  */

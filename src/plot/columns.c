@@ -129,8 +129,7 @@ int chart_select_series(chart *ch, size_t first, const char **names, size_t *cou
 
 const emd_comment *chart_record(const chart *ch, const char *key, const char *name)
 {
-    return ch->reader ? emd_reader_record(ch->reader, key, name)
-                      : emd_table_record(ch->table, key, name);
+    return ch->reader ? emd_reader_record(ch->reader, key, name) : NULL;
 }
 
 const char *chart_renamed(const chart *ch, const char *name)

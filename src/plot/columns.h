@@ -21,7 +21,7 @@ int chart_optional(chart *ch, const char *name, emd_cell_type type, size_t *slot
  * selected. Gives their number, and in `names` (MOST_LEVELS) their names. */
 int chart_select_series(chart *ch, size_t first, const char **names, size_t *count) EMD_MUST_USE;
 
-/* As emd_reader_record() and emd_reader_renamed(). */
+/* As emd_reader_record() and emd_reader_renamed(). A table in memory has no records. */
 const emd_comment *chart_record(const chart *ch, const char *key, const char *name);
 const char *chart_renamed(const chart *ch, const char *name);
 

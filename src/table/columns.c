@@ -184,9 +184,9 @@ int emd_reader_select_named(emd_reader *reader, const char *name, emd_cell_type 
                             emd_error *err)
 {
     size_t column;
-    return emd_reader_find(reader, name, &column, err)
-               ? -1
-               : emd_reader_select(reader, column, type, err);
+    if (emd_reader_find(reader, name, &column, err))
+        return -1;
+    return emd_reader_select(reader, column, type, err);
 }
 
 bool emd_reader_is_selected(const emd_reader *reader, size_t column)

@@ -1,5 +1,5 @@
-/* Converting numbers in integer arithmetic: the steps that scan.c (one number), stretch.c (many at
- * once) and format.c (writing) share. */
+/* Converting numbers in integer arithmetic: the steps that decimal.c (one number), stretch.c (many
+ * at once) and format.c (writing) share. */
 #ifndef TABLE_DECIMAL_H
 #define TABLE_DECIMAL_H
 

@@ -199,12 +199,9 @@ static bool is_data(const sample *s, size_t line, const dialect *found)
 static size_t count_filled(const char *line, char separator)
 {
     size_t count = 0;
-    field f;
-    bool last = false;
-    for (size_t taken = 1; !last; taken++) {
-        line = field_scan(line, separator, &f, &last);
-        count = f.length > 0 || f.quoted ? taken : count;
-    }
+    for (cursor c = cursor_at(line, separator); cursor_step(&c);)
+        if (c.f.length > 0 || c.f.quoted)
+            count = c.index + 1;
     return count;
 }
 
@@ -342,7 +339,7 @@ int dialect_detect(source *in, const emd_read_options *options, dialect *found, 
         if (source_widen(in, err))
             return -1;
     if (s.count == 0)
-        return 1;
+        return 0;
 
     /* One of our tables needs no detection, unless a spreadsheet has changed its tabs. */
     const char *top = in->text;

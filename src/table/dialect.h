@@ -32,7 +32,7 @@ typedef struct {
 } dialect;
 
 /* Inspect the start of the source, reading as much as that takes and consuming nothing.
- * Returns 0, 1 if the source has only comments and blank lines, or -1. */
+ * `data` stays NULL if it has only comments and blank lines. */
 int dialect_detect(source *in, const emd_read_options *options, dialect *found, emd_error *err)
     EMD_MUST_USE;
 

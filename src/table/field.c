@@ -2,7 +2,6 @@
 
 #include "core/memory.h"
 #include "table/decimal.h"
-#include "table/source.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -133,16 +132,10 @@ const char *field_scan(const char *p, char separator, field *f, bool *last)
 
 size_t field_unquote(const field *f, char *text)
 {
-    if (!f->quoted) {
-        memcpy(text, f->text, f->length);
-        text[f->length] = 0;
-        return f->length;
-    }
     size_t length = 0;
     for (const char *p = f->text, *end = p + f->length; p < end; p++) {
-        const size_t left = (size_t)(end - p);
-        const bool doubled_next = left > 2 && p[1] == '"' && p[2] == '"';
-        if (left > 1 && p[1] == '"' && (*p == '"' || (*p == '\\' && !doubled_next)))
+        if (f->quoted && end - p > 1 && p[1] == '"' &&
+            (*p == '"' || (*p == '\\' && (end - p == 2 || p[2] != '"'))))
             p++;
         text[length++] = *p;
     }
@@ -204,9 +197,6 @@ cell_class field_value(const field *f, double *x, char *mark)
 
 size_t count_fields(const char *line, char separator)
 {
-    const char *stop = line + strcspn(line, "\"\n");
-    if (*stop == '\n' && separator != ' ')
-        return count_bytes(line, stop, separator) + 1;
     size_t count = 0;
     field f;
     for (bool last = false; !last; count++)

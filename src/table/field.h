@@ -35,8 +35,7 @@ cell_class field_value(const field *f, double *x, char *mark);
 
 size_t count_fields(const char *line, char separator);
 
-/* for (cursor c = cursor_at(line, separator); cursor_step(&c);) visits each field, with its value.
- */
+/* for (cursor c = cursor_at(line, separator); cursor_step(&c);) visits each field and value. */
 typedef struct {
     const char *p;
     char separator, mark;

@@ -1,10 +1,10 @@
-#include "table/layout.h"
+/* Tables for people: set in columns, as Markdown, or as LaTeX. */
+#include "table/writing.h"
 
 #include "core/memory.h"
 
 #include <emd/number.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,36 +34,27 @@ static size_t width_of(const char *text)
     return width;
 }
 
-static void write_markdown_text(FILE *out, const char *text)
+/* So that Markdown or LaTeX shows the text as it is. */
+static void write_escaped(FILE *out, emd_format format, const char *text)
 {
-    for (; *text; text++) {
-        if (strchr("\\`*_[]<>|$&~#", *text))
-            fputc('\\', out);
-        fputc(*text, out);
-    }
-}
-
-static void write_latex_text(FILE *out, const char *text)
-{
-    static const char special[] = "\\~^<>|`";
+    static const char named[] = "\\~^<>|`";
     static const char *const names[] = {"backslash", "asciitilde", "asciicircum", "less",
                                         "greater",   "bar",        "asciigrave"};
+    const bool is_latex = format == EMD_LATEX;
     for (; *text; text++)
-        if (strchr(special, *text))
-            fprintf(out, "\\text%s{}", names[strchr(special, *text) - special]);
+        if (strchr(is_latex ? "&%$#_{}" : "\\`*_[]<>|$&~#", *text))
+            fprintf(out, "\\%c", *text);
+        else if (is_latex && strchr(named, *text))
+            fprintf(out, "\\text%s{}", names[strchr(named, *text) - named]);
         else
-            fprintf(out,
-                    strchr("&%$#_{}", *text) ? "\\%c"
-                    : strchr("[*", *text)    ? "{%c}"
-                                             : "%c",
-                    *text);
+            fprintf(out, is_latex && strchr("[*", *text) ? "{%c}" : "%c", *text);
 }
 
 static void write_latex_cell(FILE *out, const char *item)
 {
     const char *text = item + 1, *exponent = strchr(text, 'e');
     if (*item != ITEM_NUMBER || !*text)
-        write_latex_text(out, text);
+        write_escaped(out, EMD_LATEX, text);
     else if (exponent)
         fprintf(out, "$%.*s\\times10^{%ld}$", (int)(exponent - text), text,
                 strtol(exponent + 1, NULL, 10));
@@ -96,7 +87,7 @@ static void write_cells(FILE *out, emd_format format, size_t columns, const colu
             fputs(ends_header ? " \\\\\n\\hline\n" : ends_row ? " \\\\\n" : " & ", out);
         } else if (format == EMD_MARKDOWN) {
             fputs("| ", out);
-            write_markdown_text(out, item + 1);
+            write_escaped(out, format, item + 1);
             fputs(ends_row ? " |\n" : " ", out);
             for (size_t c = 0; ends_header && c < columns; c++)
                 fprintf(out, "|%s%s", styles[c].is_numeric ? "--:" : ":--",
@@ -130,7 +121,7 @@ static void write_notes(FILE *out, emd_format format, const char *item, const ch
         if (format == EMD_LATEX)
             fputs(item + 1, out);
         else if (format == EMD_MARKDOWN)
-            write_markdown_text(out, item + 1);
+            write_escaped(out, format, item + 1);
         else
             write_wrapped(out, item + 1);
         fputc('\n', out);

@@ -1,18 +1,19 @@
 #include "table/piece.h"
 
 #include "core/memory.h"
-#include "table/decimal.h"
 #include "table/stretch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { LONGEST_QUOTED = 60 };
 
-int cell_fail(const row_plan *plan, const excerpt *cell, const char *settings,
-              const char *complaint, emd_error *err)
+static int cell_fail(piece *part, const excerpt *cell, const char *settings, const char *complaint)
 {
-    return EMD_FAIL_FOR(settings, err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": \"%.*s\" %s",
-                        plan->file, cell->line, plan->names[cell->index - plan->dialect.row_labels],
+    const row_plan *plan = part->plan;
+    return EMD_FAIL_FOR(settings, &part->err, EMD_BAD_DATA,
+                        "%s:%zu: column \"%.100s\": \"%.*s\" %s", plan->file, cell->line,
+                        plan->names[cell->index - plan->dialect.row_labels],
                         (int)smaller(cell->f.length, LONGEST_QUOTED), cell->f.text, complaint);
 }
 
@@ -39,69 +40,57 @@ static int remember(piece *part, excerpts *list, excerpt seen)
     return 0;
 }
 
-static int missing(piece *part, const row_plan *plan, const excerpt *cell, bool *dropped)
+static int missing(piece *part, const excerpt *cell, bool *dropped)
 {
     *dropped = true;
-    return plan->drop_missing
-               ? 0
-               : cell_fail(plan, cell, "drop-missing", "is a missing value", &part->err);
+    return part->plan->drop_missing ? 0
+                                    : cell_fail(part, cell, "drop-missing", "is a missing value");
 }
 
-static int take_number(piece *part, const row_plan *plan, const excerpt *cell, double *x,
-                       bool *dropped)
+static int take_number(piece *part, const excerpt *cell, double *x, bool *dropped)
 {
+    const bool must_be_finite = part->plan->uses[cell->index].type == EMD_FINITE;
     char mark;
     const cell_class holds = field_value(&cell->f, x, &mark);
-    if (holds == CELL_TEXT)
+    if (holds == CELL_TEXT && field_is_amount(&cell->f))
         return cell_fail(
-            plan, cell, NULL,
-            field_is_amount(&cell->f)
-                ? "is not a number: save numbers without units, brackets or separators of thousands"
-                : "is not a number",
-            &part->err);
-    if (plan->uses[cell->index].type == EMD_FINITE && holds == CELL_MISSING)
-        return missing(part, plan, cell, dropped);
-    if (plan->uses[cell->index].type == EMD_FINITE && isinf(*x))
-        return cell_fail(plan, cell, NULL, "is not finite", &part->err);
-    if (mark && mark != plan->dialect.decimal)
-        return cell_fail(plan, cell, "decimal",
+            part, cell, NULL,
+            "is not a number: save numbers without units, brackets or separators of thousands");
+    if (holds == CELL_TEXT)
+        return cell_fail(part, cell, NULL, "is not a number");
+    if (must_be_finite && holds == CELL_MISSING)
+        return missing(part, cell, dropped);
+    if (must_be_finite && isinf(*x))
+        return cell_fail(part, cell, NULL, "is not finite");
+    if (mark && mark != part->plan->dialect.decimal)
+        return cell_fail(part, cell, "decimal",
                          mark == '.' ? "has a point where the decimal mark is a comma"
-                                     : "has a comma where the decimal mark is a point",
-                         &part->err);
-    if (mark && !part->doubtful.line)
-        part->doubtful = *cell;
+                                     : "has a comma where the decimal mark is a point");
     part->decimal_is_sure |= mark && !field_may_be_grouped(&cell->f);
+    if (mark && !part->decimal_is_sure && !part->doubt.cause) {
+        cell_fail(part, cell, "decimal",
+                  mark == '.' ? "has an ambiguous point, which may mark a fraction or thousands"
+                              : "has an ambiguous comma, which may mark a fraction or thousands");
+        part->doubt = part->err;
+    }
     return 0;
 }
 
-static int take_cell(piece *part, const row_plan *plan, const excerpt *cell, double *row,
-                     bool *dropped)
+static int take_cell(piece *part, const excerpt *cell, double *row, bool *dropped)
 {
-    const field_use *use = &plan->uses[cell->index];
-    double x;
-    char mark;
-    if (use->taken_for_empty && field_value(&cell->f, &x, &mark) == CELL_NUMBER)
-        return cell_fail(plan, cell, NULL,
+    const field_use *use = &part->plan->uses[cell->index];
+    if (use->taken_for_empty && field_value(&cell->f, &(double){0}, &(char){0}) == CELL_NUMBER)
+        return cell_fail(part, cell, NULL,
                          "is a number in a column that was left out for its empty first rows: name "
-                         "the columns to be used",
-                         &part->err);
+                         "the columns to be used");
     if (!use->selected)
         return 0;
     if (use->type == EMD_FINITE || use->type == EMD_REAL)
-        return take_number(part, plan, cell, &row[use->slot], dropped);
+        return take_number(part, cell, &row[use->slot], dropped);
     if (use->type == EMD_NAME && cell->f.length == 0)
-        return missing(part, plan, cell, dropped);
+        return missing(part, cell, dropped);
     row[use->slot] = (double)part->texts.count;
     return remember(part, &part->texts, *cell);
-}
-
-/* Both texts are in the window, and so may be read eight bytes at a time. */
-INLINE bool starts_with(const char *p, const char *text, size_t length)
-{
-    for (; length > 8; length -= 8, p += 8, text += 8)
-        if (load_bytes(p) != load_bytes(text))
-            return false;
-    return (load_bytes(p) ^ load_bytes(text)) << (64 - 8 * length) == 0;
 }
 
 /* Take a text that is the same as in the row above, and move *p to its end. */
@@ -111,7 +100,7 @@ INLINE bool take_repeat(const piece *part, size_t width, const char **p, double 
         return false;
     *cell = *(cell - width);
     const field *above = &part->texts.items[(int64_t)*cell].f;
-    if (above->quoted || above->length == 0 || !starts_with(*p, above->text, above->length))
+    if (above->quoted || above->length == 0 || strncmp(*p, above->text, above->length) != 0)
         return false;
     *p += above->length;
     return true;
@@ -150,11 +139,11 @@ INLINE const char *take_usual_cells(const piece *part, const row_plan *plan, str
         while (*p == ' ')
             p++;
         const char *end = p;
-        const size_t taken =
-            use->type > EMD_REAL ? take_repeat(part, plan->width, &end, &row[use->slot])
-            : use->run == 0
-                ? 0
-                : stretch_take(words, &end, use->run, use->selected ? &row[use->slot] : NULL);
+        size_t taken = 0;
+        if (use->type > EMD_REAL)
+            taken = take_repeat(part, plan->width, &end, &row[use->slot]);
+        else if (use->run > 0)
+            taken = stretch_take(words, &end, use->run, use->selected ? &row[use->slot] : NULL);
         if (taken == 0)
             break;
         const char *next = end;
@@ -197,15 +186,13 @@ INLINE const char *parse_row(piece *part, const row_plan *plan, stretch *words, 
         if (last || index == fields)
             break;
         excerpt cell = {.line = part->line, .index = index};
-        bool ends;
-        p = field_scan(p, separator, &cell.f, &ends);
+        p = field_scan(p, separator, &cell.f, &last);
         has_breaks |= cell.f.quoted && memchr(cell.f.text, '\n', cell.f.length);
         index++;
-        if (take_cell(part, plan, &cell, row, &dropped))
+        if (take_cell(part, &cell, row, &dropped))
             return count_fields(line, separator) < fields ? ragged(part, plan, line) : NULL;
         if (plain_mark(part, plan) != words->mark)
             stretch_reset(words, p, part->end, separator, plain_mark(part, plan));
-        last = ends;
     }
     if (index < fields || (!last && !(p = skip_surplus(p, separator))))
         return ragged(part, plan, line);
@@ -226,7 +213,6 @@ INLINE const char *parse_row(piece *part, const row_plan *plan, stretch *words, 
 INLINE bool repeats_header(const row_plan *plan, const char *p)
 {
     return plan->header && *p == *plan->header &&
-           (plan->header_length < 2 || p[1] == plan->header[1]) &&
            strncmp(p, plan->header, plan->header_length) == 0 &&
            p[plan->header_length + (p[plan->header_length] == '\r')] == '\n';
 }
@@ -248,32 +234,28 @@ static bool may_be_row(const row_plan *plan, const char *p)
     return false;
 }
 
-/* A comment, a blank line or a repeated header. Returns its newline, or NULL. */
-static const char *parse_other_line(piece *part, const row_plan *plan, line_class class,
-                                    const char *p)
+/* A comment, a blank line or a repeated header, from p to the newline at `end`. */
+static int parse_other_line(piece *part, line_class class, const char *p, const char *end)
 {
-    const char *end = strchr(p, '\n');
-    const char *doubt =
-        class == LINE_ROW && plan->header_is_guess ? "this could be a row or a repeated header"
-        : class == LINE_COMMENT && may_be_row(plan, p)
-            ? "this could be a row or a comment: put a space after # for a comment, or else put "
-              "the first cell in quotes"
-            : NULL;
-    if (doubt) {
-        emd_error_set(&part->err, EMD_BAD_DATA, "%s:%zu: %s", plan->file, part->line, doubt);
-        part->err.settings = class == LINE_ROW ? "header" : NULL;
-        return NULL;
-    }
+    const row_plan *plan = part->plan;
+    if (class == LINE_ROW && plan->header_is_guess)
+        return EMD_FAIL_FOR("header", &part->err, EMD_BAD_DATA,
+                            "%s:%zu: this could be a row or a repeated header", plan->file,
+                            part->line);
+    if (class == LINE_COMMENT && may_be_row(plan, p))
+        return EMD_FAIL(&part->err, EMD_BAD_DATA,
+                        "%s:%zu: this could be a row or a comment: put a space after # for a "
+                        "comment, or else put the first cell in quotes",
+                        plan->file, part->line);
     if (class == LINE_BLANK && plan->dialect.separator != ' ' &&
         memchr(p, plan->dialect.separator, (size_t)(end - p))) {
         part->empty++;
         part->empty_at_end++;
     }
+    if (class == LINE_BLANK)
+        return 0;
     const field text = {class == LINE_COMMENT ? p : NULL, (size_t)(end - p), false};
-    if (class != LINE_BLANK &&
-        remember(part, &part->comments, (excerpt){text, part->line, .index = part->rows}))
-        return NULL;
-    return end;
+    return remember(part, &part->comments, (excerpt){text, part->line, .index = part->rows});
 }
 
 static int parse_lines(piece *part, const row_plan *plan)
@@ -284,10 +266,9 @@ static int parse_lines(piece *part, const row_plan *plan)
         const char *start = p;
         const line_class class =
             *p > ',' && *p != ';' && *p < 0x7f ? LINE_ROW : line_classify(&start);
-        p = class == LINE_ROW && !repeats_header(plan, start)
-                ? parse_row(part, plan, &words, start)
-                : parse_other_line(part, plan, class, start);
-        if (!p)
+        const bool is_row = class == LINE_ROW && !repeats_header(plan, start);
+        p = is_row ? parse_row(part, plan, &words, start) : strchr(start, '\n');
+        if (!p || (!is_row && parse_other_line(part, class, start, p)))
             return -1;
     }
     return 0;
@@ -325,7 +306,9 @@ static int copy_texts(piece *part, const row_plan *plan)
 void piece_parse(piece *part, const row_plan *plan)
 {
     part->rows = part->dropped = part->comments.count = part->texts.count = 0;
-    part->doubtful.line = part->empty = part->empty_at_end = 0;
+    part->empty = part->empty_at_end = 0;
+    part->doubt.cause = 0;
+    part->plan = plan;
     part->decimal_is_sure = !plan->dialect.decimal_in_doubt;
     part->dropped_totals = (column_sums){0};
     if (part->status)

@@ -6,7 +6,6 @@
 #include "table/field.h"
 #include "table/summary.h"
 
-#include <emd/reader.h>
 #include <stdint.h>
 
 /* What to do with one field of every row. */
@@ -37,7 +36,7 @@ void plan_complete(row_plan *plan);
 /* Something seen in the window: a cell, a comment, or (with no text) a repeated header. */
 typedef struct {
     field f;
-    size_t line;  /* 0: never seen */
+    size_t line;
     size_t index; /* a cell's field, or the number of the piece's rows before a comment */
     char *copy;   /* of a text cell, unquoted */
 } excerpt;
@@ -59,13 +58,14 @@ typedef struct {
     size_t end_line; /* of `end` */
     bool is_last;
 
+    const row_plan *plan;
     double *cells;
     size_t *lines, cell_capacity, line_capacity;
     size_t rows, dropped;
     excerpts comments;
     excerpts texts;     /* a text cell holds its index here */
     text_block *copies; /* of the texts; whoever takes it leaves NULL */
-    excerpt doubtful;   /* the first number whose mark may be one of thousands */
+    emd_error doubt;    /* about the first number whose mark may be one of thousands */
     bool decimal_is_sure;
     size_t empty, empty_at_end; /* rows of empty cells, and those that no row follows */
     column_sums dropped_totals;
@@ -77,9 +77,5 @@ typedef struct {
  * A piece keeps its memory from call to call. */
 void piece_parse(piece *part, const row_plan *plan);
 void piece_free(piece *part);
-
-/* Fail with: file:line: column "name": "text" complaint. */
-int cell_fail(const row_plan *plan, const excerpt *cell, const char *settings,
-              const char *complaint, emd_error *err);
 
 #endif

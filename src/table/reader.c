@@ -76,8 +76,9 @@ int reader_add_comment(emd_reader *reader, const field *text, size_t line, size_
     *comment = (emd_comment){.row = row, .line = line};
     if (!text->text)
         return 0;
-    return split_comment(text, comment, err) ? -1
-                                             : follow_frame(reader, comment->fields[0], line, err);
+    if (split_comment(text, comment, err))
+        return -1;
+    return follow_frame(reader, comment->fields[0], line, err);
 }
 
 void reader_clear_comments(emd_reader *reader)
@@ -130,11 +131,10 @@ static int start(emd_reader *reader, emd_error *err)
 {
     source *in = &reader->in;
     dialect *found = &reader->plan.dialect;
-    if (source_fill(in, FIRST_READ, err))
+    if (source_fill(in, FIRST_READ, err) || dialect_detect(in, &reader->options, found, err))
         return -1;
-    const int outcome = dialect_detect(in, &reader->options, found, err);
     const char *comment = NULL, *top = found->header ? found->header : found->data;
-    if (outcome < 0 || read_opening(reader, top ? top : in->end, &comment, err))
+    if (read_opening(reader, top ? top : in->end, &comment, err))
         return -1;
     reader->header_line = in->line;
     if (!top && reader->awaits_end)
@@ -200,20 +200,14 @@ bool emd_comment_is(const emd_comment *comment, const char *key)
     return comment->field_count > 0 && strcmp(comment->fields[0], key) == 0;
 }
 
-const emd_comment *find_record(size_t count, const emd_comment *comments,
-                               const emd_read_options *options, const char *key, const char *name)
-{
-    for (size_t i = 0; i < count; i++)
-        if (emd_comment_is(&comments[i], key) && comments[i].field_count > 1 &&
-            (!name || strcmp(emd_renamed(options, comments[i].fields[1]), name) == 0))
-            return &comments[i];
-    return NULL;
-}
-
 const emd_comment *emd_reader_record(const emd_reader *reader, const char *key, const char *name)
 {
-    const size_t count = reader->kind[0] ? reader->rows.comment_count : 0;
-    return find_record(count, reader->rows.comments, &reader->options, key, name);
+    const emd_comment *comments = reader->rows.comments;
+    for (size_t i = 0; reader->kind[0] && i < reader->rows.comment_count; i++)
+        if (emd_comment_is(&comments[i], key) && comments[i].field_count > 1 &&
+            (!name || strcmp(emd_reader_renamed(reader, comments[i].fields[1]), name) == 0))
+            return &comments[i];
+    return NULL;
 }
 
 const char *emd_comment_value(const emd_comment *comment, const char *name)

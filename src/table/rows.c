@@ -1,8 +1,10 @@
-/* Reading rows: the source is cut into pieces, which threads parse and then gather in order. */
+/* Reading rows: the source is cut into pieces, which threads parse. What depends on their order
+ * (texts, comments, decimal marks, summaries and errors) is then gathered a piece at a time. */
 #include "table/state.h"
 
 #include "core/memory.h"
 #include "core/ordered.h"
+#include "core/text.h"
 
 #include <string.h>
 
@@ -45,7 +47,6 @@ static bool fetch_piece(void *data, size_t slot)
     piece *part = &reader->pieces[slot];
     part->status = take_lines(&reader->in, reader->plan.dialect.separator, part);
     reader->finished = part->status || part->is_last;
-    reader->fetched++;
     return true;
 }
 
@@ -55,14 +56,84 @@ static void parse_piece(void *data, size_t slot)
     piece_parse(&reader->pieces[slot], &reader->plan);
 }
 
+static int check_summaries(emd_reader *reader, const piece *part, emd_error *err)
+{
+    summary_watch *watch = &reader->plan.watch;
+    if (reader->kind[0] || watch->width == 0)
+        return 0;
+    for (size_t j = 0; j < FOLLOWED; j++) {
+        reader->dropped_totals.sums[j] += part->dropped_totals.sums[j];
+        reader->dropped_totals.counts[j] += part->dropped_totals.counts[j];
+    }
+    size_t line = summary_follow(watch, part->rows, reader->plan.width, part->cells, part->lines);
+    if (!line && part->is_last)
+        line = summary_in_footer(watch, &reader->dropped_totals);
+    if (!line)
+        return 0;
+    return EMD_FAIL(err, EMD_BAD_DATA,
+                    "%s:%zu: this row is the sum or the mean of rows above it: remove it and any "
+                    "other summaries, or start them with # and a space",
+                    reader->in.name, line);
+}
+
+static int check_ending(emd_reader *reader, emd_error *err)
+{
+    const source *in = &reader->in;
+    if (reader->awaits_end)
+        return reader_fail_cut_short(reader, in->line - 1, err);
+    if (reader->rows_read == 0)
+        return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: the table has no %srows", in->name,
+                        in->line - 1, reader->dropped ? "complete " : "");
+    const size_t gaps = reader->empty - reader->empty_at_end;
+    if (gaps)
+        append_text(reader_remark(reader), sizeof reader->remark,
+                    "passed over %zu row%s of empty cells among the data", gaps,
+                    gaps == 1 ? "" : "s");
+    reader_give_account(reader);
+    return 0;
+}
+
+/* Make a parsed piece the rows in hand, and after the last, check the table as a whole. */
+static int gather(emd_reader *reader, piece *part, emd_error *err)
+{
+    for (size_t i = 0; i < part->comments.count; i++) {
+        const excerpt *comment = &part->comments.items[i];
+        if (reader_add_comment(reader, &comment->f, comment->line,
+                               reader->rows_read + comment->index, err))
+            return -1;
+    }
+    if (part->status) {
+        if (reader->awaits_end && part->is_last && part->line + 1 == part->end_line &&
+            part->err.cause == EMD_BAD_DATA)
+            return reader_fail_cut_short(reader, part->line, err);
+        *err = part->err;
+        return -1;
+    }
+    reader->rows_read += part->rows;
+    reader->dropped += part->dropped;
+    reader->empty += part->empty;
+    reader->empty_at_end = part->empty_at_end + (part->rows ? 0 : reader->empty_at_end);
+    reader->decimal_is_sure |= part->decimal_is_sure;
+    if (!reader->doubt.cause)
+        reader->doubt = part->doubt;
+    if (part->is_last && reader->doubt.cause && !reader->decimal_is_sure) {
+        *err = reader->doubt;
+        return -1;
+    }
+    if (check_summaries(reader, part, err) || reader_check_ranges(reader, part, err) ||
+        reader_number_texts(reader, part, err))
+        return -1;
+    reader->rows.count = part->rows;
+    reader->rows.cells = part->cells;
+    reader->rows.lines = part->lines;
+    return part->is_last ? check_ending(reader, err) : 0;
+}
+
 static int deliver_piece(void *data, size_t slot, emd_error *err)
 {
     emd_reader *reader = data;
-    reader->delivered++;
-    if (reader_gather(reader, &reader->pieces[slot], err))
+    if (gather(reader, &reader->pieces[slot], err))
         return -1;
-    if (!reader->visit)
-        return 0;
     const int status = reader->visit(reader->visit_data, reader, err);
     reader->rows.count = reader->rows.comment_count = 0;
     return status;
@@ -82,31 +153,14 @@ static int prepare(emd_reader *reader, emd_error *err)
     return reader->pieces ? 0 : -1;
 }
 
-/* Deliver one piece. If none is waiting, first parse as many as there are slots. */
-static int deliver_next(emd_reader *reader, emd_error *err)
-{
-    if (reader->delivered == reader->fetched) {
-        const size_t count = reader->fetched < SMALL_PIECES ? 1 : reader->slots;
-        reader->next_slot = 0;
-#pragma omp parallel for ordered schedule(dynamic) if (count > 1)
-        for (size_t slot = 0; slot < count; slot++) {
-            bool exists;
-#pragma omp ordered
-            exists = fetch_piece(reader, slot);
-            if (exists)
-                parse_piece(reader, slot);
-        }
-    }
-    return deliver_piece(reader, reader->next_slot++, err);
-}
-
 int emd_reader_next(emd_reader *reader, emd_error *err)
 {
     if (prepare(reader, err))
         return -1;
-    if (reader->finished && reader->delivered == reader->fetched)
+    if (!fetch_piece(reader, 0))
         return 0;
-    return deliver_next(reader, err) ? -1 : 1;
+    parse_piece(reader, 0);
+    return gather(reader, reader->pieces, err) ? -1 : 1;
 }
 
 int emd_reader_each(emd_reader *reader, emd_batch_visitor *visit, void *context, emd_error *err)
@@ -115,13 +169,12 @@ int emd_reader_each(emd_reader *reader, emd_batch_visitor *visit, void *context,
     reader->visit = visit;
     reader->visit_data = context;
     int status = prepare(reader, err);
-    while (status == 0 && (reader->delivered < reader->fetched ||
-                           (!reader->finished && reader->fetched < SMALL_PIECES)))
-        status = deliver_next(reader, err);
+    for (int i = 0; status == 0 && i < SMALL_PIECES && fetch_piece(reader, 0); i++) {
+        parse_piece(reader, 0);
+        status = deliver_piece(reader, 0, err);
+    }
     if (status == 0 && !reader->finished)
         status = run_ordered(&stages, reader, reader->slots, err);
-    reader->visit = NULL;
-    reader->delivered = reader->fetched;
     reader->rows.comments = reader->comments;
     reader->rows.comment_count = reader->comment_count;
     return status;
@@ -130,11 +183,6 @@ int emd_reader_each(emd_reader *reader, emd_batch_visitor *visit, void *context,
 const emd_rows *emd_reader_rows(const emd_reader *reader)
 {
     return &reader->rows;
-}
-
-const char *emd_reader_text(const emd_reader *reader, double cell)
-{
-    return reader->cell_texts.items[(size_t)cell];
 }
 
 size_t emd_reader_dropped(const emd_reader *reader)

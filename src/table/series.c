@@ -1,4 +1,5 @@
-#include "table/series.h"
+/* Cells and rows as tab-separated text. */
+#include "table/writing.h"
 
 #include "core/memory.h"
 #include "core/ordered.h"
@@ -11,7 +12,7 @@
 #include <strings.h>
 
 /* A short text is copied whole with what follows it, as that takes one instruction. */
-enum { SHORT_TEXT = 16, NUMBERS_AT_ONCE = 128, PIECE_BYTES = 1 << 18, THREADED_CELLS = 1 << 16 };
+enum { SHORT_TEXT = 16, NUMBERS_AT_ONCE = 128, PIECE_BYTES = 1 << 18 };
 
 bool starts_as_formula(const char *text)
 {
@@ -77,13 +78,14 @@ typedef struct {
     FILE *out;
     const char *name;
     const emd_series *series;
-    size_t columns, count, next, piece_rows, piece_bytes;
-    char *texts; /* piece_bytes for each slot */
-    span *spans; /* for each slot and column: where a text for all rows was first put */
-    struct {
-        size_t first, stop, length;
-    } * pieces;
+    size_t columns, count, piece_rows, row_bytes;
 } row_job;
+
+typedef struct {
+    char *text;
+    size_t length, capacity;
+    span spans[]; /* for each column: where a text for all rows was first put */
+} formatted_rows;
 
 /* Format the next numbers, from this cell on, in the order in which they are written. */
 static void format_ahead(const row_job *job, size_t row, size_t column, size_t stop, numeral *ready)
@@ -98,20 +100,15 @@ static void format_ahead(const row_job *job, size_t row, size_t column, size_t s
     format_numbers(count, values, ready);
 }
 
-static bool choose_rows(void *data, size_t slot)
-{
-    row_job *job = data;
-    job->pieces[slot].first = job->next;
-    job->pieces[slot].stop = job->next = smaller(job->next + job->piece_rows, job->count);
-    return job->pieces[slot].first < job->count;
-}
-
-static void format_rows(void *data, size_t slot)
+static int format_rows(void *data, size_t index, void *result, emd_error *err)
 {
     const row_job job = *(const row_job *)data;
-    const size_t first = job.pieces[slot].first, stop = job.pieces[slot].stop;
-    char *const start = job.texts + slot * job.piece_bytes, *p = start;
-    span *spans = job.spans + slot * job.columns;
+    const size_t first = index * job.piece_rows, stop = smaller(first + job.piece_rows, job.count);
+    formatted_rows *piece = result;
+    if (reserve(&piece->text, &piece->capacity, (stop - first) * job.row_bytes, 1, err))
+        return -1;
+    char *p = piece->text;
+    span *spans = piece->spans;
     numeral ready[NUMBERS_AT_ONCE];
     for (size_t row = first, taken = 0; row < stop; row++) {
         for (size_t c = 0; c < job.columns; c++) {
@@ -136,36 +133,32 @@ static void format_rows(void *data, size_t slot)
         }
         p[-1] = '\n';
     }
-    job.pieces[slot].length = (size_t)(p - start);
-}
-
-static int send_rows(void *data, size_t slot, emd_error *err)
-{
-    const row_job *job = data;
-    const size_t length = job->pieces[slot].length;
-    if (fwrite(job->texts + slot * job->piece_bytes, 1, length, job->out) < length)
-        return EMD_FAIL_ERRNO(err, job->name);
+    piece->length = (size_t)(p - piece->text);
     return 0;
 }
 
-void series_write(FILE *out, const char *name, size_t columns, const emd_series *series,
-                  size_t count, emd_error *err)
+static int send_rows(void *data, void *result, emd_error *err)
 {
-    static const ordered_stages stages = {choose_rows, format_rows, send_rows};
-    size_t row_bytes = SHORT_TEXT;
+    const row_job *job = data;
+    const formatted_rows *piece = result;
+    const size_t sent = fwrite(piece->text, 1, piece->length, job->out);
+    return sent < piece->length ? EMD_FAIL_ERRNO(err, job->name) : 0;
+}
+
+static void release_rows(void *result)
+{
+    free(((formatted_rows *)result)->text);
+}
+
+int series_write(FILE *out, const char *name, size_t columns, const emd_series *series,
+                 size_t count, emd_error *err)
+{
+    const ordered_tasks tasks = {sizeof(formatted_rows) + columns * sizeof(span),
+                                 .work = format_rows, .deliver = send_rows,
+                                 .release = release_rows};
+    row_job job = {out, name, series, columns, count, .row_bytes = SHORT_TEXT};
     for (size_t c = 0; c < columns; c++)
-        row_bytes += room_for_cell(&series[c], count);
-    const size_t slots = ordered_slots(count * columns >= THREADED_CELLS);
-    const size_t rows = smaller(count, PIECE_BYTES / row_bytes + 1);
-    row_job job = {
-        out, name, series, columns, count, .piece_rows = rows, .piece_bytes = rows * row_bytes};
-    emd_error failure;
-    job.texts = allocate(slots, job.piece_bytes, &failure);
-    job.spans = allocate(slots, columns * sizeof *job.spans, &failure);
-    job.pieces = allocate(slots, sizeof *job.pieces, &failure);
-    if (!job.texts || !job.spans || !job.pieces || run_ordered(&stages, &job, slots, &failure))
-        *err = failure;
-    free(job.texts);
-    free(job.spans);
-    free(job.pieces);
+        job.row_bytes += room_for_cell(&series[c], count);
+    job.piece_rows = PIECE_BYTES / job.row_bytes + 1;
+    return run_ordered_tasks(&tasks, &job, (count + job.piece_rows - 1) / job.piece_rows, err);
 }

@@ -82,12 +82,11 @@ int emd_distribution_parse(const char *text, emd_distribution *distribution, emd
 
 void emd_distribution_format(const emd_distribution *distribution, char *text)
 {
-    if (distribution->family != EMD_FIXED) {
-        text = stpcpy(stpcpy(text, family_names[distribution->family]), "(");
-        text += emd_number_format(distribution->a, text);
-        *text++ = ',';
-        stpcpy(text + emd_number_format(distribution->b, text), ")");
-    } else {
-        emd_number_format(distribution->a, text);
-    }
+    char a[EMD_NUMBER_SIZE], b[EMD_NUMBER_SIZE];
+    emd_number_format(distribution->a, a);
+    emd_number_format(distribution->b, b);
+    if (distribution->family == EMD_FIXED)
+        stpcpy(text, a);
+    else
+        sprintf(text, "%s(%s,%s)", family_names[distribution->family], a, b);
 }

@@ -1,11 +1,17 @@
 /* A reader's insides, shared by the files that make it up: reader.c (opening, comments and the
- * table's frame), columns.c (names), choice.c (roles), rows.c (batches) and gather.c (joining
- * pieces). */
+ * table's frame), columns.c (names), choice.c (roles), rows.c (batches) and texts.c. */
 #ifndef TABLE_STATE_H
 #define TABLE_STATE_H
 
 #include "table/piece.h"
-#include "table/texts.h"
+
+/* A hash set of texts. */
+typedef struct {
+    size_t count, capacity;
+    const char **items;
+    size_t slot_count, slots_used; /* the first is a power of two */
+    uint32_t *slots;               /* a text's number plus 1, or 0 in a free slot */
+} texts;
 
 struct emd_reader {
     source in;
@@ -35,7 +41,7 @@ struct emd_reader {
     text_block *blocks; /* that hold them, and the columns' names */
 
     piece *pieces; /* [slots], once reading has started */
-    size_t slots, next_slot, fetched, delivered;
+    size_t slots;
     bool finished; /* fetching */
     emd_batch_visitor *visit;
     void *visit_data;
@@ -58,9 +64,6 @@ int reader_add_comment(emd_reader *reader, const field *text, size_t line, size_
                        emd_error *err) EMD_MUST_USE;
 void reader_clear_comments(emd_reader *reader);
 
-const emd_comment *find_record(size_t count, const emd_comment *comments,
-                               const emd_read_options *options, const char *key, const char *name);
-
 /* Begin a clause of the remark, and return the remark for append_text(). */
 char *reader_remark(emd_reader *reader);
 
@@ -71,8 +74,8 @@ int reader_check_ranges(emd_reader *reader, const piece *part, emd_error *err) E
 void reader_give_account(emd_reader *reader);
 int reader_fail_cut_short(const emd_reader *reader, size_t line, emd_error *err);
 
-/* Make a parsed piece the rows in hand, and after the last, check the table as a whole. */
-int reader_gather(emd_reader *reader, piece *part, emd_error *err) EMD_MUST_USE;
+/* Replace a piece's text cells by the numbers of their texts, and keep its copies if any is new. */
+int reader_number_texts(emd_reader *reader, piece *part, emd_error *err) EMD_MUST_USE;
 
 /* Name the columns from the header, or else from a comment just above the rows, or by number. */
 int reader_name_columns(emd_reader *reader, const char *comment, emd_error *err) EMD_MUST_USE;

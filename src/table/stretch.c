@@ -120,15 +120,6 @@ INLINE void find_digits(int64_t parts, char mark, numbers *all, size_t i)
     all->sign[i] |= faults;
 }
 
-INLINE int64_t longest(size_t n, const numbers *all)
-{
-    int64_t most = 0;
-#pragma omp simd reduction(max : most)
-    for (size_t i = 0; i < n; i++)
-        most = all->length[i] > most ? all->length[i] : most;
-    return most;
-}
-
 INLINE void find_all_digits(int parts, size_t n, char mark, numbers *all)
 {
 #pragma omp simd
@@ -136,33 +127,26 @@ INLINE void find_all_digits(int parts, size_t n, char mark, numbers *all)
         find_digits(parts, mark, all, i);
 }
 
-/* Are all the digits and the powers of ten exact as doubles? */
-INLINE bool can_divide(size_t n, const numbers *all)
-{
-    uint64_t excess = 0;
-#pragma omp simd reduction(| : excess)
-    for (size_t i = 0; i < n; i++)
-        excess |= all->digits[i] >> 52 | (uint64_t)(-all->power[i] | (22 + all->power[i])) >> 63;
-    return excess == 0;
-}
-
 INLINE double with_bits(double x, uint64_t bits)
 {
     return (binary64){.bits = (binary64){x}.bits | bits}.value;
 }
 
-/* If so, their quotient is correctly rounded (Clinger, 1990). */
-INLINE void convert_by_division(size_t n, const numbers *all, double *values)
+/* A quotient of exact doubles is correctly rounded (Clinger, 1990). Were they all exact? */
+INLINE bool convert_by_division(size_t n, const numbers *all, double *values)
 {
     static const double squares[] = {1e1, 1e2, 1e4, 1e8, 1e16};
-#pragma omp simd
+    uint64_t excess = 0;
+#pragma omp simd reduction(| : excess)
     for (size_t i = 0; i < n; i++) {
+        excess |= all->digits[i] >> 52 | (uint64_t)(-all->power[i] | (22 + all->power[i])) >> 63;
         double divisor = 1;
 #pragma GCC unroll 5
         for (int bit = 0; bit < 5; bit++)
             divisor *= -all->power[i] >> bit & 1 ? squares[bit] : 1;
         values[i] = with_bits((with_bits(0x1p52, all->digits[i]) - 0x1p52) / divisor, all->sign[i]);
     }
+    return excess == 0;
 }
 
 INLINE void convert_by_product(size_t n, numbers *all, double *values)
@@ -185,26 +169,24 @@ VECTORISED static void read_words(stretch *words, size_t n)
     const char *text = words->text, separator = words->separator, mark = words->mark;
     uint32_t gaps[STRETCH_BYTES + GAPS_AT_ONCE];
     numbers found;
-    size_t count = 0;
+    size_t count = 0, length = 0; /* of the longest */
     const size_t gap_count = find_gaps(n, text, separator, gaps);
     for (size_t i = 0, start = 0; i < gap_count; start = gaps[i++] + 1)
         if ((unsigned char)(text[start] - '-') <= '9' - '-') {
             words->places[count] = (word_place){(uint16_t)start, (uint16_t)gaps[i]};
-            collect(text + start, text + gaps[i], &found, count++);
+            collect(text + start, text + gaps[i], &found, count);
+            length = larger(length, (size_t)found.length[count++]);
         }
     words->count = count;
     for (; count % LANES != 0; count++) /* copies of the first fill the last vector */
         collect(text + words->places->start, text + words->places->end, &found, count);
-    const int64_t length = longest(count, &found);
     if (length <= 8)
         find_all_digits(1, count, mark, &found);
     else if (length <= 16)
         find_all_digits(2, count, mark, &found);
     else
         find_all_digits(PARTS, count, mark, &found);
-    if (can_divide(count, &found))
-        convert_by_division(count, &found, words->values);
-    else
+    if (length > 16 || !convert_by_division(count, &found, words->values))
         convert_by_product(count, &found, words->values);
 }
 

@@ -103,27 +103,6 @@ emd_table *emd_table_read(emd_reader *reader, emd_error *err)
     return status ? NULL : table;
 }
 
-emd_table *emd_table_load(const char *path, const emd_read_options *options, emd_error *err)
-{
-    FILE *in = fopen(path, "re");
-    if (!in) {
-        emd_error_from_errno(err, path);
-        return NULL;
-    }
-    emd_reader *reader = emd_reader_open(in, path, options, err);
-    const emd_cell_type number = options && options->drop_missing ? EMD_FINITE : EMD_REAL;
-    int status = reader ? 0 : -1;
-    for (size_t c = 0; status == 0 && c < reader->columns; c++)
-        status = emd_reader_select(
-            reader, c,
-            emd_reader_is_numeric(reader, c) && facts_of(reader, c)->filled ? number : EMD_TEXT,
-            err);
-    emd_table *table = status ? NULL : emd_table_read(reader, err);
-    emd_reader_close(reader);
-    fclose(in);
-    return table;
-}
-
 const emd_column *emd_table_column(const emd_table *table, const char *name)
 {
     const emd_column *alike = NULL;
@@ -144,13 +123,6 @@ size_t emd_table_line(const emd_table *table, size_t row)
     while (mark->row > row)
         mark--;
     return mark->line + row - mark->row;
-}
-
-const emd_comment *emd_table_record(const emd_table *table, const char *key, const char *name)
-{
-    return table->store ? emd_reader_record(table->store->reader, key, name)
-                        : find_record(table->comment_count, table->comments, &(emd_read_options){0},
-                                      key, name);
 }
 
 double *emd_table_take(emd_table *table, size_t column)

@@ -1,8 +1,7 @@
 #include <emd/writer.h>
 
 #include "core/memory.h"
-#include "table/layout.h"
-#include "table/series.h"
+#include "table/writing.h"
 
 #include <emd/number.h>
 #include <stdarg.h>

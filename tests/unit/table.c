@@ -192,12 +192,14 @@ Test(table, quoted_line_breaks_survive_any_cut_into_pieces)
 Test(table, each_column_of_text_has_its_own_levels)
 {
     emd_error err;
-    char path[] = "levels-XXXXXX";
-    FILE *file = fdopen(mkstemp(path), "w");
-    fputs("site,y,state\nbay,1.5,on\non,NA,off\n\nbay,3.5,off\n", file);
+    char text[] = "site,y,state\nbay,1.5,on\non,NA,off\n\nbay,3.5,off\n";
+    FILE *file = fmemopen(text, strlen(text), "r");
+    emd_reader *reader = emd_reader_open(file, "t", NULL, &err);
+    for (size_t c = 0; c < 3; c++)
+        assert_ok(emd_reader_select(reader, c, c == 1 ? EMD_REAL : EMD_TEXT, &err));
+    emd_table *table = emd_table_read(reader, &err);
+    emd_reader_close(reader);
     fclose(file);
-    emd_table *table = emd_table_load(path, NULL, &err);
-    unlink(path);
     cr_assert(table && table->rows == 3 && table->width == 3);
     const emd_column *state = emd_table_column(table, "STATE"), *y = emd_table_column(table, "y");
     cr_assert(!y->levels && y->values[2] == 3.5 && isnan(y->values[1]));
