@@ -29,11 +29,11 @@ typedef struct {
     size_t step_count, value_step_count; /* with the derivatives, and without */
 } plan;
 
-/* A thread's room for a factor. The last three serve one that has fixed levels. */
+/* A thread's room for a factor. */
 typedef struct {
-    double *values; /* for each slot */
-    uint32_t levels[BLOCK_ROWS];
+    uint32_t levels[BLOCK_ROWS]; /* the Jacobian's column, if some levels are fixed */
     double of_prediction[BLOCK_ROWS], of_scale[BLOCK_ROWS];
+    double values[]; /* for each slot */
 } factor_space;
 
 /* One thread's room. */
