@@ -12,7 +12,7 @@ EMD_BEGIN_DECLS
 
 typedef struct {
     size_t count;
-    const double *values; /* [count]; or NULL for 0, where residuals are the observations */
+    const double *values; /* [count]; or, for additive noise, NULL for 0 */
     emd_loss loss;
     double scale;                    /* of the noise; NaN to have emd_prediction_losses() fit it */
     const double *scales;            /* [count], in place of `scale`; or NULL */
@@ -27,9 +27,15 @@ int emd_prediction_losses(emd_prediction *prediction, const double *observed, do
                           emd_error *err) EMD_MUST_USE;
 
 /* What a comparison needs to know of those losses. On the way it fills in `residuals`: observed -
- * predicted, divided by each row's scale where the scale varies. */
+ * predicted for additive noise, and ln(observed / predicted) for other densities, each divided by
+ * its row's scale where the scale varies; for counts, Pearson's. */
 emd_loss_facts emd_prediction_facts(const emd_prediction *prediction, const double *observed,
                                     double *residuals);
+
+/* Randomised quantile residuals, which are standard normal if the prediction is right. Its scale
+ * must be known. `rng` is used only for counts and censored rows. */
+void emd_prediction_quantile_residuals(const emd_prediction *prediction, const double *observed,
+                                       const gsl_rng *rng, double *residuals);
 
 /* Where synthetic losses come from. */
 typedef struct {
@@ -37,7 +43,13 @@ typedef struct {
     bool draw;    /* random draws, from the context's seed, in place of quantiles */
 } emd_synthesis;
 
-/* The losses that the prediction's own noise would give, once its scale is known. `noise` holds n
+/* n losses that the prediction's own law would give, once its scale is known: random draws or, if
+ * `rng` is NULL, the quantiles at i / (n + 1) of the mixture of the rows' distributions of loss.
+ * `observed` is read only if rows are censored, for the times at which to censor these too. */
+int emd_prediction_synthesise(const emd_prediction *prediction, const double *observed, size_t n,
+                              const gsl_rng *rng, double *losses, emd_error *err) EMD_MUST_USE;
+
+/* A short cut for additive noise and no censoring, where many predictions can share `noise`: n
  * residuals at scale 1, from emd_loss_noise_quantiles() or emd_loss_noise_draws(). Where the scale
  * varies, its values are spread evenly among them. */
 int emd_prediction_synthetic_losses(const emd_prediction *prediction, size_t n, const double *noise,

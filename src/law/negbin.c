@@ -9,6 +9,7 @@
 #include "law/discrete.h"
 #include "law/negbin_information.h"
 #include "law/rows.h"
+#include "law/scale_search.h"
 #include "law/symmetric.h"
 
 #include <gsl/gsl_randist.h>
@@ -224,32 +225,25 @@ static void draw(const emd_law *law, const emd_law_rows *rows, const gsl_rng *rn
     }
 }
 
-/* The derivative by a of the log-likelihood of the rows. */
-static double total_score(double a, void *data)
+static double sum_negbin_scores(const emd_law_rows *rows, const void *unused)
 {
-    enum { PARTS = 64 };
-    const emd_law_rows *rows = data;
-    const size_t blocks = (rows->count + COUNT_BLOCK - 1) / COUNT_BLOCK;
-    const double scale = sqrt(at_least(LEAST_DISPERSION, a));
-    double sums[PARTS] = {0}, total = 0;
-#pragma omp parallel for if (rows->count >= THREADED_ITEMS)
-    for (size_t k = 0; k < PARTS; k++)
-        for (size_t block = blocks * k / PARTS; block < blocks * (k + 1) / PARTS; block++) {
-            const size_t first = block * COUNT_BLOCK, n = smaller(COUNT_BLOCK, rows->count - first);
-            const emd_law_rows part = {n, rows->observed + first, rows->predicted + first,
-                                       .scale = scale};
-            double for_prediction[COUNT_BLOCK], for_scale[COUNT_BLOCK];
-            score(NULL, &part, for_prediction, for_scale);
-            sums[k] += (double)n * mean_of(n, for_scale);
-        }
-    for (size_t k = 0; k < PARTS; k++)
-        total += sums[k];
-    return total / (2 * scale);
+    (void)unused;
+    double for_prediction[SUMMED_ROWS], for_scale[SUMMED_ROWS];
+    score(NULL, rows, for_prediction, for_scale);
+    return (double)rows->count * mean_of(rows->count, for_scale);
+}
+
+/* The rows' mean score for a. Unlike that for the scale, it does not vanish at 0. */
+static double mean_score(double a, void *data)
+{
+    emd_law_rows rows = *(const emd_law_rows *)data;
+    rows.scale = sqrt(at_least(LEAST_DISPERSION, a));
+    return mean_over_rows(&rows, sum_negbin_scores, NULL) / (2 * rows.scale);
 }
 
 static int find_root(emd_law_rows *rows, double low, double high, double *a, emd_error *err)
 {
-    gsl_function f = {total_score, rows};
+    gsl_function f = {mean_score, rows};
     gsl_root_fsolver *solver = gsl_root_fsolver_alloc(gsl_root_fsolver_brent);
     if (!solver)
         return EMD_FAIL(err, EMD_NO_MEMORY, "out of memory");
@@ -273,12 +267,12 @@ static int fit_scale(const emd_law *law, const emd_law_rows *given, double *scal
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "every count is 0, so the noise scale has no best value");
     double low = 0.25, high = 1;
-    while (high < 1e12 && total_score(high, &rows) > 0) {
+    while (high < 1e12 && mean_score(high, &rows) > 0) {
         low = high;
         high *= 4;
     }
     const double negligible = 0.01 / (1 + largest_deviation(rows.count, rows.predicted, 0));
-    while (low < 1 && !(total_score(low, &rows) > 0)) {
+    while (low < 1 && !(mean_score(low, &rows) > 0)) {
         if (low == 0) {
             *scale = 0;
             return 0;

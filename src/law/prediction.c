@@ -5,6 +5,7 @@
 #include "core/sort.h"
 #include "law/symmetric.h"
 
+#include <emd/censoring.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,8 +28,9 @@ static int score_block(void *context, size_t first, size_t count, emd_error *err
 {
     const scoring *job = context;
     const emd_law_rows block = emd_law_rows_part(job->rows, first, count);
+    const bool allows_zero = emd_loss_law(job->loss).type->allows_zero_scale;
     for (size_t i = 0; block.scales && i < count; i++)
-        if (!(block.scales[i] > 0))
+        if (!(block.scales[i] > 0 || (allows_zero && block.scales[i] == 0)))
             return EMD_FAIL(err, EMD_BAD_DATA, "the noise scale of row %zu is not above 0",
                             first + i + 1);
     emd_loss_of_rows(job->loss, &block, job->losses + first);
@@ -53,22 +55,14 @@ int emd_prediction_losses(emd_prediction *prediction, const double *observed, do
 {
     emd_law_rows rows = emd_prediction_rows(prediction, observed);
     const emd_law law = emd_loss_law(&prediction->loss);
-    if (emd_law_has_scale(&law) && !rows.scales && isnan(rows.scale)) {
-        if (law.type->fit_scale(&law, &rows, &prediction->scale, err))
+    if (!emd_law_has_scale(&law)) {
+        rows.scales = NULL;
+    } else if (!rows.scales && isnan(rows.scale)) {
+        if (emd_censored_fit_scale(&law, &rows, &prediction->scale, err))
             return -1;
         rows.scale = prediction->scale;
     }
     return score_rows(&prediction->loss, &rows, losses, err);
-}
-
-emd_loss_facts emd_prediction_facts(const emd_prediction *prediction, const double *observed,
-                                    double *residuals)
-{
-    const emd_law_rows rows = {prediction->count, observed, prediction->values, prediction->scales,
-                               .scale = 1};
-    standardise(&rows, 1, residuals);
-    return emd_loss_facts_of(prediction->count, observed, prediction->values, residuals,
-                             emd_loss_is_nats(&prediction->loss));
 }
 
 /* Residual i gets the scale at quantile i / phi modulo 1, phi being the golden ratio: any run of

@@ -43,14 +43,20 @@ double mean_over_rows(const emd_law_rows *rows, rows_sum *sum, const void *conte
 typedef struct {
     const emd_law *law;
     emd_law_derivatives *score;
-    emd_law_rows rows;
+    emd_law_rows rows; /* if they have scales, `scale` is a factor of them all */
 } search;
 
 static double sum_scale_scores(const emd_law_rows *rows, const void *context)
 {
     const search *job = context;
-    double for_prediction[SUMMED_ROWS], for_scale[SUMMED_ROWS];
-    job->score(job->law, rows, for_prediction, for_scale);
+    double scales[SUMMED_ROWS], for_prediction[SUMMED_ROWS], for_scale[SUMMED_ROWS];
+    emd_law_rows scaled = *rows;
+    for (size_t i = 0; rows->scales && i < rows->count; i++)
+        scales[i] = rows->scale * rows->scales[i];
+    scaled.scales = rows->scales ? scales : NULL;
+    job->score(job->law, &scaled, for_prediction, for_scale);
+    for (size_t i = 0; rows->scales && i < rows->count; i++)
+        for_scale[i] *= rows->scales[i];
     return (double)rows->count * mean_of(rows->count, for_scale);
 }
 
@@ -91,11 +97,10 @@ static double find_root(search *job, probe older, probe newer)
     return fmax(older.log_scale, newer.log_scale);
 }
 
-int search_scale(const emd_law *law, const emd_law_rows *rows, emd_law_derivatives *score,
-                 double start, double *scale, emd_error *err)
+int search_scale_factor(const emd_law *law, const emd_law_rows *rows, emd_law_derivatives *score,
+                        double start, double *scale, emd_error *err)
 {
     search job = {law, score, *rows};
-    job.rows.scales = NULL;
     probe older = probe_at(&job, log(start));
     const bool grows = older.slope > 0;
     double step = fmin(fmax(fabs(older.slope), 1e-6), 1);
@@ -113,4 +118,12 @@ int search_scale(const emd_law *law, const emd_law_rows *rows, emd_law_derivativ
                         "the likelihood rises without end as the noise scale grows");
     *scale = 0;
     return law->type->allows_zero_scale ? 0 : check_fitted_scale(*scale, err);
+}
+
+int search_scale(const emd_law *law, const emd_law_rows *rows, emd_law_derivatives *score,
+                 double start, double *scale, emd_error *err)
+{
+    emd_law_rows unscaled = *rows;
+    unscaled.scales = NULL;
+    return search_scale_factor(law, &unscaled, score, start, scale, err);
 }

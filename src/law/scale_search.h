@@ -15,4 +15,8 @@ double mean_over_rows(const emd_law_rows *rows, rows_sum *sum, const void *conte
 int search_scale(const emd_law *law, const emd_law_rows *rows, emd_law_derivatives *score,
                  double start, double *scale, emd_error *err) EMD_MUST_USE;
 
+/* The same for a factor that multiplies the scales that the rows have. */
+int search_scale_factor(const emd_law *law, const emd_law_rows *rows, emd_law_derivatives *score,
+                        double start, double *factor, emd_error *err) EMD_MUST_USE;
+
 #endif

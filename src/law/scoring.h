@@ -5,10 +5,15 @@
 #include <emd/prediction.h>
 #include <stdint.h>
 
-/* Fit the scale to the residuals from emd_prediction_facts(). Where the scale varies, fit a common
- * factor, and keep the new scales in `room`. An exact prediction keeps the scale that it has. */
-int refit_scale(emd_prediction *prediction, const double *residuals, double *room, emd_error *err)
-    EMD_MUST_USE;
+/* Fit the scale, given the residuals from emd_prediction_facts(). Where it varies, fit a common
+ * factor, and keep the new scales in `room`. A prediction that has no best scale, such as an exact
+ * one, keeps the scale that it has. */
+int fit_scale_again(emd_prediction *prediction, const double *observed, const double *residuals,
+                    double *room, emd_error *err) EMD_MUST_USE;
+
+/* The same for additive noise and no censoring, which need no observations. */
+#define refit_scale(prediction, residuals, room, err)                                              \
+    fit_scale_again(prediction, NULL, residuals, room, err)
 
 /* Turn those residuals into losses, in place. */
 int score_residuals(emd_prediction *prediction, const double *observed, double *residuals,
@@ -18,8 +23,9 @@ int score_residuals(emd_prediction *prediction, const double *observed, double *
 typedef struct {
     emd_synthesis how;
     uint64_t seed;
-    double *noise;        /* [how.count], residuals at scale 1 */
-    const emd_loss *loss; /* whose quantiles they are, or NULL */
+    const double *observed; /* for the times of censored rows */
+    double *noise;          /* [how.count], residuals at scale 1 */
+    const emd_loss *loss;   /* whose quantiles they are, or NULL */
 } synthesiser;
 
 /* `name` keys the model's random stream. */
