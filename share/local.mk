@@ -1,9 +1,10 @@
 # share/X is installed as $(pkgdatadir)/X.
 shared_files = share/circuits/nine-cells.circuit share/circuits/study.circuit \
 	share/circuits/triphasic.circuit share/examples/README.md share/examples/co2.csv \
-	share/examples/criteria.c share/examples/experiment.awk share/examples/puromycin.csv \
-	share/examples/verdict.c share/figures/blackbody-calibration.sh \
-	share/figures/blackbody-criteria.sh share/figures/blackbody-fits.sh share/figures/make-figures \
+	share/examples/criteria.c share/examples/experiment.awk share/examples/lung.csv \
+	share/examples/puromycin.csv share/examples/rivers.csv share/examples/verdict.c \
+	share/figures/blackbody-calibration.sh share/figures/blackbody-criteria.sh \
+	share/figures/blackbody-fits.sh share/figures/make-figures \
 	share/figures/pyloric-calibration.sh share/figures/pyloric-noises.sh \
 	share/figures/pyloric-paths.sh share/figures/pyloric-quantiles.sh \
 	share/figures/pyloric-risks.sh share/figures/pyloric-sample-size.sh \

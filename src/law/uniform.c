@@ -6,10 +6,6 @@
 
 #include <float.h>
 
-/* A row with |z| above this lies on the edge, and holds the fit where it is. */
-#define NEAR_EDGE (1 - 1e-6)
-/* What stands for the infinite slope of the loss there. Its square can still be summed. */
-#define WALL 1e30
 /* The largest residual, times the rounded inverse of itself, may come to this. */
 #define EDGE (1 + 4 * DBL_EPSILON)
 
@@ -28,14 +24,14 @@ static void losses(const emd_law *law, const emd_law_rows *rows, double *values)
     add_varying_log_scales(rows, values);
 }
 
-/* From z and 1 / s. */
+/* From z and 1 / s to 0 and -1 / s. A row outside the support calls for a larger scale. */
 VECTORISED static void uniform_score(size_t n, double *for_prediction, double *for_scale)
 {
 #pragma omp simd
     for (size_t i = 0; i < n; i++) {
         const double z = for_prediction[i], inverse = for_scale[i];
-        for_prediction[i] = (fabs(z) < NEAR_EDGE ? 0 : copysign(WALL, z)) * inverse;
-        for_scale[i] = (fabs(z) <= EDGE ? -1 : WALL) * inverse;
+        for_prediction[i] = 0;
+        for_scale[i] = fabs(z) <= EDGE ? -inverse : INFINITY;
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "model/dot.h"
+#include "model/minimax.h"
 
 #include <gsl/gsl_linalg.h>
 #include <omp.h>
@@ -105,6 +106,8 @@ int influence_open(influence *in, const emd_model *model, const double *paramete
     objective *f = &in->f;
     if (objective_open(f, model, part, err))
         return -1;
+    if (f->law.type->has_edges)
+        f->law = nearly_uniform_law();
     /* Unless the two share a parameter, the information has no term that joins them. */
     objective_vary(f, scale_follows_prediction(model) ? ALL_ROLES : PREDICTION_ROLES);
     memcpy(f->trial->parameters, parameters, model->parameter_count * sizeof *parameters);
@@ -113,7 +116,8 @@ int influence_open(influence *in, const emd_model *model, const double *paramete
     in->pivots = allocate(f->likelihood->threads * f->free_count, sizeof(size_t), err);
     if (!in->room || !in->pivots)
         return -1;
-    in->noise = emd_model_fits_scale(model) || in->is_exact ? 1 : measure_noise(in);
+    const bool is_in_units = emd_model_fits_scale(model) || model->law.type->has_edges;
+    in->noise = is_in_units || in->is_exact ? 1 : measure_noise(in);
     return 0;
 }
 
@@ -243,8 +247,10 @@ static step_outcome find_group_step(const influence *in, const emd_block *run, d
     gsl_linalg_pcholesky_decomp(&matrix.matrix, &pivots);
     for (size_t j = 0; j < k; j++)
         least_pivot = fmin(least_pivot, kept[j * (k + 1)]);
+    /* In a minimax fit a few rows have all the weight, but others can take their place. */
+    const bool is_essential = least_pivot < NO_INFORMATION && !in->f.model->law.type->has_edges;
     if (least_pivot < LITTLE_INFORMATION)
-        return least_pivot < NO_INFORMATION ? STEP_IMPOSSIBLE : STEP_DOUBTFUL;
+        return is_essential ? STEP_IMPOSSIBLE : STEP_DOUBTFUL;
     gsl_vector_view vector = gsl_vector_view_array(step, k);
     gsl_linalg_pcholesky_svx(&matrix.matrix, &pivots, &vector.vector);
 

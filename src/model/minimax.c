@@ -13,7 +13,7 @@
 #include <stdlib.h>
 
 #define POWER_RATIO 4.0
-#define LAST_POWER 1e10
+#define LAST_POWER 0x1p35
 /* Beyond this power, rounding may keep a descent from seeing that it has converged. */
 #define SURE_POWER 1e4
 /* A row far inside the support weighs this much, since a fit divides by the weights. */
@@ -140,6 +140,11 @@ static const emd_law_type power_law = {.name = "exponential power",
                                        .root_curvature = root_curvature,
                                        .distribution = distribution,
                                        .fit_scale = fit_scale};
+
+emd_law nearly_uniform_law(void)
+{
+    return (emd_law){.type = &power_law, .df = LAST_POWER};
+}
 
 /* The fits approach their limit as 1 / p, so the last two foretell the next. Move there if that is
  * better, and leave the present point in `previous`. */
