@@ -36,9 +36,8 @@ typedef struct {
     size_t rows_dropped;       /* warm-up, or a variational estimate */
     char account[256];         /* which columns were taken as what, unless all were observations */
 
-    size_t chain_capacity;
-    size_t slab_rows, slab_count, slab_capacity;
-    double **slabs; /* slab_rows x width each */
+    size_t chain_capacity, capacity;
+    double *values; /* rows x width */
 } emd_draws;
 
 /* Add the rest of a table, as more chains if `draws` has some. Its observations must then be the

@@ -19,7 +19,6 @@ typedef struct {
     const emd_reader *reader;
     size_t first_slot;            /* where the observations begin among the cells that are read */
     size_t *order;                /* the slot of each, counted from there */
-    bool in_order;                /* order[c] is c */
     size_t chain_slot, draw_slot; /* or NO_SLOT */
     size_t tag_capacity;
     draw_tag *tags;                  /* for this table's draws, if a column labels the chains */
@@ -119,7 +118,7 @@ static int take_rows(reading *r, const emd_rows *rows, size_t first, size_t stop
     if (r->chain_slot != NO_SLOT && tag_rows(r, rows, first, stop, err))
         return -1;
     return matrix_append(r->draws, stop - first, rows->cells + first * rows->width + r->first_slot,
-                         rows->width, r->in_order ? NULL : r->order, err);
+                         rows->width, r->order, err);
 }
 
 static int take_rows_and_comments(reading *r, const emd_rows *rows, emd_error *err)
@@ -159,12 +158,9 @@ static int take_selected(reading *r, emd_reader *reader, const wide_columns *cho
     if (has_chain && chosen->draw < columns && emd_reader_is_numeric(reader, chosen->draw) &&
         select_counter(r, reader, chosen->draw, &r->draw_slot, err))
         return -1;
-    r->in_order = true;
-    for (size_t c = 0; c < chosen->labels.count; c++) {
-        r->in_order &= r->order[c] == c;
+    for (size_t c = 0; c < chosen->labels.count; c++)
         if (emd_reader_select(reader, chosen->columns[c], EMD_FINITE, err))
             return -1;
-    }
     return emd_reader_each(reader, take_batch, r, err);
 }
 

@@ -1,24 +1,15 @@
 #include "criteria/headings.h"
 
 #include "core/memory.h"
+#include "core/text.h"
 #include "criteria/labels.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 enum { MOST_LISTED = 4 };
-
-void add_to_account(emd_draws *draws, const char *format, ...)
-{
-    const size_t length = strlen(draws->account);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(draws->account + length, sizeof draws->account - length, format, arguments);
-    va_end(arguments);
-}
 
 static column_role role_of(const char *name)
 {
@@ -112,11 +103,16 @@ void parse_heading(const char *name, heading *parsed)
         parse_element(name, parsed);
 }
 
-bool is_element(const heading *parsed, const char *variable)
+/* Is the label that variable, or an element of it? */
+static bool belongs_to(const char *label, const char *variable)
 {
     const size_t length = strlen(variable);
-    return length >= parsed->variable_length && strncasecmp(parsed->label, variable, length) == 0 &&
-           (!parsed->label[length] || parsed->label[length] == '.');
+    return strncasecmp(label, variable, length) == 0 && (!label[length] || label[length] == '.');
+}
+
+static bool is_element(const heading *parsed, const char *variable)
+{
+    return strlen(variable) >= parsed->variable_length && belongs_to(parsed->label, variable);
 }
 
 bool is_wanted(const heading *parsed, const emd_draws_options *options)
@@ -127,17 +123,25 @@ bool is_wanted(const heading *parsed, const emd_draws_options *options)
     return options->variable_count == 0 && is_element(parsed, "log_lik");
 }
 
-/* What a pass over the header finds. */
-typedef struct {
-    bool has_groups, has_log_likelihood_group;
-    bool has_wanted, group_has_wanted;
-} survey;
+/* Which columns are observations. Where the header suggests several rules, the last wins. */
+typedef enum { EVERY_VARIABLE, WANTED_ANYWHERE, WANTED_IN_THE_GROUP, THE_GROUP } selection;
 
-static survey survey_header(const emd_reader *reader, const emd_draws_options *options,
-                            wide_columns *chosen)
+static selection rule_suggested_by(const heading *parsed, const emd_draws_options *options)
+{
+    const bool in_group = parsed->group == LOG_LIKELIHOOD_GROUP;
+    if (in_group && options->variable_count == 0)
+        return THE_GROUP;
+    if (is_wanted(parsed, options))
+        return in_group ? WANTED_IN_THE_GROUP : WANTED_ANYWHERE;
+    return parsed->group == NO_GROUP ? EVERY_VARIABLE : WANTED_ANYWHERE;
+}
+
+/* Find the columns that label the draws, and the rule. */
+static selection survey_header(const emd_reader *reader, const emd_draws_options *options,
+                               wide_columns *chosen)
 {
     const size_t columns = emd_reader_columns(reader);
-    survey found = {0};
+    selection rule = EVERY_VARIABLE;
     for (size_t c = 0; c < columns; c++) {
         heading parsed;
         parse_heading(emd_reader_name(reader, c), &parsed);
@@ -145,30 +149,9 @@ static survey survey_header(const emd_reader *reader, const emd_draws_options *o
             chosen->chain = c;
         if (parsed.role == IS_DRAW && chosen->draw == columns)
             chosen->draw = c;
-        const bool wanted = is_wanted(&parsed, options);
-        found.has_groups |= parsed.group != NO_GROUP;
-        found.has_log_likelihood_group |= parsed.group == LOG_LIKELIHOOD_GROUP;
-        found.has_wanted |= wanted;
-        found.group_has_wanted |= wanted && parsed.group == LOG_LIKELIHOOD_GROUP;
+        rule = (selection)larger(rule, rule_suggested_by(&parsed, options));
     }
-    return found;
-}
-
-typedef enum { EVERY_VARIABLE, THE_GROUP, WANTED_IN_THE_GROUP, WANTED_ANYWHERE } selection;
-
-static bool is_selected(selection rule, const heading *parsed, const emd_draws_options *options)
-{
-    const bool in_group = parsed->group == LOG_LIKELIHOOD_GROUP;
-    switch (rule) {
-    case THE_GROUP:
-        return in_group;
-    case WANTED_IN_THE_GROUP:
-        return in_group && is_wanted(parsed, options);
-    case WANTED_ANYWHERE:
-        return is_wanted(parsed, options);
-    default:
-        return parsed->role == IS_QUANTITY;
-    }
+    return rule;
 }
 
 bool counts_rows(const emd_table *table, size_t column)
@@ -201,46 +184,66 @@ static int mark_variables(emd_reader *reader, const emd_table *in_memory, bool t
     return 0;
 }
 
-static int take_columns(const emd_reader *reader, const emd_draws_options *options, selection rule,
-                        const bool *is_variable, wide_columns *chosen, emd_draws *draws,
-                        emd_error *err)
+static int take_column(wide_columns *chosen, size_t column, const heading *parsed, emd_error *err)
 {
+    chosen->columns[chosen->labels.count] = column;
+    return labels_add(&chosen->labels, parsed->label, err);
+}
+
+static int take_variables(emd_reader *reader, const emd_table *in_memory, wide_columns *chosen,
+                          emd_draws *draws, emd_error *err)
+{
+    bool *is_variable = allocate(emd_reader_columns(reader), sizeof *is_variable, err);
+    if (!is_variable)
+        return -1;
+    int status = mark_variables(reader, in_memory, draws->transposed, is_variable, err);
     size_t skipped = 0;
+    for (size_t c = 0; status == 0 && c < emd_reader_columns(reader); c++) {
+        heading parsed;
+        parse_heading(emd_reader_name(reader, c), &parsed);
+        if (is_variable[c] && parsed.role == IS_QUANTITY)
+            status = take_column(chosen, c, &parsed, err);
+        else if (skipped++ < MOST_LISTED)
+            append_text(draws->account, sizeof draws->account, "%s%.30s",
+                        skipped > 1 ? ", " : "not observations: ", emd_reader_name(reader, c));
+    }
+    if (skipped > MOST_LISTED)
+        append_text(draws->account, sizeof draws->account, " and %zu more", skipped - MOST_LISTED);
+    free(is_variable);
+    return status;
+}
+
+static int take_by_name(const emd_reader *reader, const emd_draws_options *options, selection rule,
+                        wide_columns *chosen, emd_draws *draws, emd_error *err)
+{
     char variable[LABEL_SIZE] = "";
     for (size_t c = 0; c < emd_reader_columns(reader); c++) {
-        const char *name = emd_reader_name(reader, c);
         heading parsed;
-        parse_heading(name, &parsed);
-        if (!is_selected(rule, &parsed, options) || (rule == EVERY_VARIABLE && !is_variable[c])) {
-            if (rule == EVERY_VARIABLE && skipped++ < MOST_LISTED)
-                add_to_account(draws, "%s%.30s", skipped > 1 ? ", " : "not observations: ", name);
+        parse_heading(emd_reader_name(reader, c), &parsed);
+        if (rule != WANTED_ANYWHERE && parsed.group != LOG_LIKELIHOOD_GROUP)
             continue;
+        if (rule != THE_GROUP && !is_wanted(&parsed, options))
+            continue;
+        if (rule == THE_GROUP && !*variable) {
+            snprintf(variable, sizeof variable, "%.*s", (int)parsed.variable_length, parsed.label);
+            snprintf(draws->account, sizeof draws->account, "the log_likelihood of %.100s",
+                     variable);
         }
-        if (rule == THE_GROUP && *variable && !is_element(&parsed, variable)) {
+        if (*variable && !is_element(&parsed, variable))
             return EMD_FAIL_FOR("variable", err, EMD_BAD_DATA,
                                 "%s: the log_likelihood group holds both \"%.100s\" and \"%.*s\"",
                                 emd_reader_file(reader), variable, (int)parsed.variable_length,
                                 parsed.label);
-        }
-        if (rule == THE_GROUP && !*variable) {
-            snprintf(variable, sizeof variable, "%.*s", (int)parsed.variable_length, parsed.label);
-            add_to_account(draws, "the log_likelihood of %.100s", variable);
-        }
-        chosen->columns[chosen->labels.count] = c;
-        if (labels_add(&chosen->labels, parsed.label, err))
+        if (take_column(chosen, c, &parsed, err))
             return -1;
     }
-    if (skipped > MOST_LISTED)
-        add_to_account(draws, " and %zu more", skipped - MOST_LISTED);
     return 0;
 }
 
 bool has_variable(const emd_labels *labels, const char *variable)
 {
-    const size_t length = strlen(variable);
     for (size_t i = 0; i < labels->count; i++)
-        if (strncasecmp(labels->names[i], variable, length) == 0 &&
-            (!labels->names[i][length] || labels->names[i][length] == '.'))
+        if (belongs_to(labels->names[i], variable))
             return true;
     return false;
 }
@@ -297,33 +300,19 @@ int choose_wide_columns(emd_reader *reader, const emd_table *in_memory,
     chosen->columns = allocate(columns, sizeof *chosen->columns, err);
     if (!chosen->columns)
         return -1;
-    const survey found = options->transposed ? (survey){0} : survey_header(reader, options, chosen);
     const bool is_named = options->variable_count > 0;
-    selection rule = EVERY_VARIABLE;
-    if (found.has_log_likelihood_group && !is_named)
-        rule = THE_GROUP;
-    else if (found.group_has_wanted)
-        rule = WANTED_IN_THE_GROUP;
-    else if (is_named || found.has_wanted || found.has_groups || by_stan ||
-             emd_reader_has(reader, "lp__"))
+    selection rule = options->transposed ? EVERY_VARIABLE : survey_header(reader, options, chosen);
+    if (rule == EVERY_VARIABLE && (is_named || by_stan || emd_reader_has(reader, "lp__")))
         rule = WANTED_ANYWHERE;
-    bool *is_variable = allocate(columns, sizeof *is_variable, err);
-    if (!is_variable)
-        return -1;
-    int status = rule == EVERY_VARIABLE
-                     ? mark_variables(reader, in_memory, options->transposed, is_variable, err)
-                     : 0;
-    if (status == 0)
-        status = take_columns(reader, options, rule, is_variable, chosen, draws, err);
-    free(is_variable);
-    if (status)
+    if (rule == EVERY_VARIABLE ? take_variables(reader, in_memory, chosen, draws, err)
+                               : take_by_name(reader, options, rule, chosen, draws, err))
         return -1;
 
     for (size_t v = 0; v < options->variable_count; v++)
         if (check_variable(reader, &chosen->labels, options->variables[v], err))
             return -1;
     if (rule == WANTED_ANYWHERE && chosen->labels.count == 0) {
-        status = check_variable(reader, &chosen->labels, "log_lik", err);
+        const int status = check_variable(reader, &chosen->labels, "log_lik", err);
         err->settings = "variable";
         return status;
     }

@@ -26,12 +26,10 @@ typedef struct {
 /* The label is v.2.1 for v.2.1, v[2,1], R's v.2.1. and ArviZ's ('group', 'v[1,0]', 2, 1). */
 void parse_heading(const char *name, heading *parsed);
 
-/* Is it that variable, or an element of it? */
-bool is_element(const heading *parsed, const char *variable);
-
 /* Is it an element of one of the options' variables, or of log_lik if they name none? */
 bool is_wanted(const heading *parsed, const emd_draws_options *options);
 
+/* Is one of the labels that variable, or an element of it? */
 bool has_variable(const emd_labels *labels, const char *variable);
 
 /* The columns of a table with a row per draw. */
@@ -51,8 +49,5 @@ void wide_columns_free(wide_columns *chosen);
 
 /* Does this column of the rows go up by one from each to the next? */
 bool counts_rows(const emd_table *table, size_t column);
-
-/* Add to the account of `draws`, as far as it has room. */
-void add_to_account(emd_draws *draws, const char *format, ...) EMD_PRINTF(2, 3);
 
 #endif

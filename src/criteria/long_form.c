@@ -3,6 +3,7 @@
 #include "criteria/long_form.h"
 
 #include "core/memory.h"
+#include "core/text.h"
 #include "criteria/headings.h"
 #include "criteria/labels.h"
 #include "criteria/matrix.h"
@@ -203,22 +204,17 @@ static bool is_from_xarray(const long_table *t)
 static int is_coordinate(const long_table *t, size_t column, emd_error *err)
 {
     partition levels;
-    bool *seen = NULL;
     int status = -1;
     if (partition_rows(t, &(column_list){1, {column}}, &levels, err))
         goto done;
-    seen = allocate(levels.count, sizeof *seen, err);
+    bool *seen = allocate(levels.count, sizeof *seen, err);
     if (!seen)
         goto done;
-    size_t count = 0;
     for (size_t row = 0; row < t->table->rows; row++)
-        if (t->draws.of_row[row] == 0 && !seen[levels.of_row[row]]) {
-            seen[levels.of_row[row]] = true;
-            count++;
-        }
-    status = count > 1 && count == levels.count;
-done:
+        seen[levels.of_row[row]] |= t->draws.of_row[row] == 0;
+    status = levels.count > 1 && !memchr(seen, false, levels.count);
     free(seen);
+done:
     partition_free(&levels);
     return status;
 }
@@ -277,14 +273,12 @@ static bool names_variables(const long_table *t, size_t column)
 
 static void append_cell(const long_table *t, size_t row, size_t column, char *text)
 {
-    const size_t length = strlen(text);
-    const char *dot = length > 0 ? "." : "";
+    const char *dot = *text ? "." : "";
     const double cell = cell_at(t, row, column);
     if (is_text(t, column))
-        snprintf(text + length, LABEL_SIZE - length, "%s%s", dot,
-                 t->table->columns[column].levels[(size_t)cell]);
+        append_text(text, LABEL_SIZE, "%s%s", dot, t->table->columns[column].levels[(size_t)cell]);
     else
-        snprintf(text + length, LABEL_SIZE - length, "%s%.15g", dot, cell);
+        append_text(text, LABEL_SIZE, "%s%.15g", dot, cell);
 }
 
 /* The variable's name, from the value's column or from a key, and then the other keys. */
@@ -388,9 +382,10 @@ static int take_values(long_table *t, size_t value, emd_draws *draws, emd_error 
     places = allocate(p.count, sizeof *places, err);
     if (!places || place_observations(t, value, &keys, &p, places, err))
         goto done;
-    add_to_account(draws, "%s%.30s by", first ? ", " : "long form: ", name_of(t, value));
+    append_text(draws->account, sizeof draws->account, "%s%.30s by",
+                first ? ", " : "long form: ", name_of(t, value));
     for (size_t i = 0; i < keys.count; i++)
-        add_to_account(draws, " %.30s", name_of(t, keys.columns[i]));
+        append_text(draws->account, sizeof draws->account, " %.30s", name_of(t, keys.columns[i]));
     status = fill_cells(t, value, &p, places, first, is_product, err);
 done:
     free(places);
@@ -433,7 +428,8 @@ static int add_draws(const long_table *t, emd_draws *draws, emd_error *err)
         goto done;
     for (size_t i = 0; i < t->counters.count; i++) {
         const size_t column = t->counters.columns[i];
-        add_to_account(draws, "%s %.30s", i ? "" : ", draws by", name_of(t, column));
+        append_text(draws->account, sizeof draws->account, "%s %.30s", i ? "" : ", draws by",
+                    name_of(t, column));
         for (size_t d = 0; d < count; d++) {
             const double cell = cell_at(t, t->draws.first_row[d], column);
             if (column == t->chain)

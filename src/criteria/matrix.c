@@ -1,10 +1,8 @@
-/* Log-likelihoods in memory. The number of rows is not known ahead, so they go in slabs, which
- * never move: the matrix is the only copy. */
+/* Log-likelihoods in memory. */
 #include "criteria/matrix.h"
 
 #include "core/memory.h"
 #include "core/statistics.h"
-#include "criteria/gather.h"
 #include "criteria/labels.h"
 
 #include <math.h>
@@ -13,64 +11,26 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE_BYTES = 4096, SLAB_BYTES = 1 << 24 };
-
-double *matrix_row(const emd_draws *draws, size_t row)
-{
-    return draws->slabs[row / draws->slab_rows] + row % draws->slab_rows * draws->width;
-}
-
-static int add_slab(emd_draws *draws, emd_error *err)
-{
-    const size_t row_bytes = larger(draws->width, 1) * sizeof(double);
-    draws->slab_rows = (SLAB_BYTES + row_bytes - 1) / row_bytes;
-    const size_t bytes = draws->slab_rows * row_bytes;
-    void *slab;
-    if (reserve(&draws->slabs, &draws->slab_capacity, draws->slab_count + 1, sizeof slab, err))
-        return -1;
-    if (posix_memalign(&slab, PAGE_BYTES, bytes))
-        return EMD_FAIL(err, EMD_NO_MEMORY, "out of memory after %zu rows", draws->rows);
-    draws->slabs[draws->slab_count++] = slab;
-    return 0;
-}
-
-/* Rows that lie in one slab. Asking for their pages at once is cheaper than a fault for each. */
-static void copy_rows(double *rows, size_t count, size_t width, const double *cells, size_t stride,
-                      const size_t *order)
-{
-#ifdef MADV_POPULATE_WRITE
-    const size_t offset = (uintptr_t)rows % PAGE_BYTES, bytes = count * width * sizeof *rows;
-    if (bytes > (size_t)4 * PAGE_BYTES)
-        madvise((char *)rows - offset, bytes + offset, MADV_POPULATE_WRITE);
-#endif
-    for (size_t i = 0; i < count; i++, rows += width, cells += stride) {
-        if (!order)
-            memcpy(rows, cells, width * sizeof *rows);
-        for (size_t c = 0; order && c < width; c++)
-            rows[c] = cells[order[c]];
-    }
-}
+enum { PAGE_BYTES = 4096, THREADED_VALUES = 1 << 21 };
 
 int matrix_append(emd_draws *draws, size_t count, const double *cells, size_t stride,
                   const size_t *order, emd_error *err)
 {
     const size_t width = draws->width;
-    while (count > 0) {
-        if (draws->rows == draws->slab_count * draws->slab_rows && add_slab(draws, err))
-            return -1;
-        const size_t taken = smaller(count, draws->slab_rows - draws->rows % draws->slab_rows);
-        copy_rows(matrix_row(draws, draws->rows), taken, width, cells, stride, order);
-        draws->rows += taken;
-        cells += taken * stride;
-        count -= taken;
-    }
+    if (reserve(&draws->values, &draws->capacity, (draws->rows + count) * width, sizeof(double),
+                err))
+        return -1;
+    double *row = matrix_row(draws, draws->rows);
+#ifdef MADV_POPULATE_WRITE
+    /* Asking for the pages at once is cheaper than a fault for each. */
+    const size_t offset = (uintptr_t)row % PAGE_BYTES;
+    madvise((char *)row - offset, offset + count * width * sizeof *row, MADV_POPULATE_WRITE);
+#endif
+    for (size_t i = 0; i < count; i++, row += width, cells += stride)
+        for (size_t c = 0; c < width; c++)
+            row[c] = cells[order[c]];
+    draws->rows += count;
     return 0;
-}
-
-static void free_slabs(emd_draws *draws)
-{
-    while (draws->slab_count > 0)
-        free(draws->slabs[--draws->slab_count]);
 }
 
 int matrix_admit(emd_draws *draws, const emd_reader *reader, const emd_labels *labels,
@@ -84,8 +44,6 @@ int matrix_admit(emd_draws *draws, const emd_reader *reader, const emd_labels *l
                             emd_reader_file(reader), emd_reader_header_line(reader));
         return matched < 0 ? -1 : 0;
     }
-    if (draws->width != labels->count) /* of any slabs that are left */
-        free_slabs(draws);
     draws->width = labels->count;
     for (size_t c = 0; c < labels->count; c++) {
         order[c] = c;
@@ -161,28 +119,24 @@ int matrix_group_chains(emd_draws *draws, size_t count, draw_tag *tags, emd_erro
     return 0;
 }
 
-static void fill(const emd_draw_matrix *matrix, size_t thread, size_t first, size_t count,
-                 double *values)
+static void fill_from_rows(const emd_draw_matrix *matrix, size_t thread, size_t first, size_t count,
+                           double *values)
 {
     (void)thread;
-    const emd_draws *draws = matrix->data;
-    for (size_t i = 0; draws->transposed && i < count; i++)
-        memcpy(values + i * draws->width, matrix_row(draws, first + i),
-               draws->width * sizeof *values);
-    for (size_t row = 0; !draws->transposed && row < draws->rows; row += draws->slab_rows)
-        gather_columns(smaller(draws->slab_rows, draws->rows - row), count,
-                       matrix_row(draws, row) + first, draws->width, values + row, draws->rows);
+    const double *rows = matrix->data;
+    memcpy(values, rows + first * matrix->draws, count * matrix->draws * sizeof *values);
 }
 
 emd_draw_matrix emd_draws_matrix(const emd_draws *draws)
 {
-    return (emd_draw_matrix){.draws = draws->transposed ? draws->width : draws->rows,
-                             .observations = draws->transposed ? draws->rows : draws->width,
-                             .fill = fill,
-                             .data = draws,
-                             .r_eff = draws->from_sampler ? 0 : 1,
-                             .chains = draws->chains,
-                             .chain_lengths = draws->chain_lengths};
+    emd_draw_matrix matrix = emd_draw_matrix_in(draws->rows, draws->width, draws->values);
+    if (draws->transposed)
+        matrix =
+            (emd_draw_matrix){draws->width, draws->rows, fill_from_rows, .data = draws->values};
+    matrix.r_eff = draws->from_sampler ? 0 : 1;
+    matrix.chains = draws->chains;
+    matrix.chain_lengths = draws->chain_lengths;
+    return matrix;
 }
 
 void matrix_totals(const emd_draws *draws, double *totals)
@@ -197,7 +151,7 @@ void matrix_totals(const emd_draws *draws, double *totals)
         }
         return;
     }
-#pragma omp parallel for if (draws->rows > draws->slab_rows)
+#pragma omp parallel for if (draws->rows * draws->width > THREADED_VALUES)
     for (size_t row = 0; row < draws->rows; row++)
         totals[row] = (double)draws->width * mean_of(draws->width, matrix_row(draws, row));
 }
@@ -206,17 +160,12 @@ void emd_draws_clear(emd_draws *draws)
 {
     labels_free(&draws->labels);
     free(draws->chain_lengths);
-    *draws = (emd_draws){.width = draws->width,
-                         .slab_rows = draws->slab_rows,
-                         .slab_count = draws->slab_count,
-                         .slab_capacity = draws->slab_capacity,
-                         .slabs = draws->slabs};
+    *draws = (emd_draws){.capacity = draws->capacity, .values = draws->values};
 }
 
 void emd_draws_free(emd_draws *draws)
 {
     emd_draws_clear(draws);
-    free_slabs(draws);
-    free(draws->slabs);
+    free(draws->values);
     *draws = (emd_draws){0};
 }

@@ -9,12 +9,14 @@
 int matrix_admit(emd_draws *draws, const emd_reader *reader, const emd_labels *labels,
                  size_t *order, emd_error *err) EMD_MUST_USE;
 
-/* Add `count` rows, which are `stride` apart. Column c comes from place order[c] in each, or from
- * place c if `order` is NULL. */
+/* Add `count` rows, which are `stride` apart. Column c comes from place order[c] in each. */
 int matrix_append(emd_draws *draws, size_t count, const double *cells, size_t stride,
                   const size_t *order, emd_error *err) EMD_MUST_USE;
 
-double *matrix_row(const emd_draws *draws, size_t row);
+static inline double *matrix_row(const emd_draws *draws, size_t row)
+{
+    return draws->values + row * draws->width;
+}
 
 /* Each draw's log-likelihood of all the observations. */
 void matrix_totals(const emd_draws *draws, double *totals);

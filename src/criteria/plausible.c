@@ -2,6 +2,7 @@
 #include "criteria/matrix.h"
 
 #include <ctype.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -22,24 +23,13 @@ static bool are_numbered(const emd_labels *labels)
     return true;
 }
 
-typedef struct {
-    double mean, variance, largest;
-    double gap; /* the mean squared difference from the last column */
-} column_summary;
-
-static column_summary summarise(const emd_draws *draws, size_t c)
+/* The sum of squared differences between column c and the last. */
+static double distance_from_last(const emd_draws *draws, size_t c)
 {
-    const double rows = (double)draws->rows;
-    column_summary s = {.largest = -INFINITY};
+    double sum = 0;
     for (size_t row = 0; row < draws->rows; row++)
-        s.mean += matrix_row(draws, row)[c] / rows;
-    for (size_t row = 0; row < draws->rows; row++) {
-        const double *x = matrix_row(draws, row);
-        s.variance += (x[c] - s.mean) * (x[c] - s.mean) / rows;
-        s.gap += (x[c] - x[draws->width - 1]) * (x[c] - x[draws->width - 1]) / rows;
-        s.largest = fmax(s.largest, x[c]);
-    }
-    return s;
+        sum += pow(matrix_row(draws, row)[c] - matrix_row(draws, row)[draws->width - 1], 2);
+    return sum;
 }
 
 int emd_draws_check_plausible(const emd_draws *draws, emd_error *err)
@@ -57,9 +47,10 @@ int emd_draws_check_plausible(const emd_draws *draws, emd_error *err)
     /* A prediction is nearer to the observations than their own mean is. */
     size_t widely_spread = 0, predicted = 0;
     for (size_t c = 0; c < draws->width; c++) {
-        const column_summary s = summarise(draws, c);
-        widely_spread += s.variance > LARGEST_VARIANCE;
-        predicted += s.gap < s.variance && s.largest > 0;
+        const double squares = gsl_stats_tss(draws->values + c, draws->width, draws->rows);
+        const double largest = gsl_stats_max(draws->values + c, draws->width, draws->rows);
+        widely_spread += squares > LARGEST_VARIANCE * (double)draws->rows;
+        predicted += distance_from_last(draws, c) < squares && largest > 0;
     }
     if (2 * widely_spread > draws->width)
         return EMD_FAIL(err, EMD_BAD_DATA,

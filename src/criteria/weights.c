@@ -63,22 +63,6 @@ static void differentiate(const stacking *s, const double *w)
     }
 }
 
-/* Cholesky's factor, in place of the lower triangle. GSL's fills no vectors, and would add a
- * quarter to a whole job on 1000 models. Returns false unless it is positive definite. */
-VECTORISED static bool factorise(size_t n, double *a)
-{
-    for (size_t j = 0; j < n; j++) {
-        double *above = a + j * n;
-        const double pivot = above[j] - dot_product(j, above, above);
-        if (!(pivot > 0))
-            return false;
-        above[j] = sqrt(pivot);
-        for (double *row = above + n; row < a + n * n; row += n)
-            row[j] = (row[j] - dot_product(j, row, above)) / above[j];
-    }
-    return true;
-}
-
 /* One Newton step towards gradient = slack and w slack = barrier. Returns false at the end. */
 static bool improve(const stacking *s, double *w)
 {
@@ -95,7 +79,7 @@ static bool improve(const stacking *s, double *w)
     }
     gsl_matrix_view hessian = gsl_matrix_view_array(s->hessian, count, count);
     gsl_vector_view step = gsl_vector_view_array(s->step, count);
-    if (gap < 1e-15 || !factorise(count, s->hessian) ||
+    if (gap < 1e-15 || gsl_linalg_cholesky_decomp1(&hessian.matrix) ||
         gsl_linalg_cholesky_svx(&hessian.matrix, &step.vector))
         return false;
 
@@ -117,15 +101,11 @@ int emd_stacking_weights(size_t count, size_t n, const double *const *elpd, doub
     double *room = allocate(count, (n + BLOCK + count + 3) * sizeof *room, err);
     if (!room)
         return -1;
-    double *vectors = room + count * (n + BLOCK);
-    const stacking s = {count,
-                        n,
-                        room,
-                        room + count * n,
-                        vectors,
-                        vectors + count,
-                        vectors + 2 * count,
-                        vectors + 3 * count};
+    stacking s = {count, n, .densities = room, .shares = room + count * n};
+    s.gradient = s.shares + count * BLOCK;
+    s.slack = s.gradient + count;
+    s.step = s.slack + count;
+    s.hessian = s.step + count;
     for (size_t i = 0; i < n; i++) {
         for (size_t m = 0; m < count; m++)
             s.step[m] = elpd[m][i];
