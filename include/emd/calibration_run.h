@@ -10,7 +10,7 @@ EMD_BEGIN_DECLS
 #define EMD_LABEL_SIZE 512
 
 typedef struct {
-    emd_calibration calibration; /* its `report` may be NULL, and hears of new experiments only */
+    emd_calibration calibration; /* its `report` and `data` are not used */
     size_t experiments;          /* per panel, numbered from 1 */
     size_t shard, shards;        /* run numbers shard, shard + shards, ...; both 0 for all */
 
@@ -20,8 +20,7 @@ typedef struct {
     FILE *stream; /* or NULL */
     bool resume;  /* keep the file's whole experiments, if its records are this run's */
 
-    /* Write those records, which must give all that affects the results. If it is NULL, they give
-     * the seed and the settings above, and so cannot tell one design from another. */
+    /* Write those records, which must give all that affects the results, such as the seed. */
     int (*describe)(void *data, emd_writer *writer, emd_error *err);
     void (*remark)(void *data, const char *text); /* for the user; may be NULL */
     void *data;

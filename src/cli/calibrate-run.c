@@ -47,7 +47,7 @@ int label_options(cli *app, const char *const *names, char *label)
     return 0;
 }
 
-/* What the library's calls back need. They fail in app->err, and copy that. */
+/* What the library's calls back need. */
 typedef struct {
     cli *app;
     const run_settings *set;
@@ -55,17 +55,13 @@ typedef struct {
     void *context;
 } job;
 
-static int pass_on(const job *j, int status, emd_error *err)
-{
-    if (status)
-        *err = j->app->err;
-    return status;
-}
-
 static int describe(void *data, emd_writer *writer, emd_error *err)
 {
     const job *j = data;
-    return pass_on(j, cli_record_stages(j->app, writer), err);
+    if (cli_record_stages(j->app, writer) == 0)
+        return 0;
+    *err = j->app->err;
+    return -1;
 }
 
 static void remark(void *data, const char *text)
@@ -83,13 +79,12 @@ static int finish_label(const job *j, char *label)
     return 0;
 }
 
+/* `err` is app->err. */
 static int make_panel(void *data, size_t panel, emd_design *design, char *label, emd_error *err)
 {
     const job *j = data;
-    int status = j->make(j->app, j->context, panel, design, label);
-    if (status == 0 && (status = finish_label(j, label)) != 0)
-        emd_design_free(design);
-    return pass_on(j, status, err);
+    (void)err;
+    return j->make(j->app, j->context, panel, design, label) ? -1 : finish_label(j, label);
 }
 
 /* What is wrong with the options, or NULL. */

@@ -83,7 +83,7 @@ static emd_writer *begin_draws(cli *app, const settings *set, const emd_candidat
     emd_writer *writer = cli_write_table(app, prints[set->print.index]);
     if (!writer)
         return NULL;
-    record_unit(writer, emd_unit_of(candidates->count, candidates->items, set->resolution));
+    record_unit(writer, candidates->items->facts.unit);
     for (size_t i = 0; i < candidates->count; i++) {
         emd_writer_record(writer, "risk");
         emd_writer_field(writer, candidates->items[i].name);
@@ -156,18 +156,15 @@ static int write_paths(emd_writer *writer, const emd_process *process,
 static int visit_processes(cli *app, const settings *set, const emd_candidates *candidates,
                            emd_writer *writer)
 {
-    const double unit = emd_unit_of(candidates->count, candidates->items, set->resolution);
     int status = 0;
     for (size_t i = 0; status == 0 && i < set->c.count * candidates->count; i++) {
-        emd_candidate candidate = candidates->items[i % candidates->count];
-        candidate.facts.unit = unit;
+        const emd_candidate *candidate = &candidates->items[i % candidates->count];
         const double c = set->c.values[i / candidates->count];
-        emd_process *process =
-            emd_process_new(&candidate, c, set->resolution, app->seed, &app->err);
+        emd_process *process = emd_process_new(candidate, c, set->resolution, app->seed, &app->err);
         if (!process)
             return -1;
         if (writer)
-            status = write_paths(writer, process, &candidate, c, set->paths, &app->err);
+            status = write_paths(writer, process, candidate, c, set->paths, &app->err);
         emd_process_free(process);
     }
     return status;
@@ -212,13 +209,14 @@ static int follow_calibration(cli *app, settings *set)
     return 0;
 }
 
+/* Give every candidate the one unit in which c applies. */
 static void apply_unit(const settings *set, emd_candidates *candidates)
 {
-    if (isnan(set->unit))
-        return;
-    const double unit = set->unit == EMD_UNIT_OF_SPREAD
-                            ? emd_unit_of_spread(candidates->count, candidates->items)
-                            : set->unit;
+    double unit = set->unit;
+    if (isnan(unit))
+        unit = emd_unit_of(candidates->count, candidates->items, set->resolution);
+    else if (unit == EMD_UNIT_OF_SPREAD)
+        unit = emd_unit_of_spread(candidates->count, candidates->items);
     for (size_t i = 0; i < candidates->count; i++)
         candidates->items[i].facts.unit = unit;
 }

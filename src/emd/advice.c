@@ -4,6 +4,7 @@
 
 #include <emd/compare.h>
 #include <math.h>
+#include <string.h>
 
 static const double most_wrong = 0.05;
 static const double one_sided_z = 1.6448536269514722; /* 95% */
@@ -200,10 +201,13 @@ void emd_advice_remedy(const emd_advice *advice, char *text)
         append_text(text, EMD_REMEDY_SIZE, "that are the same in every panel");
 }
 
-const emd_panel *other_method(const emd_panels *panels)
+bool methods_differ(const emd_panels *panels, char text[2 * EMD_METHOD_SIZE])
 {
     for (size_t i = 1; i < panels->count; i++)
-        if (!emd_method_equal(&panels->panels[i].method, &panels->panels[0].method))
-            return &panels->panels[i];
-    return NULL;
+        if (!emd_method_equal(&panels->panels[i].method, &panels->panels[0].method)) {
+            emd_method_describe(&panels->panels[0].method, text);
+            emd_method_describe(&panels->panels[i].method, stpcpy(text + strlen(text), "; "));
+            return true;
+        }
+    return false;
 }

@@ -17,7 +17,7 @@ void judge_calls(emd_curve *curve);
 /* Once every curve has its standing. */
 emd_advice advice_on(const emd_panels *panels);
 
-/* The first panel whose method is not that of the first of all, or NULL. */
-const emd_panel *other_method(const emd_panels *panels);
+/* Were the panels made by several methods? If so, describe the first two, as "one; other". */
+bool methods_differ(const emd_panels *panels, char text[2 * EMD_METHOD_SIZE]);
 
 #endif

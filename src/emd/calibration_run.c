@@ -9,8 +9,7 @@
 #include <inttypes.h>
 
 typedef struct {
-    emd_calibration_run run;     /* the caller's, with its shard made explicit */
-    emd_calibration calibration; /* the same, reporting to the journal */
+    emd_calibration_run run; /* the caller's, with its shard explicit, reporting to the journal */
     emd_design design;
     journal output;
     size_t seen, passed; /* of a table's experiments: all so far, and those of an earlier run */
@@ -19,20 +18,15 @@ typedef struct {
 static int report(void *data, const emd_experiment *experiment, emd_error *err)
 {
     job *j = data;
-    const emd_calibration *given = &j->run.calibration;
-    if (journal_add(&j->output, experiment, err))
-        return -1;
-    return given->report ? given->report(given->data, experiment, err) : 0;
+    return journal_add(&j->output, experiment, err);
 }
 
-static int begin_job(job *j, const emd_calibration_run *run, const emd_context *context,
-                     emd_error *err)
+static int begin_job(job *j, const emd_calibration_run *run, emd_error *err)
 {
-    *j = (job){.run = *run,
-               .calibration = run->calibration,
-               .output = {.run = &j->run, .design = &j->design, .seed = context_seed(context)}};
-    j->calibration.report = report;
-    j->calibration.data = j;
+    *j = (job){.run = *run, .output = {.run = &j->run, .design = &j->design}};
+    emd_calibration *calibration = &j->run.calibration;
+    calibration->report = report;
+    calibration->data = j;
     if (run->shard == 0 && run->shards == 0)
         j->run.shard = j->run.shards = 1;
     if (j->run.shard < 1 || j->run.shard > j->run.shards)
@@ -40,10 +34,9 @@ static int begin_job(job *j, const emd_calibration_run *run, const emd_context *
                         run->shards);
     if (run->experiments > EMD_MAX_EXPERIMENTS)
         return EMD_FAIL_FOR("experiments", err, EMD_BAD_ARGUMENT, "the limit is 10^9 experiments");
-    if (j->calibration.c_count == 0)
+    if (calibration->c_count == 0)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "there are no values of c");
-    const emd_sampling sampling = {j->calibration.c[0], j->calibration.paths,
-                                   j->calibration.resolution};
+    const emd_sampling sampling = {calibration->c[0], calibration->paths, calibration->resolution};
     return emd_check_sampling(&sampling, err);
 }
 
@@ -93,8 +86,8 @@ static int run_panels(job *j, size_t count, emd_panel_maker *make, emd_context *
             continue;
         const size_t done = found > before ? found - before : 0, left = each - done;
         emd_context step = emd_context_step(context, (double)left / (double)(count * each - found));
-        if (emd_calibrate(&j->calibration, &j->design, shard + done * shards, shards, left, &step,
-                          err))
+        if (emd_calibrate(&j->run.calibration, &j->design, shard + done * shards, shards, left,
+                          &step, err))
             return -1;
     }
     return journal_finish(&j->output, err);
@@ -105,7 +98,7 @@ int emd_run_panels(const emd_calibration_run *run, size_t count, emd_panel_maker
 {
     USE_THREADS_OF(context);
     job j;
-    if (begin_job(&j, run, context, err))
+    if (begin_job(&j, run, err))
         return -1;
     const int status = run_panels(&j, count, make, context, err);
     journal_close(&j.output);
@@ -133,14 +126,14 @@ int emd_run_table(const emd_calibration_run *run, emd_reader *reader, FILE *inpu
                   const char *label, emd_context *context, emd_error *err)
 {
     job j;
-    if (begin_job(&j, run, context, err))
+    if (begin_job(&j, run, err))
         return -1;
     j.output.input = input;
     snprintf(j.output.label, sizeof j.output.label, "%s", label);
     make_one_line(j.output.label);
     int status = journal_open(&j.output, err);
     if (status == 0)
-        status = emd_calibrate_table(&j.calibration, reader, wanted, context, err);
+        status = emd_calibrate_table(&j.run.calibration, reader, wanted, context, err);
     if (status == 0)
         status =
             j.passed < j.output.found ? fail_other_run(&j, err) : journal_finish(&j.output, err);

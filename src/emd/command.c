@@ -2,34 +2,22 @@
 #include <emd/calibrate.h>
 
 #include "core/child.h"
-#include "core/memory.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static int start(child_group *child, const char *command, const emd_experiment *experiment,
                  int output, emd_error *err)
 {
-    size_t count = 0;
-    while (environ[count])
-        count++;
-    char number[48], seed[48], **environment = allocate(count + 3, sizeof *environment, err);
-    if (!environment)
-        return -1;
-    snprintf(number, sizeof number, "EMD_EXPERIMENT=%" PRIu64, experiment->number);
-    snprintf(seed, sizeof seed, "EMD_SEED=%" PRIu64, experiment->seed);
-    environment[0] = number;
-    environment[1] = seed;
-    for (size_t i = 0, kept = 2; i < count; i++)
-        if (strncmp(environ[i], number, strlen("EMD_EXPERIMENT=")) != 0 &&
-            strncmp(environ[i], seed, strlen("EMD_SEED=")) != 0)
-            environment[kept++] = environ[i];
-    const int status = child_group_start(child, command, environment,
-                                         (const int[]){-1, output, STDERR_FILENO}, err);
-    free(environment);
+    char *script;
+    if (asprintf(&script, "export EMD_EXPERIMENT=%" PRIu64 " EMD_SEED=%" PRIu64 "; %s",
+                 experiment->number, experiment->seed, command) < 0)
+        return EMD_FAIL(err, EMD_NO_MEMORY, "out of memory");
+    const int status =
+        child_group_start(child, script, environ, (const int[]){-1, output, STDERR_FILENO}, err);
+    free(script);
     return status;
 }
 

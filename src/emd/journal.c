@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -25,32 +24,12 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static void describe_settings(const journal *j, emd_writer *writer)
-{
-    const emd_calibration *calibration = &j->run->calibration;
-    char seed[32];
-    snprintf(seed, sizeof seed, "%" PRIu64, j->seed);
-    emd_writer_record(writer, "settings");
-    emd_writer_setting(writer, "seed", seed);
-    for (size_t k = 0; k < calibration->c_count; k++)
-        emd_writer_quantity(writer, "c", calibration->c[k]);
-    emd_writer_quantity(writer, "paths", (double)calibration->paths);
-    emd_writer_quantity(writer, "res", (double)calibration->resolution);
-    emd_writer_quantity(writer, "unit", calibration->unit);
-    emd_writer_quantity(writer, "shard", (double)j->run->shard);
-    emd_writer_quantity(writer, "shards", (double)j->run->shards);
-    emd_writer_setting(writer, "first", calibration->first ? calibration->first : "");
-    emd_writer_setting(writer, "second", calibration->second ? calibration->second : "");
-}
-
 /* The method is on record once there is an experiment to have one. */
 static int write_opening(journal *j, emd_writer *writer, emd_error *err)
 {
     static const char *const columns[] = {"experiment", "c", "bemd", "bconf",
                                           "seed",       "a", "b",    "truth"};
-    if (!j->run->describe)
-        describe_settings(j, writer);
-    else if (j->run->describe(j->run->data, writer, err))
+    if (j->run->describe(j->run->data, writer, err))
         return -1;
     if (j->experiments_on_record)
         emd_writer_quantity(writer, "experiments", (double)j->experiments_on_record);
@@ -270,10 +249,12 @@ int journal_open(journal *j, emd_error *err)
     return ferror(j->file) ? EMD_FAIL_ERRNO(err, run->path) : 0;
 }
 
-/* Some file systems have no such call, and say EINVAL. */
-static int sync_file(FILE *file)
+/* `file` may be NULL. Some file systems have no fsync(), and say EINVAL. */
+static int sync_file(FILE *file, const char *path, emd_error *err)
 {
-    return fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL) ? 0 : -1;
+    if (file && (fflush(file) != 0 || (fsync(fileno(file)) != 0 && errno != EINVAL)))
+        return EMD_FAIL_ERRNO(err, path);
+    return 0;
 }
 
 /* Copy the file to FILE.old, or to the first of FILE.old2, FILE.old3, ... that is free. */
@@ -290,7 +271,7 @@ static int keep_copy(journal *j, emd_error *err)
     rewind(j->file);
     for (size_t count; (count = fread(bytes, 1, sizeof bytes, j->file)) > 0;)
         fwrite(bytes, 1, count, copy);
-    const bool is_whole = !ferror(j->file) && !ferror(copy) && sync_file(copy) == 0;
+    const bool is_whole = !ferror(j->file) && !ferror(copy) && sync_file(copy, name, err) == 0;
     if (fclose(copy) != 0 || !is_whole) {
         emd_error_from_errno(err, name);
         unlink(name);
@@ -370,22 +351,18 @@ int journal_add(journal *j, const emd_experiment *experiment, emd_error *err)
     write_rows(j, experiment);
     if (emd_writer_flush(j->writer, err))
         return -1;
-    if (!j->file || omp_get_wtime() < j->synced_at + seconds_between_syncs)
+    if (omp_get_wtime() < j->synced_at + seconds_between_syncs)
         return 0;
     j->synced_at = omp_get_wtime();
-    return sync_file(j->file) ? EMD_FAIL_ERRNO(err, j->run->path) : 0;
+    return sync_file(j->file, j->run->path, err);
 }
 
 /* The rows reach the disk before the end line says that they are all there. */
 int journal_finish(journal *j, emd_error *err)
 {
-    if (begin_table(j, err))
+    if (begin_table(j, err) || sync_file(j->file, j->run->path, err))
         return -1;
-    if (j->file && sync_file(j->file))
-        return EMD_FAIL_ERRNO(err, j->run->path);
-    if (emd_writer_finish(j->writer, err))
-        return -1;
-    return j->file && sync_file(j->file) ? EMD_FAIL_ERRNO(err, j->run->path) : 0;
+    return emd_writer_finish(j->writer, err) ? -1 : sync_file(j->file, j->run->path, err);
 }
 
 void journal_close(journal *j)

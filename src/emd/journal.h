@@ -7,8 +7,7 @@
 
 typedef struct {
     const emd_calibration_run *run;
-    const emd_design *design; /* its conditions name the last columns */
-    uint64_t seed;
+    const emd_design *design;     /* its conditions name the last columns */
     FILE *input;                  /* that must not be overwritten, or NULL */
     size_t experiments_on_record; /* per panel, where a run cannot be extended; else 0 */
     char label[EMD_LABEL_SIZE];   /* of the panel being run */
@@ -28,7 +27,7 @@ typedef struct {
 } journal;
 
 /* Lock the file and look at what it holds, without changing it. Refuses to resume a run with other
- * settings, and to overwrite any unfinished one. Needs the first five fields. */
+ * settings, and to overwrite any unfinished one. Needs the first four fields. */
 int journal_open(journal *j, emd_error *err) EMD_MUST_USE;
 
 /* Write an experiment's rows, and hand them to the system. */

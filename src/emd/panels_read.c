@@ -100,39 +100,26 @@ int emd_panels_read(emd_panels *panels, emd_reader *reader, const char *file, em
     return more;
 }
 
-static int check_usable(const emd_panels *panels, emd_error *err)
-{
-    const emd_panel *other = other_method(panels);
-    if (other) {
-        char first[EMD_METHOD_SIZE], second[EMD_METHOD_SIZE];
-        emd_method_describe(&panels->panels->method, first);
-        emd_method_describe(&other->method, second);
-        return EMD_FAIL(err, EMD_BAD_DATA, "it joins runs of different methods (%s; %s)", first,
-                        second);
-    }
-    if (isnan(panels->advice.c)) {
-        char remedy[EMD_REMEDY_SIZE];
-        emd_advice_remedy(&panels->advice, remedy);
-        return EMD_FAIL(err, EMD_BAD_DATA, "no value of c is shown to be acceptable: try %s",
-                        remedy);
-    }
-    return 0;
-}
-
 int emd_advice_read(emd_advice *advice, emd_method *method, emd_reader *reader, emd_error *err)
 {
     int status = -1;
     emd_panels panels = {0};
     const char *file = emd_reader_file(reader);
+    char methods[2 * EMD_METHOD_SIZE], remedy[EMD_REMEDY_SIZE];
     if (emd_panels_read(&panels, reader, file, err) || emd_panels_assess(&panels, 0, err))
         goto done;
-    if (check_usable(&panels, err)) {
-        emd_error_prefix(err, "%s", file);
-        goto done;
+    if (methods_differ(&panels, methods)) {
+        emd_error_set(err, EMD_BAD_DATA, "%s: it joins runs of different methods (%s)", file,
+                      methods);
+    } else if (isnan(panels.advice.c)) {
+        emd_advice_remedy(&panels.advice, remedy);
+        emd_error_set(err, EMD_BAD_DATA, "%s: no value of c is shown to be acceptable: try %s",
+                      file, remedy);
+    } else {
+        *advice = panels.advice;
+        *method = panels.panels->method;
+        status = 0;
     }
-    *advice = panels.advice;
-    *method = panels.panels->method;
-    status = 0;
 done:
     emd_panels_free(&panels);
     return status;

@@ -105,20 +105,6 @@ static void note_design(emd_writer *writer, const emd_panel *panel)
         emd_writer_note(writer, "Signs of a poor design in %s: %s.", panel->label, faults);
 }
 
-static void note_methods(emd_writer *writer, const emd_panels *panels)
-{
-    const emd_panel *other = other_method(panels);
-    if (!other)
-        return;
-    char first[EMD_METHOD_SIZE], second[EMD_METHOD_SIZE];
-    emd_method_describe(&panels->panels->method, first);
-    emd_method_describe(&other->method, second);
-    emd_writer_note(writer,
-                    "These runs computed B by different methods (%s; %s), so they are not pooled, "
-                    "and a c does not mean the same in each.",
-                    first, second);
-}
-
 static void advise(emd_writer *writer, const emd_panels *panels)
 {
     const emd_advice *advice = &panels->advice;
@@ -158,6 +144,11 @@ void emd_panels_write(const emd_panels *panels, emd_panels_table table, emd_writ
             note_curves(writer, panel);
         note_design(writer, panel);
     }
-    note_methods(writer, panels);
+    char methods[2 * EMD_METHOD_SIZE];
+    if (methods_differ(panels, methods))
+        emd_writer_note(writer,
+                        "These runs computed B by different methods (%s), so they are not pooled, "
+                        "and a c does not mean the same in each.",
+                        methods);
     advise(writer, panels);
 }

@@ -88,15 +88,25 @@ static int make_panel(void *data, size_t panel, emd_design *design, char *label,
     return 0;
 }
 
+static int record_seed(void *seed, emd_writer *writer, emd_error *err)
+{
+    emd_writer_record(writer, "settings");
+    emd_writer_quantity(writer, "seed", *(const double *)seed);
+    return emd_writer_check(writer, err);
+}
+
 Test(judgement, a_cancelled_calibration_resumes_to_the_same_bytes)
 {
     emd_error err;
     char path[] = "calibration-XXXXXX";
     static char unbroken[TABLE_BYTES], resumed[TABLE_BYTES];
     const double c = 0.25;
+    double seed = 7;
     emd_calibration_run run = {.calibration = {.c_count = 1, .c = &c, .paths = 64},
                                .experiments = EXPERIMENTS,
                                .path = path,
+                               .describe = record_seed,
+                               .data = &seed,
                                .stream = fmemopen(unbroken, sizeof unbroken, "w")};
     assert_ok(emd_run_panels(&run, 2, make_panel, &(emd_context){.seed = 7, .threads = 1}, &err));
     fclose(run.stream);
@@ -109,8 +119,10 @@ Test(judgement, a_cancelled_calibration_resumes_to_the_same_bytes)
               err.cause == EMD_CANCELLED);
     cr_expect(emd_check_no_run(path, &err) == -1);
     run.resume = true;
+    seed = 8;
     cr_expect(emd_run_panels(&run, 2, make_panel, &(emd_context){.seed = 8}, &err) == -1 &&
               strstr(err.message, "other settings"));
+    seed = 7;
     cr_expect(emd_run_panels(&run, 2, make_panel, &(emd_context){.seed = 7, .threads = 3}, &err) ==
               0);
     cr_expect(fread(resumed, 1, sizeof resumed - 1, file) > 0);
