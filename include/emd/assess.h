@@ -21,6 +21,7 @@ enum {
     EMD_NEEDS_LOO = 64,
     EMD_NEEDS_FOLDS = 128, /* log-likelihoods from refits that left the observations out */
     EMD_NEEDS_EMD = 256,   /* the distribution of R, which a report adds */
+    EMD_NEEDS_COUNT = 512, /* the number of parameters */
     EMD_NEEDS_POSTERIOR = EMD_NEEDS_PARAMETERS | EMD_NEEDS_TOTALS | EMD_NEEDS_POINTS,
     EMD_NEEDS_PRIORS = EMD_NEEDS_EVIDENCE | EMD_NEEDS_POSTERIOR
 };
@@ -53,8 +54,9 @@ typedef struct {
 } emd_parameter_summary;
 
 typedef struct {
-    const emd_model *model; /* NULL for draws that were made elsewhere */
-    size_t observations;
+    const emd_model *model; /* NULL for draws or predictions that were made elsewhere */
+    size_t observations;    /* rows, each with all its outputs */
+    size_t parameter_count;
     unsigned has; /* the EMD_NEEDS_ flags of the parts that were computed */
 
     emd_fit fit;

@@ -16,12 +16,23 @@ typedef enum {
     EMD_ORDER_KNOWN
 } emd_order;
 
+/* What the losses are. Models can be compared only if theirs are the same. */
+typedef enum {
+    EMD_MEASURE_UNKNOWN,
+    EMD_LOG_DENSITY,
+    EMD_LOG_PROBABILITY,
+    EMD_SQUARED_ERROR,
+    EMD_ABSOLUTE_ERROR,
+    EMD_MEASURES
+} emd_measure;
+
 /* All zeros: nothing is known. */
 typedef struct {
     emd_order order;
     double unit;                /* 1 for nats; 0 to have it found from the synthetic losses */
     double residual_time;       /* the residuals' autocorrelation time in rows, or 0 */
     bool sorted_by_observation; /* so that likeness of neighbouring rows is no dependence */
+    emd_measure measure;
 } emd_loss_facts;
 
 /* The facts about the losses of n predictions. `residuals` may be standardised ones, or NULL for

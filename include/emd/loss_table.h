@@ -32,7 +32,6 @@ typedef struct {
 typedef struct {
     size_t count, capacity;
     emd_model_losses *models; /* in order of appearance */
-    const char *measure;      /* what the losses are, if a record said */
     const char *group_column; /* set it to have the observations' groups read from that column */
 } emd_loss_table;
 
@@ -48,8 +47,8 @@ void emd_losses_free(emd_losses *losses);
 
 /* Add the rest of a table with the columns `model source loss`. With `keep_missing`, missing
  * losses are kept as NaN for emd_loss_table_drop_missing(). A set of losses may not go on in a
- * second table, and squared errors, absolute errors and log densities may not meet. Our own
- * tables bring their models' facts, and groups if they have the column `group`. */
+ * second table. Our own tables bring their models' facts, and groups if they have the column
+ * `group`. */
 int emd_loss_table_read(emd_loss_table *table, emd_reader *reader, bool keep_missing,
                         emd_error *err) EMD_MUST_USE;
 
@@ -105,7 +104,8 @@ typedef struct {
     bool drop_missing;         /* see emd_loss_table_drop_missing() */
 } emd_candidate_request;
 
-/* Fill empty `candidates` from those tables. `dropped` gets the number of rows left out. */
+/* Fill empty `candidates` from those tables. `dropped` gets the number of rows left out. Fails if
+ * the models' losses are known to be of different measures. */
 int emd_candidates_gather(emd_candidates *candidates, const emd_candidate_request *request,
                           size_t *dropped, emd_error *err) EMD_MUST_USE;
 

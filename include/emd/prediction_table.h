@@ -7,15 +7,22 @@
 #include <emd/findings.h>
 #include <emd/loss_table.h>
 #include <emd/prediction.h>
+#include <emd/table.h>
 
 EMD_BEGIN_DECLS
 
 typedef struct {
     char *name;
     emd_prediction prediction;
-    bool held_out;    /* each row was predicted by a fit without it */
-    bool refit_scale; /* fit the scale again, or a common factor of the scales */
-    double risk;      /* the mean observed loss, once emd_prediction_table_losses() has run */
+    bool held_out;         /* each row was predicted by a fit without it */
+    bool scale_was_fitted; /* so it suits the fitted rows, as a fixed scale need not */
+    bool refit_scale;      /* fit the scale again, or a common factor of the scales */
+    double risk;           /* the mean observed loss, once emd_prediction_table_losses() has run */
+
+    /* What criteria other than EMD need of a model that was read. */
+    const double *fitted;   /* its in-sample predictions, if the request kept them; else NULL */
+    bool has_parameters;    /* their number is known: */
+    size_t parameter_count; /* all that were fitted, the noise's included */
 } emd_predicted_model;
 
 /* Start from all zeros, and release with emd_prediction_table_free(), also after a failure.
@@ -47,25 +54,47 @@ typedef struct {
 emd_predicted_model *emd_prediction_table_add(emd_prediction_table *table, const char *name,
                                               emd_error *err) EMD_MUST_USE;
 
-/* Room for a value per row, which the table owns; or NULL. */
+/* Name the outputs, before any model is added. */
+int emd_prediction_table_name_outputs(emd_prediction_table *table, size_t count,
+                                      const char *const *names, emd_error *err) EMD_MUST_USE;
+
+/* The number of outputs, which is at least 1. */
+size_t emd_prediction_table_outputs(const emd_prediction_table *table);
+
+/* The part of a model's prediction that is for one output. Among several outputs, scales that are
+ * all equal become its `scale`, and NaN there has that fitted. */
+emd_prediction emd_prediction_table_part(const emd_prediction_table *table,
+                                         const emd_prediction *prediction, size_t output);
+
+/* Room for a value per row and output, which the table owns; or NULL. */
 double *emd_prediction_table_column(emd_prediction_table *table, emd_error *err) EMD_MUST_USE;
 
 void emd_prediction_table_free(emd_prediction_table *table);
 
-/* What to read. Whatever is 0 or NULL follows the table's records, or else a default. */
+/* Refuse an observation, a prediction, a scale or a mark of censoring that a model's law cannot
+ * have. The message gives the line of that row in `source`. */
+int emd_prediction_table_check(const emd_prediction_table *table, const emd_predicted_model *model,
+                               const emd_table *source, emd_error *err) EMD_MUST_USE;
+
+/* What to read. Whatever is 0 or NULL follows the table's records, or else a default. A list "for
+ * the models" has one item for them all, or one each. */
 typedef struct {
-    const char *observed; /* the column; by default "observed" */
+    const char *observed; /* the column, or several between commas; by default "observed" */
     size_t model_count;
     const char *const *models; /* by default, the columns of numbers right of the observations */
     const char *group;
-    bool in_sample; /* ignore the columns of held-out predictions */
+    bool in_sample;    /* ignore the columns of held-out predictions */
+    bool keeps_fitted; /* read the in-sample ones as well */
 
-    bool has_loss;
-    emd_loss_kind loss; /* by default Gaussian */
-    double df;          /* by default EMD_DEFAULT_DF */
-    size_t scale_count; /* one for all models, or one each; by default they are fitted */
-    const double *scales;
+    size_t loss_count;
+    const emd_loss_kind *losses; /* for the models; by default Gaussian */
+    double df;                   /* by default EMD_DEFAULT_DF */
+    size_t scale_count;
+    const double *scales;     /* for the models; by default the columns MODEL.scale, or fitted */
     const char *scale_column; /* in place of those */
+    const char *trials;       /* a column or a number; by default the column "trials", or 1 */
+    const char *censored;     /* a column that is 1 where the truth is at least the observation */
+    double clip; /* keep probabilities and mean counts so far from 0, the former from 1 */
 } emd_prediction_request;
 
 /* Fill an empty table from a reader that was just opened, and may be closed afterwards. */
@@ -74,7 +103,8 @@ int emd_prediction_table_read(emd_prediction_table *table, emd_reader *reader,
 
 /* Give each model its observed and synthetic losses, with their facts and groups. This fits the
  * scales that are wanted, and sets the risks. `losses` is empty, or else holds the result of an
- * earlier call, and then only the models added since are scored. */
+ * earlier call, and then only the models added since are scored. Fails if the models' losses
+ * cannot be compared, as a density cannot with a probability. */
 int emd_prediction_table_losses(emd_prediction_table *table, const emd_synthesis *synthesis,
                                 emd_loss_table *losses, emd_context *context, emd_error *err)
     EMD_MUST_USE;

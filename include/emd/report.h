@@ -1,6 +1,7 @@
 /* Every criterion for several models, how they rank the models, and what a reader should be told.
  *
- * From models and data, call emd_report_on_models(). From posterior draws, call emd_report_new(),
+ * From models and data, call emd_report_on_models(), and from predictions that were made elsewhere,
+ * emd_report_on_predictions(). From posterior draws, call emd_report_new(),
  * emd_report_add_draws() for each model, and emd_report_conclude(). */
 #ifndef EMD_REPORT_H
 #define EMD_REPORT_H
@@ -24,7 +25,7 @@ typedef struct {
     size_t only_count; /* if above 0, just the criteria with these names are computed */
     const char *const *only;
 
-    /* For models. */
+    /* For models; all but the first also for predictions. */
     emd_assess_settings assess;
     double c;       /* EMD's, as in emd_sampling */
     size_t paths;   /* likewise */
@@ -45,6 +46,7 @@ typedef enum {
     EMD_REMARK_OTHER,
     EMD_REMARK_NO_PRIOR,      /* criteria were skipped, as a parameter has none */
     EMD_REMARK_NO_TEST,       /* others were, for want of test data */
+    EMD_REMARK_NO_COUNT,      /* or of the numbers of parameters */
     EMD_REMARK_SLOW_MIXING,   /* more live points would help */
     EMD_REMARK_NOT_CONVERGED, /* of the prior mean; nested sampling would help */
     EMD_REMARK_HIGH_K,        /* LOO is unreliable */
@@ -82,6 +84,15 @@ typedef struct {
 emd_report *emd_report_on_models(emd_model_set *models, const emd_table *data,
                                  const emd_table *test, const emd_report_settings *settings,
                                  emd_context *context, emd_error *err) EMD_MUST_USE;
+
+/* The criteria that need no more than predictions: the log-likelihood of those that are in-sample
+ * (see `keeps_fitted`), with AIC, AICc and BIC where the number of parameters is known; and the
+ * risk and EMD of the table's predictions, or of those in `test` unless it is NULL. This fits the
+ * tables' scales as emd_prediction_table_losses() does. Returns a report for emd_report_free(), or
+ * NULL. */
+emd_report *emd_report_on_predictions(emd_prediction_table *table, emd_prediction_table *test,
+                                      const emd_report_settings *settings, emd_context *context,
+                                      emd_error *err) EMD_MUST_USE;
 
 /* A report of no models yet, for emd_report_free(); or NULL. `only` must outlive it. */
 emd_report *emd_report_new(const emd_report_settings *settings, emd_error *err) EMD_MUST_USE;

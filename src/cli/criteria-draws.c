@@ -13,6 +13,7 @@ typedef struct {
     const emd_draws_options *options;
     const cli_words *exact;
     emd_report *report;
+    emd_reader *opened;
     emd_stan_file *runs; /* for each operand */
     size_t file_count, model_count;
     emd_draws draws;
@@ -47,17 +48,21 @@ static char *after_name(const char *text)
     return sign && access(text, F_OK) != 0 ? sign + 1 : NULL;
 }
 
-static int read_file(cli *app, const char *path, const emd_draws_options *options, emd_draws *draws)
+static int read_opened(cli *app, emd_reader *reader, const emd_draws_options *options,
+                       emd_draws *draws)
 {
-    emd_reader *reader = cli_read_table(app, path);
-    if (!reader)
-        return -1;
     const char *kind = emd_reader_kind(reader);
     if (*kind)
         return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
                         "%s: a table of %s holds no posterior draws; to fit it, give --model",
                         emd_reader_file(reader), kind);
     return emd_draws_read(draws, reader, options, &app->err);
+}
+
+static int read_file(cli *app, const char *path, const emd_draws_options *options, emd_draws *draws)
+{
+    emd_reader *reader = cli_read_table(app, path);
+    return reader ? read_opened(app, reader, options, draws) : -1;
 }
 
 /* FILE,FILE,...: the chains of one run. The text is cut at its commas. */
@@ -117,6 +122,8 @@ static int read_draws(reading *r, size_t operand)
     const char *text = cli_operand(r->app, operand);
     char *files = after_name(text);
     emd_draws_clear(&r->draws);
+    if (r->opened)
+        return read_opened(r->app, r->opened, r->options, &r->draws);
     if (files)
         return read_list(r->app, files, r->options, &r->draws);
     if (r->runs[operand].repeats_id)
@@ -150,8 +157,9 @@ static int add_model(reading *r, size_t operand, const char *name, emd_context *
         return -1;
     if (!r->report->settings.held_out && emd_draws_check_plausible(&r->draws, err)) {
         emd_error_prefix(err, "%s", r->draws.file);
-        return advise(err, "emd-loss takes predictions, --model fits data, and --chains N "
-                           "declares draws");
+        return advise(
+            err, "-y names the observations beside predictions, --model fits data, and --chains N "
+                 "declares draws");
     }
     if (read_refits(r, name))
         return -1;
@@ -179,10 +187,10 @@ static int add_models(reading *r)
     return 0;
 }
 
-int add_files_of_draws(cli *app, const emd_draws_options *options, const cli_words *exact,
-                       emd_report *report)
+int add_files_of_draws(cli *app, emd_reader *opened, const emd_draws_options *options,
+                       const cli_words *exact, emd_report *report)
 {
-    reading r = {app, options, exact, report, .file_count = larger(app->operand_count, 1)};
+    reading r = {app, options, exact, report, opened, .file_count = larger(app->operand_count, 1)};
     int status = -1;
     const char **paths = allocate(r.file_count, sizeof *paths, &app->err);
     r.runs = allocate(r.file_count, sizeof *r.runs, &app->err);

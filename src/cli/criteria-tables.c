@@ -137,6 +137,7 @@ static void word_remark(const emd_report *r, const emd_remark *remark, char *tex
 {
     static const char *const advice[EMD_REMARK_KINDS] = {
         [EMD_REMARK_NO_TEST] = " (--test).",
+        [EMD_REMARK_NO_COUNT] = " (--parameters).",
         [EMD_REMARK_SLOW_MIXING] = "; raise --live and compare seeds",
         [EMD_REMARK_NOT_CONVERGED] = "; use --evidence nested",
         [EMD_REMARK_HIGH_K] = "; see --print pointwise"};

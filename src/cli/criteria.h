@@ -8,9 +8,10 @@
 
 enum { PRINT_SUMMARY, PRINT_VALUES, PRINT_RATIOS, PRINT_POINTWISE, PRINT_POSTERIOR };
 
-/* Add the models that the operands name, with the refits in `exact`. */
-int add_files_of_draws(cli *app, const emd_draws_options *options, const cli_words *exact,
-                       emd_report *report) EMD_MUST_USE;
+/* Add the models that the operands name, with the refits in `exact`. `opened` is a reader of the
+ * only operand, if that has been opened already, or else NULL. */
+int add_files_of_draws(cli *app, emd_reader *opened, const emd_draws_options *options,
+                       const cli_words *exact, emd_report *report) EMD_MUST_USE;
 
 /* Write the table that `print` chooses, and the remarks. */
 int write_report(cli *app, const cli_choice *print, const emd_report *report) EMD_MUST_USE;

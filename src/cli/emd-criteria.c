@@ -1,21 +1,25 @@
 /* emd-criteria: every classical criterion, and EMD, on one scale. */
 #include "cli/criteria.h"
+#include "cli/predictions.h"
 #include "cli/support.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct {
     cli_choice print;
     cli_words only;
-    unsigned
-        asked_for; /* what --only and --print need: an error to lack, where the rest is skipped */
+    unsigned asked_for; /* the needs of --only and --print, which may not be skipped */
     emd_report_settings report;
 
     model_settings models;
     const char *test;
     cli_choice evidence;
     uint64_t doublings;
+
+    prediction_settings predictions;
+    cli_words parameter_counts;
 
     cli_words variables, exact;
     emd_draws_options draws;
@@ -25,23 +29,80 @@ typedef struct {
 static const char *const prints[] = {"summary", "values", "ratios", "pointwise", "posterior", NULL};
 static const char *const methods[] = {"nested", "prior-mean", NULL};
 
-/* The options are those for models, these many for either kind of input, and those for draws. */
-enum { FIRST_COMMON = MODEL_OPTION_COUNT + 9, FIRST_FOR_DRAWS = FIRST_COMMON + 2 };
+typedef enum { FROM_MODELS = 1, FROM_PREDICTIONS = 2, FROM_DRAWS = 4 } input_kind;
+
+/* Where each run of options starts. Those of the models come first. */
+enum {
+    FIRST_FOR_PREDICTIONS = MODEL_OPTION_COUNT,
+    FIRST_FOR_SAMPLING = FIRST_FOR_PREDICTIONS + PREDICTION_ONLY_COUNT + 1,
+    FIRST_FOR_EMD = FIRST_FOR_SAMPLING + 6,
+    FIRST_COMMON = FIRST_FOR_EMD + 3,
+    FIRST_FOR_DRAWS = FIRST_COMMON + 2
+};
+
+/* The kinds of input that an option is for. */
+static unsigned inputs_of(const cli *app, size_t option)
+{
+    if (option < FIRST_FOR_PREDICTIONS)
+        return is_prediction_option(app->command.options[option].name)
+                   ? FROM_MODELS | FROM_PREDICTIONS
+                   : FROM_MODELS;
+    if (option < FIRST_FOR_SAMPLING)
+        return FROM_PREDICTIONS;
+    if (option < FIRST_FOR_EMD)
+        return FROM_MODELS;
+    if (option < FIRST_COMMON)
+        return FROM_MODELS | FROM_PREDICTIONS;
+    return option < FIRST_FOR_DRAWS ? FROM_MODELS | FROM_PREDICTIONS | FROM_DRAWS : FROM_DRAWS;
+}
+
+/* Without a --model, the options may tell predictions from draws. Otherwise the table's header
+ * does, and `*opened` is then its reader. */
+static int find_input_kind(cli *app, const settings *set, input_kind *kind, emd_reader **opened)
+{
+    *kind = FROM_MODELS;
+    if (set->models.models.count > 0)
+        return 0;
+    *kind = FROM_DRAWS;
+    bool describes_predictions = false;
+    for (size_t i = 0; app->command.options[i].name; i++) {
+        if (!cli_given(app, app->command.options[i].name))
+            continue;
+        if (!(inputs_of(app, i) & FROM_PREDICTIONS))
+            return 0;
+        describes_predictions |= i < FIRST_FOR_SAMPLING;
+    }
+    const char *path = cli_operand(app, 0);
+    if (describes_predictions) {
+        *kind = FROM_PREDICTIONS;
+        return 0;
+    }
+    if (app->operand_count > 1 || (strcmp(path, "-") != 0 && access(path, F_OK) != 0))
+        return 0;
+    *opened = cli_read_table(app, path);
+    if (!*opened)
+        return -1;
+    if (strcmp(emd_reader_kind(*opened), "predictions") == 0 || emd_reader_has(*opened, "observed"))
+        *kind = FROM_PREDICTIONS;
+    return 0;
+}
 
 /* What a criterion needs that this input does not give; or NULL. */
-static const char *lack_of(const settings *set, bool from_draws, const emd_criterion *c)
+static const char *lack_of(const settings *set, input_kind kind, const emd_criterion *c)
 {
     const unsigned in_draws = EMD_NEEDS_TOTALS | EMD_NEEDS_POINTS | EMD_NEEDS_LOO;
+    if (kind == FROM_PREDICTIONS && c->needs & (EMD_NEEDS_PRIORS | EMD_NEEDS_FOLDS))
+        return "more than predictions: a --model, or posterior draws";
     if (c->needs & EMD_NEEDS_FOLDS)
         return set->report.held_out ? NULL : "--held-out";
-    if (from_draws && c->needs & ~in_draws)
+    if (kind == FROM_DRAWS && c->needs & ~in_draws)
         return "data and a --model";
     const bool compares_by_loo = c->compare && c->needs & EMD_NEEDS_LOO;
     return set->report.held_out && !compares_by_loo ? "draws that are not --held-out" : NULL;
 }
 
 /* Put the criteria's own names in place of the words of --only, and refuse what cannot be had. */
-static int choose_criteria(settings *set, bool from_draws, emd_error *err)
+static int choose_criteria(settings *set, input_kind kind, emd_error *err)
 {
     const char *names[CLI_MOST_ITEMS + 1] = {0};
     for (size_t c = 0; c < CLI_MOST_ITEMS && emd_criteria[c].name; c++)
@@ -51,10 +112,10 @@ static int choose_criteria(settings *set, bool from_draws, emd_error *err)
         if (cli_one_of.parse((char *)set->only.words[i], &choice, err))
             return EMD_FAIL_IN(err, "--only");
         const emd_criterion *c = &emd_criteria[choice.index];
-        const char *lack = lack_of(set, from_draws, c);
+        const char *lack = lack_of(set, kind, c);
         if (lack)
             return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--only: %s needs %s", c->name, lack);
-        if (c->needs & EMD_NEEDS_TEST && !set->test)
+        if (c->needs & EMD_NEEDS_TEST && !set->test && kind == FROM_MODELS)
             return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--only: risk and elpd_test need --test");
         set->only.words[i] = c->name;
         set->asked_for |= c->needs;
@@ -62,19 +123,29 @@ static int choose_criteria(settings *set, bool from_draws, emd_error *err)
     return 0;
 }
 
-static int check_usage(cli *app, const settings *set, bool from_draws)
+static int check_usage(cli *app, const settings *set, input_kind kind)
 {
     emd_error *err = &app->err;
     for (size_t i = 0; app->command.options[i].name; i++) {
         const char *name = app->command.options[i].name;
-        if (cli_given(app, name) && (from_draws ? i < FIRST_COMMON : i >= FIRST_FOR_DRAWS))
-            return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--%s %s", name,
-                            from_draws ? "needs a --model" : "is for draws, not for --model");
+        const unsigned inputs = inputs_of(app, i);
+        if (!cli_given(app, name) || inputs & kind)
+            continue;
+        if (inputs & FROM_MODELS)
+            return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--%s needs a --model%s", name,
+                            inputs & FROM_PREDICTIONS ? " or predictions" : "");
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--%s is for %s, not for %s", name,
+                        inputs == FROM_DRAWS ? "draws" : "predictions",
+                        kind == FROM_MODELS ? "--model" : "draws");
     }
-    if (from_draws && set->print.index == PRINT_POSTERIOR)
+    if (kind != FROM_MODELS && set->print.index == PRINT_POSTERIOR)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--print posterior needs a --model");
-    if (!from_draws && app->operand_count > 1)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "with --model, give one table of data");
+    if (kind == FROM_PREDICTIONS && set->print.index == PRINT_POINTWISE)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--print pointwise needs a --model, or draws");
+    if (kind != FROM_DRAWS && app->operand_count > 1)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "%s",
+                        kind == FROM_MODELS ? "with --model, give one table of data"
+                                            : "give one table of predictions");
     if (set->draws.transposed && set->variables.count > 0)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--variable names columns, so not with --transpose");
     if (set->report.held_out && set->exact.count > 0)
@@ -109,17 +180,69 @@ static int print_report(cli *app, const settings *set, const emd_report *report)
     return write_report(app, &set->print, report);
 }
 
-static int run_on_draws(cli *app, const settings *set)
+static int run_on_draws(cli *app, const settings *set, emd_reader *opened)
 {
     int status = -1;
     emd_report *report = emd_report_new(&set->report, &app->err);
-    if (!report || add_files_of_draws(app, &set->draws, &set->exact, report))
+    if (!report || add_files_of_draws(app, opened, &set->draws, &set->exact, report))
         goto done;
     if (emd_report_conclude(report, cli_context(app), &app->err))
         goto done;
     status = print_report(app, set, report);
 done:
     emd_report_free(report);
+    return status;
+}
+
+static int count_parameters(const settings *set, emd_prediction_table *table, emd_error *err)
+{
+    const cli_words *counts = &set->parameter_counts;
+    if (counts->count > 1 && counts->count != table->count)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT,
+                        "--parameters: there are %zu counts, but the number of models is %zu",
+                        counts->count, table->count);
+    for (size_t m = 0; m < table->count; m++) {
+        emd_predicted_model *model = &table->models[m];
+        if (counts->count > 0) {
+            uint64_t count;
+            if (cli_whole.parse((char *)counts->words[m % counts->count], &count, err))
+                return EMD_FAIL_IN(err, "--parameters");
+            model->has_parameters = true;
+            model->parameter_count = (size_t)count;
+        }
+        if (set->asked_for & EMD_NEEDS_COUNT && !model->has_parameters)
+            return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--only: aic, aicc and bic need --parameters");
+    }
+    return 0;
+}
+
+/* `reader` is NULL unless the table has been opened. */
+static int run_on_predictions(cli *app, settings *set, emd_reader *reader)
+{
+    emd_prediction_table table = {0}, test = {0};
+    emd_report *report = NULL;
+    int status = -1;
+    set->predictions.keeps_fitted = true;
+    if (predictions_check_usage(app, &set->predictions))
+        goto done;
+    if (!reader)
+        reader = cli_read_table(app, cli_operand(app, 0));
+    if (!reader || predictions_read(app, &set->predictions, reader, &table) ||
+        count_parameters(set, &table, &app->err))
+        goto done;
+    if (set->test) {
+        reader = cli_read_table(app, set->test);
+        if (!reader || predictions_read(app, &set->predictions, reader, &test))
+            goto done;
+    }
+    report = emd_report_on_predictions(&table, set->test ? &test : NULL, &set->report,
+                                       cli_context(app), &app->err);
+    if (report)
+        status = print_report(app, set, report);
+done:
+    emd_report_free(report);
+    emd_prediction_table_free(&test);
+    emd_prediction_table_free(&table);
     return status;
 }
 
@@ -169,11 +292,18 @@ done:
 
 static int run(cli *app, settings *set)
 {
-    const bool from_draws = set->models.models.count == 0;
+    input_kind kind;
+    emd_reader *opened = NULL;
     complete_settings(set);
-    if (check_usage(app, set, from_draws) || choose_criteria(set, from_draws, &app->err))
+    if (predictions_share_options(app, &set->predictions, &set->models) ||
+        find_input_kind(app, set, &kind, &opened))
         return -1;
-    return from_draws ? run_on_draws(app, set) : run_on_models(app, set);
+    if (check_usage(app, set, kind) || choose_criteria(set, kind, &app->err))
+        return -1;
+    if (kind == FROM_MODELS)
+        return run_on_models(app, set);
+    return kind == FROM_DRAWS ? run_on_draws(app, set, opened)
+                              : run_on_predictions(app, set, opened);
 }
 
 int main(int argc, char **argv)
@@ -184,9 +314,11 @@ int main(int argc, char **argv)
                     .doublings = EMD_DEFAULT_DOUBLINGS,
                     .r_eff = NAN};
     cli_option options[] = {
-        [MODEL_OPTION_COUNT] = {"prior", 0, "NAME=DIST", &cli_repeated_list, &set.models.priors,
+        [FIRST_FOR_SAMPLING -
+         1] = {"parameters", 0, "LIST", &cli_word_list, &set.parameter_counts,
+               "how many were fitted for each column of predictions, a noise scale included"},
+        [FIRST_FOR_SAMPLING] = {"prior", 0, "NAME=DIST", &cli_repeated_list, &set.models.priors,
                                 "a parameter's prior; MODEL:NAME=DIST is for one model"},
-        {"test", 0, "FILE", &cli_text, &set.test, "held-out data, for risk, elpd_test and EMD"},
         {"evidence", 0, "METHOD", &cli_one_of, &set.evidence, "how to find the evidence"},
         {"live", 0, "N", &cli_count, &set.report.assess.live_points,
          "live points of nested sampling"},
@@ -195,6 +327,8 @@ int main(int argc, char **argv)
          "of the prior mean's 1024 draws, at most"},
         {"draws", 0, "S", &cli_count, &set.report.assess.draws,
          "posterior draws to resample, at most"},
+        [FIRST_FOR_EMD] = {"test", 0, "FILE", &cli_text, &set.test,
+                           "held-out data, for risk, elpd_test and EMD"},
         {"sensitivity", 'c', "C", &cli_positive, &set.report.c, "EMD's c"},
         {"paths", 0, "M", &cli_count, &set.report.paths, "EMD's paths per model"},
         [FIRST_COMMON] = {"only", 0, "LIST", &cli_word_list, &set.only,
@@ -213,13 +347,15 @@ int main(int argc, char **argv)
         {"held-out", 0, NULL, &cli_flag, &set.report.held_out, "each matrix is from K-fold refits"},
         {0}};
     model_options(&set.models, options);
+    prediction_options_beside_models(&set.predictions, options);
     const cli_command command = {
         .name = "emd-criteria",
-        .usage = "[NAME=]MATRIX... | --model MODEL... [DATA]",
+        .usage = "[NAME=]MATRIX... | --model MODEL... [DATA] | [PREDICTIONS]",
         .summary =
             "Compare models by AIC, BIC, DIC, evidence, WAIC, LOO and EMD, as log10 ratios.\n"
             "Reads log-likelihoods with a row per posterior draw (or CmdStan's output), a\n"
-            "file per model; or data, to which it fits each --model.",
+            "file per model; or data, to which it fits each --model; or observations beside\n"
+            "predictions, as emd-loss does.",
         .example = "emd-sim blackbody | emd-criteria -y radiance --model planck --model "
                    "rayleigh-jeans",
         .options = options,

@@ -1,59 +1,27 @@
-#include "cli/cli.h"
-
-#include <emd/prediction_table.h>
-#include <string.h>
+#include "cli/predictions.h"
 
 typedef struct {
-    const char *observed, *group, *scale_column, *synthetic_path;
-    cli_words models;
-    cli_choice loss;
-    double df;
-    cli_numbers scales;
+    prediction_settings predictions;
+    const char *synthetic_path;
     size_t synthetic_count;
-    bool in_sample, baseline, draw;
+    bool baseline, draw;
 } settings;
 
 /* What is wrong with the options, or NULL. */
 static const char *usage_fault(const cli *app, const settings *set)
 {
-    if (set->scales.count && set->scale_column)
-        return "give --scale or --scale-column, not both";
     if (set->synthetic_path && (set->draw || cli_given(app, "synthetic-count")))
         return "--synthetic takes the place of --draw and --synthetic-count";
     if (set->synthetic_count < 2 || set->synthetic_count > 100000000)
         return "--synthetic-count: it must be from 2 to 10^8";
-    if (set->df < 0.1 || set->df > 1e6)
-        return "--df: it must be from 0.1 to 10^6";
     return NULL;
-}
-
-static int fail_to_read(emd_error *err)
-{
-    if (!err->settings || strcmp(err->settings, "observed") != 0)
-        return -1;
-    err->settings = NULL;
-    return EMD_FAIL_IN(err, "name the observations with -y");
 }
 
 static int read_predictions(cli *app, const settings *set, emd_prediction_table *table)
 {
-    const emd_prediction_request request = {.observed =
-                                                cli_given(app, "observed") ? set->observed : NULL,
-                                            .model_count = set->models.count,
-                                            .models = (const char *const *)set->models.words,
-                                            .group = set->group,
-                                            .in_sample = set->in_sample,
-                                            .has_loss = cli_given(app, "loss"),
-                                            .loss = (emd_loss_kind)set->loss.index,
-                                            .df = cli_given(app, "df") ? set->df : 0,
-                                            .scale_count = set->scales.count,
-                                            .scales = set->scales.values,
-                                            .scale_column = set->scale_column};
     emd_reader *reader = cli_read_table(app, cli_operand(app, 0));
-    if (!reader)
+    if (!reader || predictions_read(app, &set->predictions, reader, table))
         return -1;
-    if (emd_prediction_table_read(table, reader, &request, &app->err))
-        return fail_to_read(&app->err);
     if (set->synthetic_path && emd_reader_dropped(reader))
         return EMD_FAIL(&app->err, EMD_BAD_DATA,
                         "%s: with rows dropped, its rows no longer match the data's",
@@ -97,6 +65,8 @@ static int run(cli *app, const settings *set, emd_prediction_table *table, emd_l
     const char *fault = usage_fault(app, set);
     if (fault)
         return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "%s", fault);
+    if (predictions_check_usage(app, &set->predictions))
+        return -1;
     if (read_predictions(app, set, table) || compute_losses(app, set, table, losses) ||
         emd_find_in_predictions(table, losses, set->baseline, &(emd_listener){warn, app},
                                 &app->err))
@@ -110,31 +80,17 @@ static int run(cli *app, const settings *set, emd_prediction_table *table, emd_l
 
 int main(int argc, char **argv)
 {
-    settings set = {.observed = "observed",
-                    .loss = {emd_loss_names, EMD_GAUSSIAN},
-                    .df = EMD_DEFAULT_DF,
-                    .synthetic_count = EMD_DEFAULT_SYNTHETIC_COUNT};
-    const cli_option options[] = {
-        {"observed", 'y', "COLUMN", &cli_text, &set.observed, "the observations"},
-        {"models", 0, "LIST", &cli_word_list, &set.models,
-         "the columns of predictions (default: those that emd-fit named, else those right of -y)"},
-        {"in-sample", 0, NULL, &cli_flag, &set.in_sample,
-         "judge the predictions themselves, even where there is a column MODEL.held_out"},
-        {"group", 0, "COLUMN", &cli_text, &set.group,
-         "the independent units, such as subjects or runs (default: emd-fit's, else none)"},
-        {"baseline", 0, NULL, &cli_flag, &set.baseline, "add the best constant as a model"},
-        {"loss", 0, "NAME", &cli_one_of, &set.loss, "the loss"},
-        {"df", 0, "N", &cli_positive, &set.df, "degrees of freedom of the student loss"},
-        {"scale", 0, "LIST", &cli_positive_list, &set.scales,
-         "the noise scale, one for all or one per model (default: fitted)"},
-        {"scale-column", 0, "COLUMN", &cli_text, &set.scale_column,
-         "a noise scale for each observation"},
+    settings set = {.synthetic_count = EMD_DEFAULT_SYNTHETIC_COUNT};
+    cli_option options[] = {
+        [PREDICTION_OPTION_COUNT] = {"baseline", 0, NULL, &cli_flag, &set.baseline,
+                                     "add the best constant as a model"},
         {"synthetic", 0, "FILE", &cli_text, &set.synthetic_path,
          "observations that each model generated, a column per model (default: use the noise law)"},
         {"synthetic-count", 0, "N", &cli_count, &set.synthetic_count, "synthetic losses per model"},
         {"draw", 0, NULL, &cli_flag, &set.draw,
          "draw them at random, as the paper does, instead of taking exact quantiles"},
         {0}};
+    prediction_options(&set.predictions, options);
     const cli_command command = {
         .name = "emd-loss",
         .usage = "[DATA]",

@@ -254,23 +254,49 @@ static int compute_points(assessing *job, emd_error *err)
     return status;
 }
 
-/* The risk is of the model's own loss, which need not be a log density. */
-static int compute_test_losses(assessing *job, emd_error *err)
+/* The squared or absolute errors at the fit, summed over the outputs. */
+static int find_test_errors(const assessing *job, double *sums, emd_error *err)
 {
+    const emd_model *model = job->model;
     const emd_table *test = job->test;
     const size_t n = test->rows;
-    const emd_column *observed = emd_table_column(test, job->model->outputs[0]);
-    if (!observed || job->model->output_count > 1)
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "the risk needs one column of observations in the test data");
-    double *losses = job->result->test_losses = allocate(2 * n, sizeof *losses, err);
-    if (!losses ||
-        emd_model_predict(job->model, job->result->fit.parameters, test, losses, losses + n, err))
+    const emd_column *censored = model->censored ? emd_table_column(test, model->censored) : NULL;
+    double *values = allocate(n * model->output_count, sizeof *values, err);
+    if (!values)
         return -1;
-    const emd_law_rows rows = {n, observed->values, .predicted = losses, .scales = losses + n};
-    emd_loss_of_rows(&job->model->loss, &rows, losses);
+    const int status =
+        emd_model_predict(model, job->result->fit.parameters, test, values, NULL, err);
+    for (size_t k = 0; status == 0 && k < model->output_count; k++) {
+        double *errors = values + k * n;
+        const emd_law_rows rows = {n, emd_table_column(test, model->outputs[k])->values, errors,
+                                   .scale = 1, .censored = censored ? censored->values : NULL};
+        emd_loss_of_rows(&model->loss, &rows, errors);
+        for (size_t i = 0; i < n; i++)
+            sums[i] += errors[i];
+    }
+    free(values);
+    return status;
+}
 
-    return 0;
+/* The risk is of the model's own loss, which need not be a log density. Joining the model to the
+ * test rows checks their columns in either case. */
+static int compute_test_losses(assessing *job, emd_error *err)
+{
+    const size_t n = job->test->rows;
+    double *losses = job->result->test_losses = allocate(n, sizeof *losses, err);
+    emd_likelihood *likelihood = losses ? emd_likelihood_new(job->model, job->test, 1, err) : NULL;
+    if (!likelihood)
+        return -1;
+    int status = 0;
+    if (emd_loss_is_nats(&job->model->loss)) {
+        emd_likelihood_rows(likelihood, 0, job->result->fit.parameters, 0, n, losses);
+        for (size_t i = 0; i < n; i++)
+            losses[i] = -losses[i];
+    } else {
+        status = find_test_errors(job, losses, err);
+    }
+    emd_likelihood_free(likelihood);
+    return status;
 }
 
 static int assess(assessing *job, emd_error *err)
@@ -300,7 +326,8 @@ int emd_assess(const emd_model *model, const emd_table *data, const emd_table *t
     USE_THREADS_OF(context);
     *result = (emd_assessment){.model = model,
                                .observations = data->rows,
-                               .has = test ? EMD_NEEDS_TEST : 0,
+                               .parameter_count = model->parameter_count,
+                               .has = EMD_NEEDS_COUNT | (test ? EMD_NEEDS_TEST : 0),
                                .test_count = test ? test->rows : 0};
     assessing job = {model, data, test, needs, settings, result, context, .share_left = 1};
     const int status = assess(&job, err);

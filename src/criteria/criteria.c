@@ -20,18 +20,18 @@ static emd_estimate loglik(const emd_assessment *a)
 
 static emd_estimate aic(const emd_assessment *a)
 {
-    return plain(2 * (double)a->model->parameter_count - 2 * a->fit.log_likelihood);
+    return plain(2 * (double)a->parameter_count - 2 * a->fit.log_likelihood);
 }
 
 static emd_estimate aicc(const emd_assessment *a)
 {
-    const double k = (double)a->model->parameter_count, n = (double)a->observations;
+    const double k = (double)a->parameter_count, n = (double)a->observations;
     return plain(n > k + 1 ? aic(a).value + 2 * k * (k + 1) / (n - k - 1) : NAN);
 }
 
 static emd_estimate bic(const emd_assessment *a)
 {
-    const double k = (double)a->model->parameter_count, n = (double)a->observations;
+    const double k = (double)a->parameter_count, n = (double)a->observations;
     return plain(k * log(n) - 2 * a->fit.log_likelihood);
 }
 
@@ -228,6 +228,7 @@ static int p_worse(const emd_rivals *rivals, emd_error *err)
 
 enum {
     FIT = EMD_NEEDS_FIT,
+    COUNT = EMD_NEEDS_COUNT,
     TEST = EMD_NEEDS_TEST,
     PARAMETERS = EMD_NEEDS_PARAMETERS,
     TOTALS = EMD_NEEDS_TOTALS,
@@ -237,9 +238,9 @@ enum {
 
 const emd_criterion emd_criteria[] = {
     {"loglik", FIT, 1, EMD_HEADLINE, .value = loglik},
-    {"aic", FIT, -0.5, EMD_HEADLINE, .value = aic},
-    {"aicc", FIT, -0.5, EMD_HEADLINE, .value = aicc},
-    {"bic", FIT, -0.5, EMD_HEADLINE, .value = bic},
+    {"aic", FIT | COUNT, -0.5, EMD_HEADLINE, .value = aic},
+    {"aicc", FIT | COUNT, -0.5, EMD_HEADLINE, .value = aicc},
+    {"bic", FIT | COUNT, -0.5, EMD_HEADLINE, .value = bic},
     {"risk", FIT | TEST, -1, EMD_HEADLINE, .terms = risk, .priority = 1},
     {"log_evidence", EMD_NEEDS_EVIDENCE, 1, EMD_HEADLINE, .value = log_evidence, .priority = 2},
     {"information", PARAMETERS, 0, EMD_DETAIL, .value = information},

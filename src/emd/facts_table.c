@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "emd/measure.h"
 #include "table/format.h"
 
 #include <emd/gap.h>
@@ -28,6 +29,8 @@ void facts_write(const char *name, const emd_loss_facts *facts, emd_writer *writ
         return;
     begin_record(writer, "facts", name);
     emd_writer_setting(writer, "order", order_names[facts->order]);
+    if (facts->measure != EMD_MEASURE_UNKNOWN)
+        emd_writer_setting(writer, "measure", measure_names[facts->measure]);
     if (facts->unit > 0)
         emd_writer_quantity(writer, "unit", facts->unit);
     if (facts->residual_time > 0)
@@ -55,7 +58,12 @@ static bool says_yes(const emd_comment *record, const char *name)
 static int parse_facts(const emd_comment *record, emd_loss_facts *facts, emd_error *err)
 {
     const char *order = emd_comment_value(record, "order");
-    *facts = (emd_loss_facts){.sorted_by_observation = says_yes(record, "sorted-by-observation")};
+    const char *measure = emd_comment_value(record, "measure");
+    *facts = (emd_loss_facts){.sorted_by_observation = says_yes(record, "sorted-by-observation"),
+                              .measure = facts->measure};
+    for (emd_measure i = 0; measure && i < EMD_MEASURES; i++)
+        if (strcmp(measure, measure_names[i]) == 0)
+            facts->measure = i;
     for (size_t i = 0; order && i < COUNT_OF(order_names); i++)
         if (strcmp(order, order_names[i]) == 0)
             facts->order = (emd_order)i;
@@ -67,9 +75,14 @@ static int parse_facts(const emd_comment *record, emd_loss_facts *facts, emd_err
 /* emd-loss writes its losses in order, and names them in a `noise` record. */
 static emd_loss_facts facts_of_noise(const emd_comment *record)
 {
-    const char *loss = emd_comment_value(record, "loss");
-    const bool in_nats = loss && strcmp(loss, "squared") != 0 && strcmp(loss, "absolute") != 0;
-    return (emd_loss_facts){.order = EMD_ORDER_KNOWN, .unit = in_nats ? 1 : 0};
+    const char *name = emd_comment_value(record, "loss");
+    emd_loss_facts facts = {.order = EMD_ORDER_KNOWN};
+    for (emd_loss_kind kind = 0; name && emd_loss_names[kind]; kind++)
+        if (strcmp(name, emd_loss_names[kind]) == 0) {
+            facts.measure = measure_of(kind);
+            facts.unit = emd_loss_is_nats(&(emd_loss){.kind = kind}) ? 1 : 0;
+        }
+    return facts;
 }
 
 static int fail_in_record(const emd_reader *reader, const emd_comment *record, emd_error *err)

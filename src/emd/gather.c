@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "emd/measure.h"
 
 #include <emd/gap.h>
 #include <stdlib.h>
@@ -152,6 +153,21 @@ static int keep_named(const emd_candidate_request *request, const char *list,
     return 0;
 }
 
+/* Each is held against the last model before it whose measure is known. */
+static int check_measures(const emd_candidates *candidates, emd_error *err)
+{
+    const emd_candidate *known = candidates->items;
+    for (size_t i = 1; i < candidates->count; i++) {
+        const emd_candidate *next = &candidates->items[i];
+        if (check_comparable(known->name, known->facts.measure, next->name, next->facts.measure,
+                             err))
+            return -1;
+        if (next->facts.measure != EMD_MEASURE_UNKNOWN)
+            known = next;
+    }
+    return 0;
+}
+
 int emd_candidates_gather(emd_candidates *candidates, const emd_candidate_request *request,
                           size_t *dropped, emd_error *err)
 {
@@ -173,7 +189,9 @@ int emd_candidates_gather(emd_candidates *candidates, const emd_candidate_reques
         *dropped = emd_loss_table_drop_missing(&losses);
     if (emd_candidates_take_losses(candidates, &losses, file, err))
         goto done;
-    status = keep_named(request, list, candidates, err);
+    if (keep_named(request, list, candidates, err))
+        goto done;
+    status = check_measures(candidates, err);
     for (size_t i = 0; i < candidates->count; i++) {
         if (request->paired)
             candidates->items[i].facts.order = EMD_ORDER_KNOWN;

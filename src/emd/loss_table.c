@@ -164,20 +164,6 @@ static void close_sets(emd_loss_table *table)
             set->closed = set->count > 0;
 }
 
-static int check_measure(emd_loss_table *table, const emd_comment *noise, emd_error *err)
-{
-    const char *name = emd_comment_value(noise, "loss");
-    const char *measure = !name                           ? table->measure
-                          : strcmp(name, "squared") == 0  ? "squared errors"
-                          : strcmp(name, "absolute") == 0 ? "absolute errors"
-                                                          : "log densities";
-    if (table->measure && strcmp(table->measure, measure) != 0)
-        return EMD_FAIL(err, EMD_BAD_DATA, "%s cannot be compared with %s", measure,
-                        table->measure);
-    table->measure = measure;
-    return 0;
-}
-
 /* Add the rows in hand, and heed the records among them. */
 static int add_batch(const intake *in, const emd_reader *reader, emd_error *err)
 {
@@ -191,8 +177,6 @@ static int add_batch(const intake *in, const emd_reader *reader, emd_error *err)
         first = stop;
         if (emd_comment_is(record, "end"))
             close_sets(in->table);
-        if (emd_comment_is(record, "noise") && check_measure(in->table, record, err))
-            return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), record->line);
     }
     return add_rows(in->table, reader, first, rows->count, in->group_slot, err);
 }

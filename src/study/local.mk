@@ -4,4 +4,5 @@ libparts_la_SOURCES += src/study/assignments.c src/study/assignments.h \
 	src/study/model_set_fit.c src/study/model_set_read.c src/study/model_set_write.c \
 	src/study/plot_results.c src/study/pyloric.c src/study/pyloric_design.c \
 	src/study/pyloric_table.c src/study/radiation.c src/study/report.c src/study/report.h \
-	src/study/report_draws.c src/study/report_models.c src/study/report_remarks.c
+	src/study/report_draws.c src/study/report_models.c src/study/report_predictions.c \
+	src/study/report_remarks.c

@@ -10,6 +10,10 @@ emd_assessment *report_add(emd_report *report, const char *name, emd_error *err)
 /* Give the latest remark its kind and its model. */
 void report_classify(emd_report *report, emd_remark_kind kind, size_t model);
 
+/* Judge the models by EMD, on a table that has them in the report's order. */
+int report_judge(emd_report *report, emd_prediction_table *predictions, emd_context *context,
+                 emd_error *err) EMD_MUST_USE;
+
 /* Remark on how far the values can be trusted, and on whether the criteria agree. */
 void remark_on_outcome(emd_report *report);
 

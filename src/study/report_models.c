@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "criteria/scores.h"
+#include "emd/measure.h"
 
 #include <emd/number.h>
 #include <math.h>
@@ -82,6 +83,16 @@ static int fail_in(const emd_table *table, emd_error *err)
     return table->file ? EMD_FAIL_IN(err, "%s", table->file) : -1;
 }
 
+static int check_measures(const emd_model_set *set, emd_error *err)
+{
+    emd_model *const *models = set->models;
+    for (size_t m = 1; m < set->count; m++)
+        if (check_comparable(models[0]->name, measure_of(models[0]->loss.kind), models[m]->name,
+                             measure_of(models[m]->loss.kind), err))
+            return -1;
+    return 0;
+}
+
 static int assess_models(emd_report *r, emd_model_set *set, const emd_table *data,
                          const emd_table *test, emd_context *context, emd_error *err)
 {
@@ -122,13 +133,23 @@ static void take_mean_risks(emd_report *r)
                           emd_log10_odds(1, paths, &any_bound));
 }
 
+int report_judge(emd_report *report, emd_prediction_table *predictions, emd_context *context,
+                 emd_error *err)
+{
+    const emd_judging judging = {
+        .c_count = 1, .c = &report->settings.c, .paths = report->settings.paths};
+    if (emd_judge_predictions(&report->emd, predictions, &judging, context, err))
+        return -1;
+    take_mean_risks(report);
+    return 0;
+}
+
 static int judge_by_emd(emd_report *r, emd_model_set *set, const emd_table *data,
                         const emd_table *test, emd_context *context, emd_error *err)
 {
     const emd_prediction_kind unseen = test ? EMD_NEW_ROWS : EMD_HOLD_OUT;
     const emd_prediction_kind kind = r->settings.in_sample ? EMD_IN_SAMPLE : unseen;
     const emd_table *rows = kind == EMD_NEW_ROWS ? test : data;
-    const emd_judging judging = {.c_count = 1, .c = &r->settings.c, .paths = r->settings.paths};
     emd_prediction_table predictions = {0};
     int status = -1;
     for (size_t m = 0; m < r->count; m++) {
@@ -143,12 +164,7 @@ static int judge_by_emd(emd_report *r, emd_model_set *set, const emd_table *data
                 "one at a time",
                 r->names[m], split, split == 1 ? "" : "s");
     }
-    if (emd_judge_predictions(&r->emd, &predictions, &judging, context, err)) {
-        fail_in(rows, err);
-        goto done;
-    }
-    take_mean_risks(r);
-    status = 0;
+    status = report_judge(r, &predictions, context, err) ? fail_in(rows, err) : 0;
 done:
     emd_prediction_table_free(&predictions);
     return status;
@@ -166,7 +182,7 @@ emd_report *emd_report_on_models(emd_model_set *models, const emd_table *data,
     emd_context assessing = emd_context_step(context, by_emd ? 1 - JUDGING_SHARE : 1);
     emd_context judging = emd_context_step(context, JUDGING_SHARE);
     remark_on_skipped(report, models, test != NULL);
-    if (assess_models(report, models, data, test, &assessing, err))
+    if (check_measures(models, err) || assess_models(report, models, data, test, &assessing, err))
         goto failed;
     if (by_emd && judge_by_emd(report, models, data, test, &judging, err))
         goto failed;

@@ -88,6 +88,14 @@ static void widen_range(const emd_reader *reader, size_t column, const piece *pa
     }
 }
 
+/* The caller may have left a column out, or found another role for it. */
+static bool is_taken_as_chosen(const emd_reader *reader, size_t column)
+{
+    const char *role = reader->roles[column];
+    return emd_reader_is_selected(reader, column) &&
+           (!role || strcmp(role, reader->choice.role) == 0);
+}
+
 int reader_check_ranges(emd_reader *reader, const piece *part, emd_error *err)
 {
     if (reader->ranges_overlap || reader->kind[0])
@@ -101,7 +109,7 @@ int reader_check_ranges(emd_reader *reader, const piece *part, emd_error *err)
     for (size_t i = 0; i < reader->chosen_count && usual.low <= usual.high; i++) {
         const size_t column = reader->chosen[i];
         const column_facts *c = facts_of(reader, column);
-        if (!emd_reader_is_selected(reader, column) || c->has_fractions ||
+        if (!is_taken_as_chosen(reader, column) || c->has_fractions ||
             (c->low <= usual.high && c->high >= usual.low))
             continue;
         reader->ranges_overlap = false;
