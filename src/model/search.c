@@ -95,19 +95,29 @@ static bool share_factor(const emd_parameter *a, const emd_parameter *b)
     return a->name[length] == '[' && strncmp(a->name, b->name, length + 1) == 0;
 }
 
-/* A level that is not in the sample starts from one that is. f->triangle is that of the point. */
-static void fill_absent_levels(const objective *f, fit_point *point)
+/* Free parameter j if it has an effect in f->triangle, or else another level of its factor that
+ * has; or SIZE_MAX. */
+static size_t find_effective(const objective *f, size_t j)
 {
     const emd_parameter *parameters = f->model->parameters;
     const size_t k = f->free_count;
-    for (size_t j = 0; j < k; j++) {
-        const emd_parameter *absent = &parameters[f->free[j]];
-        if (f->triangle[j * (k + 2)] != 0 || !isnan(absent->start))
-            continue;
-        for (size_t c = 0; c < k; c++)
-            if (f->triangle[c * (k + 2)] != 0 && share_factor(absent, &parameters[f->free[c]]))
-                point->parameters[f->free[j]] =
-                    nearest_in_bounds(absent, point->parameters[f->free[c]]);
+    if (f->triangle[j * (k + 2)] != 0)
+        return f->free[j];
+    for (size_t c = 0; c < k; c++)
+        if (f->triangle[c * (k + 2)] != 0 &&
+            share_factor(&parameters[f->free[j]], &parameters[f->free[c]]))
+            return f->free[c];
+    return SIZE_MAX;
+}
+
+/* A level that is not in the sample starts from one that is. */
+static void fill_absent_levels(const objective *f, fit_point *point)
+{
+    for (size_t j = 0; j < f->free_count; j++) {
+        const emd_parameter *parameter = &f->model->parameters[f->free[j]];
+        const size_t source = find_effective(f, j);
+        if (source != SIZE_MAX && isnan(parameter->start))
+            point->parameters[f->free[j]] = nearest_in_bounds(parameter, point->parameters[source]);
     }
 }
 
@@ -249,6 +259,9 @@ static bool step_from_zero(objective *f, bool all, fit_point *point)
     if (!isfinite(before))
         return false;
     take_full_step(f, point);
+    for (size_t j = 0; j < f->free_count; j++)
+        if (find_effective(f, j) == SIZE_MAX)
+            return false;
     const double promised = triangle_gain(f->free_count, f->triangle, NULL) / 2;
     objective_evaluate(f, point);
     return fabs(before - point->loss - promised) <= 1e-7 * promised;
