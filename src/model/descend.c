@@ -14,6 +14,7 @@
 
 #define CONVERGED_DECREMENT 1e-6
 #define LEAST_DAMPING 1e-30
+#define NEAR_DAMPING 1e-12
 
 enum { MOST_POLISHES = 60 };
 
@@ -23,6 +24,7 @@ enum { STEPS_BEFORE_NEWTON = 8 };
 
 typedef struct {
     int steps;
+    bool took_full_step;
     double damping;
     double decrement;
     double rounding; /* how far rounding moves the predictions, in units of the noise */
@@ -116,6 +118,7 @@ static bool step_down(objective *f, fit_point *point, descent *state)
                               : share > 0.25         ? 1
                                                      : 3;
             state->damping = fmax(state->damping, LEAST_DAMPING);
+            state->took_full_step = !meets_bound && state->damping < NEAR_DAMPING;
             point_copy(f->model, point, f->trial);
             return true;
         }
@@ -154,8 +157,8 @@ bool descend(objective *f, fit_point *point, int most_steps)
         linear = linear && f->model->parameters[f->free[j]].role == EMD_LINEAR;
         f->units[j] = 0;
     }
-    descent state = {.damping = linear ? LEAST_DAMPING : f->starts_near ? 1e-12 : 1e-3};
-    for (;; state.steps++) {
+    descent state = {.damping = linear ? LEAST_DAMPING : f->starts_near ? NEAR_DAMPING : 1e-3};
+    for (double previous = 0;; state.steps++) {
         survey(f, point, &state);
         if (sqrt(state.decrement) <= f->precision)
             return true;
@@ -165,6 +168,11 @@ bool descend(objective *f, fit_point *point, int most_steps)
             polish(f, point, &state);
             break;
         }
+        /* Full steps shrink at a steady rate or faster, so the next may be known to be needless. */
+        if (f->starts_near && state.took_full_step &&
+            state.decrement < f->precision * sqrt(previous))
+            return true;
+        previous = state.decrement;
     }
     return state.decrement <= CONVERGED_DECREMENT + 16 * state.blur ||
            sqrt(state.decrement) <= 16 * state.rounding;
