@@ -16,35 +16,28 @@
 enum { SAMPLE_ROWS = 4096 };
 #define SAMPLE_EXCESS 0.002
 
+/* The columns that the constant is fitted to. All but the first may have no values. */
+enum { OBSERVED, GIVEN_SCALES, TRIALS, CENSORED, COLUMNS };
+static const char *const column_names[COLUMNS] = {"observed", "given", "trials", "censored"};
+
 typedef struct {
     const emd_prediction_table *table;
-    emd_loss loss;
+    emd_prediction shape; /* the best model's law, trials and censoring, and any common scale */
+    const double *columns[COLUMNS];
     bool held_out;
-    emd_model *model; /* its parameters are the level and, unless it is given, the scale */
+    emd_model *model; /* its parameters are the level and, if it is to be fitted, the scale */
     emd_fit fit;
 } baseline;
 
-/* On success `job` needs close_baseline(). */
-static int open_baseline(baseline *job, const emd_prediction_table *table, emd_error *err)
+static emd_prediction shape_of_baseline(const emd_prediction_table *table)
 {
-    *job =
-        (baseline){table, .loss = table->models[emd_prediction_table_best(table)].prediction.loss};
-    for (size_t i = 0; i < table->count; i++)
-        job->held_out |= table->models[i].held_out;
-    const char *const given = "given";
-    const emd_constant common = {given, table->common_scale};
-    emd_model_setup setup = {.loss = job->loss};
-    if (table->common_scales) {
-        setup.column_count = 1;
-        setup.columns = &given;
-        setup.scale = given;
-    } else if (table->common_scale > 0) {
-        setup.constant_count = 1;
-        setup.constants = &common;
-        setup.scale = given;
-    }
-    job->model = emd_model_parse("constant = level", &setup, err);
-    return job->model ? 0 : -1;
+    emd_prediction shape = table->models[emd_prediction_table_best(table)].prediction;
+    const emd_law law = emd_loss_law(&shape.loss);
+    const bool has_scale = emd_law_has_scale(&law);
+    shape.values = NULL;
+    shape.scale = has_scale && table->common_scale > 0 ? table->common_scale : NAN;
+    shape.scales = has_scale ? table->common_scales : NULL;
+    return shape;
 }
 
 static void close_baseline(baseline *job)
@@ -53,11 +46,50 @@ static void close_baseline(baseline *job)
     emd_fit_free(&job->fit);
 }
 
-/* The first column of `data` is the observations. */
+/* On success `job` needs close_baseline(). */
+static int open_baseline(baseline *job, const emd_prediction_table *table, emd_error *err)
+{
+    const emd_prediction shape = shape_of_baseline(table);
+    *job = (baseline){table, shape,
+                      .columns = {table->observed, shape.scales, shape.trials, shape.censored}};
+    for (size_t i = 0; i < table->count; i++)
+        job->held_out |= table->models[i].held_out;
+    const emd_constant common = {"common", shape.scale};
+    emd_model_setup setup = {COLUMNS, column_names, .loss = shape.loss,
+                             .trials = shape.trials ? column_names[TRIALS] : NULL};
+    if (shape.scales) {
+        setup.scale = column_names[GIVEN_SCALES];
+    } else if (!isnan(shape.scale)) {
+        setup.constant_count = 1;
+        setup.constants = &common;
+        setup.scale = common.name;
+    }
+    job->model = emd_model_parse("constant = level", &setup, err);
+    if (!job->model)
+        return -1;
+    if (shape.censored && emd_model_set_censored(job->model, column_names[CENSORED], err)) {
+        close_baseline(job);
+        return -1;
+    }
+    return 0;
+}
+
+/* A table of those values, whose columns are kept in `room`. */
+static emd_table table_of(size_t rows, const double *const *values, emd_column *room)
+{
+    for (size_t j = 0; j < COLUMNS; j++)
+        room[j] = (emd_column){column_names[j], .values = values[j]};
+    return (emd_table){.rows = rows, .width = COLUMNS, .columns = room};
+}
+
+/* For least squares and for counts, the search starts at what is as a rule the answer. */
 static int fit_level(baseline *job, const emd_table *data, emd_error *err)
 {
-    if (job->model->law.type->is_least_squares)
-        job->model->parameters[0].start = mean_of(data->rows, data->columns[0].values);
+    const emd_law *law = &job->model->law;
+    const double *trials = data->columns[TRIALS].values;
+    if (law->type->is_least_squares || emd_law_is_discrete(law))
+        job->model->parameters[0].start = mean_of(data->rows, data->columns[OBSERVED].values) /
+                                          (trials ? mean_of(data->rows, trials) : 1);
     emd_fit_free(&job->fit);
     return emd_model_fit(job->model, data, &job->fit, err);
 }
@@ -66,12 +98,10 @@ static int fit_level(baseline *job, const emd_table *data, emd_error *err)
 static int predict(baseline *job, double *values, emd_prediction *prediction, emd_error *err)
 {
     const emd_prediction_table *table = job->table;
-    const emd_column columns[] = {{"observed", .values = table->observed},
-                                  {"given", .values = table->common_scales}};
-    const emd_table data = {.rows = table->rows, .width = 2, .columns = columns};
-    *prediction = (emd_prediction){table->rows, values, job->loss,
-                                   table->common_scale > 0 ? table->common_scale : NAN,
-                                   .scales = table->common_scales};
+    emd_column room[COLUMNS];
+    const emd_table data = table_of(table->rows, job->columns, room);
+    *prediction = job->shape;
+    prediction->values = values;
     if (fit_level(job, &data, err))
         return -1;
     if (!job->held_out)
@@ -127,23 +157,25 @@ static int exact_risk(baseline *job, double *risk, emd_error *err)
  * period in the data. */
 static int fit_sample(baseline *job, emd_error *err)
 {
-    const emd_prediction_table *table = job->table;
-    double *observed = allocate(2 * (size_t)SAMPLE_ROWS, sizeof *observed, err);
-    if (!observed)
+    const size_t rows = job->table->rows, count = smaller(rows, SAMPLE_ROWS);
+    double *values = allocate(COLUMNS * count, sizeof *values, err);
+    if (!values)
         return -1;
-    double *scales = observed + SAMPLE_ROWS;
-    const size_t count = smaller(table->rows, SAMPLE_ROWS);
-    for (size_t i = 0; i < count; i++) {
-        const double place = (double)i * 0.6180339887498949;
-        const size_t row =
-            count == table->rows ? i : (size_t)((place - floor(place)) * (double)table->rows);
-        observed[i] = table->observed[row];
-        scales[i] = table->common_scales ? table->common_scales[row] : 0;
+    const double *sample[COLUMNS] = {NULL};
+    for (size_t j = 0; j < COLUMNS; j++) {
+        if (!job->columns[j])
+            continue;
+        sample[j] = values + j * count;
+        for (size_t i = 0; i < count; i++) {
+            const double place = (double)i * 0.6180339887498949;
+            const size_t row = count == rows ? i : (size_t)((place - floor(place)) * (double)rows);
+            values[j * count + i] = job->columns[j][row];
+        }
     }
-    const emd_column columns[] = {{"observed", .values = observed}, {"given", .values = scales}};
-    const int status =
-        fit_level(job, &(emd_table){.rows = count, .width = 2, .columns = columns}, err);
-    free(observed);
+    emd_column room[COLUMNS];
+    const emd_table data = table_of(count, sample, room);
+    const int status = fit_level(job, &data, err);
+    free(values);
     return status;
 }
 
@@ -151,18 +183,16 @@ static int fit_sample(baseline *job, emd_error *err)
 static double risk_of_fit(const baseline *job)
 {
     enum { BLOCK = 1024 };
-    const emd_prediction_table *table = job->table;
-    const double scale =
-        job->model->parameter_count > 1 ? job->fit.parameters[1] : table->common_scale;
-    const emd_law_rows all = {table->rows, table->observed, NULL, table->common_scales,
-                              .scale = scale};
+    emd_law_rows all = emd_prediction_rows(&job->shape, job->table->observed);
+    if (job->model->parameter_count > 1)
+        all.scale = job->fit.parameters[1];
     double levels[BLOCK], losses[BLOCK], sum = 0;
     for (size_t i = 0; i < BLOCK; i++)
         levels[i] = job->fit.parameters[0];
     for (size_t first = 0; first < all.count; first += BLOCK) {
         emd_law_rows block = emd_law_rows_part(&all, first, smaller(BLOCK, all.count - first));
         block.predicted = levels;
-        emd_loss_of_rows(&job->loss, &block, losses);
+        emd_loss_of_rows(&job->shape.loss, &block, losses);
         sum += (double)block.count * mean_of(block.count, losses);
     }
     return sum / (double)all.count;
@@ -173,7 +203,9 @@ static bool is_in_doubt(const baseline *job, double risk)
 {
     const emd_prediction_table *table = job->table;
     const double best = table->models[emd_prediction_table_best(table)].risk;
-    const double excess = SAMPLE_EXCESS * (emd_loss_is_nats(&job->loss) ? 1 : 2 * best);
+    const double excess = SAMPLE_EXCESS * (emd_loss_is_nats(&job->shape.loss) ? 1 : 2 * best);
+    if (!isfinite(risk)) /* the sample missed a rare event, or an extreme of uniform noise */
+        return true;
     if (risk <= best)
         return job->held_out;
     return table->rows > SAMPLE_ROWS && risk < best + excess;
@@ -185,9 +217,8 @@ int baseline_risk(const emd_prediction_table *table, double *risk, emd_error *er
     if (open_baseline(&job, table, err))
         return -1;
     int status = fit_sample(&job, err);
-    if (status == 0)
-        *risk = risk_of_fit(&job);
-    if (status == 0 && is_in_doubt(&job, *risk))
+    *risk = status == 0 ? risk_of_fit(&job) : NAN;
+    if ((status == 0 || err->cause == EMD_BAD_DATA) && is_in_doubt(&job, *risk))
         status = exact_risk(&job, risk, err);
     close_baseline(&job);
     if (status == 0 || err->cause != EMD_BAD_DATA)
