@@ -65,7 +65,7 @@ static bool needs_fit(const emd_prediction *part, bool refit)
 static int score_part(emd_prediction *part, bool refit, const double *observed, double *residuals,
                       double *room, emd_error *err)
 {
-    if (needs_fit(part, refit) && refit_scale(part, residuals, room, err))
+    if (needs_fit(part, refit) && refit_scale(part, observed, residuals, room, err))
         return -1;
     return score_residuals(part, observed, residuals, err);
 }
@@ -160,6 +160,7 @@ int emd_prediction_table_losses(emd_prediction_table *table, const emd_synthesis
         return -1;
     synthesiser maker = {.how = *synthesis,
                          .seed = context_seed(context),
+                         .observed = table->observed,
                          .noise = allocate(synthesis->count + 1, sizeof(double), err)};
     int status = maker.noise ? 0 : -1;
     for (size_t i = first; status == 0 && i < table->count; i++) {

@@ -6,7 +6,7 @@
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_sf_gamma.h>
 
-/* Where a and b are both above this, the saddlepoint approximation is good to about 1e-8. */
+/* Where a and b are both above this, the saddlepoint approximation is good to about 7 digits. */
 #define SADDLEPOINT_FROM 3000.0
 
 /* ln x! - (x ln x - x) - ln sqrt(2 pi x), for any x above 0. */

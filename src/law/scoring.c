@@ -23,8 +23,8 @@ static int fit_scale_or_factor(const emd_prediction *prediction, const double *o
     return emd_censored_fit_scale(&law, &rows, fitted, err);
 }
 
-int fit_scale_again(emd_prediction *prediction, const double *observed, const double *residuals,
-                    double *room, emd_error *err)
+int refit_scale(emd_prediction *prediction, const double *observed, const double *residuals,
+                double *room, emd_error *err)
 {
     const emd_law law = emd_loss_law(&prediction->loss);
     double fitted;

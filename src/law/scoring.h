@@ -8,12 +8,8 @@
 /* Fit the scale, given the residuals from emd_prediction_facts(). Where it varies, fit a common
  * factor, and keep the new scales in `room`. A prediction that has no best scale, such as an exact
  * one, keeps the scale that it has. */
-int fit_scale_again(emd_prediction *prediction, const double *observed, const double *residuals,
-                    double *room, emd_error *err) EMD_MUST_USE;
-
-/* The same for additive noise and no censoring, which need no observations. */
-#define refit_scale(prediction, residuals, room, err)                                              \
-    fit_scale_again(prediction, NULL, residuals, room, err)
+int refit_scale(emd_prediction *prediction, const double *observed, const double *residuals,
+                double *room, emd_error *err) EMD_MUST_USE;
 
 /* Turn those residuals into losses, in place. */
 int score_residuals(emd_prediction *prediction, const double *observed, double *residuals,
