@@ -7,7 +7,6 @@
 #include "core/temporary.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -53,10 +52,8 @@ static int read_picture(int descriptor, picture *drawn, emd_error *err)
 static int run_gnuplot(FILE *script, FILE *messages, picture *drawn, emd_error *err)
 {
     int ends[2];
-    if (pipe(ends) != 0)
-        return EMD_FAIL_ERRNO(err, "a pipe from gnuplot");
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    if (child_pipe(ends, err))
+        return -1;
     const char *const command[] = {"gnuplot", "-d", "/dev/stdin", NULL};
     const int streams[] = {fileno(script), ends[1], fileno(messages)};
     const pid_t child = child_start(command, environ, streams, err);
