@@ -75,6 +75,9 @@ typedef struct {
  * status 1 if the output could not be written. */
 void cli_start(cli *app, const cli_command *command, int argc, char **argv);
 
+/* Its first step, with argv untouched: in a pipeline this may start the program `name` again. */
+void cli_prepare_process(const char *name, char **argv);
+
 /* Given a status of 0, finish the table and put the output file in place; given -1, report
  * app->err and discard it. Releases everything, and returns the exit status. */
 int cli_finish(cli *app, int status);

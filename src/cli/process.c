@@ -1,6 +1,6 @@
-#include "cli/process.h"
+/* Setting up a filter's process, whatever its caller left it with. */
+#include "cli/cli.h"
 
-#include <emd/context.h>
 #include <fcntl.h>
 #include <gsl/gsl_errno.h>
 #include <omp.h>
@@ -62,7 +62,7 @@ static void spin_less_in_a_pipeline(const char *name, char **argv)
     unsetenv("KMP_BLOCKTIME");
 }
 
-void process_prepare(const char *name, char **argv)
+void cli_prepare_process(const char *name, char **argv)
 {
     hold_closed_streams();
     limit_threads();

@@ -1,7 +1,6 @@
 /* The command line: parsing it, and the help. */
 #include "cli/cli.h"
 
-#include "cli/process.h"
 #include "cli/replace.h"
 #include "cli/support.h"
 
@@ -189,7 +188,7 @@ void cli_start(cli *app, const cli_command *command, int argc, char **argv)
                  .separator = {separators, -1},
                  .decimal = {decimals, -1},
                  .header = {headers, -1}};
-    process_prepare(command->name, argv);
+    cli_prepare_process(command->name, argv);
     list_options(app);
     if (command->mode)
         argc--, argv++;

@@ -94,38 +94,22 @@ static void load_padded(const series *s, size_t first, size_t room, double *valu
                  values);
 }
 
-static sequence sum_short_series(const series *s)
+static sequence sum_series(const series *s)
 {
-    double values[SHORT + LAGS];
-    load_padded(s, 0, s->count + LAGS, values);
-    sequence sum = {0};
-    for (size_t lag = 0; lag < s->count && !sum.has_ended; lag += LAGS) {
-        double products[LAGS] = {0};
-        add_lagged_products(s->count - lag, values, values + lag, products);
-        add_lags(&sum, lag, products);
-    }
-    sum.has_ended = true;
-    return sum;
-}
-
-static sequence sum_long_series(const series *s)
-{
+    const bool is_short = s->count <= SHORT;
     double values[SHORT + MOST_LAGS];
     sequence sum = {0};
-    for (size_t lag = 0; lag < MOST_LAGS && !sum.has_ended; lag += LAGS) {
+    for (size_t lag = 0; lag < (is_short ? s->count : MOST_LAGS) && !sum.has_ended; lag += LAGS) {
         double products[LAGS] = {0};
         for (size_t first = 0; first < s->count; first += SHORT) {
-            load_padded(s, first, SHORT + MOST_LAGS, values);
-            add_lagged_products(SHORT, values, values + lag, products);
+            if (lag == 0 || !is_short) /* a short series stays loaded */
+                load_padded(s, first, smaller(s->count, SHORT) + MOST_LAGS, values);
+            add_lagged_products(is_short ? s->count - lag : SHORT, values, values + lag, products);
         }
         add_lags(&sum, lag, products);
     }
+    sum.has_ended |= is_short;
     return sum;
-}
-
-static sequence sum_series(const series *s)
-{
-    return s->count <= SHORT ? sum_short_series(s) : sum_long_series(s);
 }
 
 /* No value is further than `range` from the mean. */

@@ -1,20 +1,29 @@
 /* Reading the format of emd-circuit(5). */
 #include "core/memory.h"
-#include "sim/circuit-inputs.h"
+#include "sim/circuit-parser.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
-static int parse_variant(circuit_parser *parser)
+/* Read one of the first two `names`, which `both` lists. Returns its index, or -1. */
+static int parse_either(circuit_parser *parser, const char *const *names, const char *both)
 {
-    const char *name = expect_word(parser, "prinz2004 or rene2025");
+    const char *name = expect_word(parser, both);
     if (!name)
         return -1;
-    const int index = index_among(emd_variant_names, name);
+    const int index = index_among(names, name);
+    if (index != 0 && index != 1)
+        return EMD_FAIL(parser->err, EMD_BAD_DATA, "\"%s\" is not %s", name, both);
+    return index;
+}
+
+static int parse_variant(circuit_parser *parser)
+{
+    const int index = parse_either(parser, emd_variant_names, "prinz2004 or rene2025");
     if (index < 0)
-        return EMD_FAIL(parser->err, EMD_BAD_DATA, "\"%s\" is not prinz2004 or rene2025", name);
+        return -1;
     if (parser->has_variant)
         return EMD_FAIL(parser->err, EMD_BAD_DATA, "the variant has been given already");
     parser->has_variant = true;
@@ -93,27 +102,17 @@ static int parse_end(circuit_parser *parser, size_t *cell)
     return name ? emd_circuit_find(parser->circuit, name, cell, parser->err) : -1;
 }
 
-static int parse_transmitter(circuit_parser *parser, emd_connection_kind *kind)
-{
-    const char *name = expect_word(parser, "glutamate or acetylcholine");
-    if (!name)
-        return -1;
-    const int index = index_among(emd_connection_names, name);
-    if (index < 0 || index == EMD_GAP)
-        return EMD_FAIL(parser->err, EMD_BAD_DATA, "\"%s\" is not glutamate or acetylcholine",
-                        name);
-    *kind = (emd_connection_kind)index;
-    return 0;
-}
-
 static int parse_connection(circuit_parser *parser, bool is_gap)
 {
     emd_circuit *circuit = parser->circuit;
-    emd_connection link = {.kind = EMD_GAP};
+    emd_connection link = {0};
     if (parse_end(parser, &link.from) || parse_end(parser, &link.to))
         return -1;
-    if (!is_gap && parse_transmitter(parser, &link.kind))
+    const int kind =
+        is_gap ? EMD_GAP : parse_either(parser, emd_connection_names, "glutamate or acetylcholine");
+    if (kind < 0)
         return -1;
+    link.kind = (emd_connection_kind)kind;
     const char *strength = expect_word(parser, "the strength");
     if (parse_number(parser, "the strength", strength, 0, EMD_MAX_STRENGTH, &link.strength) ||
         normalise_connection(&link, parser->err))

@@ -1,4 +1,5 @@
-#include "sim/circuit-inputs.h"
+/* The statement "input" of a circuit file. */
+#include "sim/circuit-parser.h"
 
 #include "core/memory.h"
 
@@ -137,18 +138,15 @@ static int parse_noise(circuit_parser *parser, const cell_list *list, bool share
     return 0;
 }
 
-static int check_points(const emd_waveform *waveform, const emd_rows *rows, const char *path,
-                        emd_error *err)
+/* A point is a time and a current. The waveform has room for it. */
+static int add_point(emd_waveform *waveform, const double *point, emd_error *err)
 {
-    const double *point = waveform->points + 2 * (waveform->count - rows->count);
-    for (size_t i = 0; i < rows->count; i++, point += 2) {
-        const double earliest = point > waveform->points ? point[-2] : -EMD_MAX_DURATION;
-        if (check_range("the time, which may not fall,", point[0], earliest, EMD_MAX_DURATION,
-                        err) ||
-            check_range("the current", point[1], -EMD_MAX_CURRENT, EMD_MAX_CURRENT, err))
-            return EMD_FAIL_IN(err, "%s:%zu", path, rows->lines[i]);
-    }
-    return 0;
+    double *next = waveform->points + 2 * waveform->count++;
+    const double earliest = next > waveform->points ? next[-2] : -EMD_MAX_DURATION;
+    memcpy(next, point, 2 * sizeof *point);
+    if (check_range("the time, which may not fall,", point[0], earliest, EMD_MAX_DURATION, err))
+        return -1;
+    return check_range("the current", point[1], -EMD_MAX_CURRENT, EMD_MAX_CURRENT, err);
 }
 
 static int read_points(circuit_parser *parser, emd_reader *reader, emd_waveform *waveform)
@@ -163,17 +161,15 @@ static int read_points(circuit_parser *parser, emd_reader *reader, emd_waveform 
     int status;
     for (size_t capacity = 0; (status = emd_reader_next(reader, err)) == 1;) {
         const emd_rows *rows = emd_reader_rows(reader);
-        const size_t point_size = 2 * sizeof(double), before = waveform->count;
         if ((parser->waveform_points += rows->count) > EMD_MAX_WAVEFORM_POINTS)
             return EMD_FAIL(err, EMD_BAD_DATA, "%s: a circuit's tables may have %d rows in all",
                             path, EMD_MAX_WAVEFORM_POINTS);
-        if (reserve(&waveform->points, &capacity, before + rows->count, point_size, err))
+        if (reserve(&waveform->points, &capacity, waveform->count + rows->count, 2 * sizeof(double),
+                    err))
             return -1;
-        if (rows->count)
-            memcpy(waveform->points + 2 * before, rows->cells, rows->count * point_size);
-        waveform->count += rows->count;
-        if (check_points(waveform, rows, path, err))
-            return -1;
+        for (size_t i = 0; i < rows->count; i++)
+            if (add_point(waveform, rows->cells + 2 * i, err))
+                return EMD_FAIL_IN(err, "%s:%zu", path, rows->lines[i]);
     }
     if (status == 0 && waveform->count < 2)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s: give at least two rows", path);

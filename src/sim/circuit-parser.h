@@ -28,4 +28,7 @@ char *expect_word(circuit_parser *parser, const char *what);
 int parse_number(circuit_parser *parser, const char *what, const char *text, double low,
                  double high, double *value) EMD_MUST_USE;
 
+/* Read what follows the word "input" in a statement "input CELLS KIND ...". */
+int parse_input(circuit_parser *parser) EMD_MUST_USE;
+
 #endif

@@ -119,8 +119,16 @@ static int check_cell(const emd_integrator *integrator, const emd_cell *cell, in
     return 0;
 }
 
-static int check_cells(const emd_integrator *integrator, const emd_circuit *circuit, emd_error *err)
+int emd_integrator_check(const emd_integrator *integrator, const emd_circuit *circuit,
+                         emd_error *err)
 {
+    for (size_t i = 0; i < circuit->input_count; i++) {
+        const emd_input *input = &circuit->inputs[i];
+        if (input->kind == EMD_COLOURED_NOISE && !(input->noise.tau >= integrator->step))
+            return EMD_FAIL(err, EMD_BAD_ARGUMENT,
+                            "the input's tau, %g ms, is shorter than the step of %g ms",
+                            input->noise.tau, integrator->step);
+    }
     incoming *strengths = allocate(circuit->cell_count, sizeof *strengths, err);
     if (!strengths)
         return -1;
@@ -138,17 +146,4 @@ static int check_cells(const emd_integrator *integrator, const emd_circuit *circ
         status = check_cell(integrator, &circuit->cells[i], strengths[i], err);
     free(strengths);
     return status;
-}
-
-int emd_integrator_check(const emd_integrator *integrator, const emd_circuit *circuit,
-                         emd_error *err)
-{
-    for (size_t i = 0; i < circuit->input_count; i++) {
-        const emd_input *input = &circuit->inputs[i];
-        if (input->kind == EMD_COLOURED_NOISE && !(input->noise.tau >= integrator->step))
-            return EMD_FAIL(err, EMD_BAD_ARGUMENT,
-                            "the input's tau, %g ms, is shorter than the step of %g ms",
-                            input->noise.tau, integrator->step);
-    }
-    return check_cells(integrator, circuit, err);
 }

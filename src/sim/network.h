@@ -86,6 +86,10 @@ void network_get_state(place at, emd_cell_state *state);
 /* V = -50 mV, resting calcium, m = s = 0 and h = 1. */
 void cold_state(const emd_integrator *integrator, emd_cell_state *state);
 
+/* Take `steps` steps, with the inputs from index `first` on. All are compiled from step.h. */
+typedef void network_kernel(network *net, size_t first, size_t steps);
+network_kernel step_portable, step_avx2, step_avx512;
+
 /* For the kernels: deal with whatever is unusual in the step that `width` cells have just taken,
  * be it a spike, a voltage beyond the table, or divergence. */
 void network_attend(network *net, place first, size_t width);

@@ -49,7 +49,8 @@ typedef struct {
 static emd_run_results results_of(const batch *work, size_t circuit)
 {
     const double *row = work->rows + circuit * (1 + work->job->run->sweep->count);
-    return (emd_run_results){.row = (size_t)row[0], .parameters = row + 1};
+    return (emd_run_results){
+        .row = (size_t)row[0], .parameters = row + 1, .ends_batch = circuit + 1 == work->count};
 }
 
 static int deliver_records(batch *work, size_t circuit, emd_error *err)
@@ -65,7 +66,7 @@ static int deliver_records(batch *work, size_t circuit, emd_error *err)
             results.samples = block;
         else
             results.spikes = block;
-        results.ends_batch = circuit + 1 == work->count && index + 1 == blocks;
+        results.ends_batch &= index + 1 == blocks;
         if (job->receive(job->data, &results, err))
             return -1;
     }
@@ -105,7 +106,6 @@ static int deliver_rhythms(batch *work, size_t circuit, emd_error *err)
     emd_run_results results = results_of(work, circuit);
     results.count = run->cell_count;
     results.rhythms = rhythms;
-    results.ends_batch = circuit + 1 == work->count;
     status = work->job->receive(work->job->data, &results, err);
 done:
     emd_burst_meter_close(meter);
@@ -113,29 +113,24 @@ done:
     return status;
 }
 
-static int deliver_row(batch *work, size_t circuit, emd_error *err)
-{
-    const run_job *job = work->job;
-    emd_error cause;
-    if (emd_simulation_check(work->simulation, circuit, &cause)) {
-        emd_run_results results = results_of(work, circuit);
-        results.divergence = &cause;
-        results.ends_batch = circuit + 1 == work->count;
-        return job->receive(job->data, &results, err);
-    }
-    if (job->run->settings.output == EMD_RUN_RHYTHMS)
-        return deliver_rhythms(work, circuit, err);
-    return deliver_records(work, circuit, err);
-}
-
 static int deliver_batch(void *data, void *result, emd_error *err)
 {
-    (void)data;
+    const run_job *job = data;
     batch *work = result;
-    for (size_t k = 0; k < work->count; k++)
-        if (deliver_row(work, k, err))
-            return -1;
-    return 0;
+    int status = 0;
+    for (size_t k = 0; status == 0 && k < work->count; k++) {
+        emd_error cause;
+        if (emd_simulation_check(work->simulation, k, &cause)) {
+            emd_run_results results = results_of(work, k);
+            results.divergence = &cause;
+            status = job->receive(job->data, &results, err);
+        } else if (job->run->settings.output == EMD_RUN_RHYTHMS) {
+            status = deliver_rhythms(work, k, err);
+        } else {
+            status = deliver_records(work, k, err);
+        }
+    }
+    return status;
 }
 
 /* A single run delivers each block as it fills, and so needs no file however long it is. */

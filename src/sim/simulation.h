@@ -1,7 +1,6 @@
 #ifndef SIM_SIMULATION_H
 #define SIM_SIMULATION_H
 
-#include "sim/kernels.h"
 #include "sim/stimulus.h"
 
 struct emd_simulation {

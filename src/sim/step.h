@@ -12,7 +12,7 @@
  *     EACH_LANE(f)     f(0), f(1) and so on
  *     transpose(v)     of WIDTH vectors, in place
  *     any(mask)        whether a comparison holds in some lane */
-#include "sim/kernels.h"
+#include "sim/network.h"
 
 #include <math.h>
 #include <string.h>

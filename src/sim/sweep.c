@@ -142,24 +142,16 @@ static int set_parameter(const parameter *own, double value, emd_circuit *circui
     return 0;
 }
 
-/* Set the parameters that choose whole cells, or else the others. */
-static int set_parameters(const circuit_sweep *sweep, bool whole_cells, const double *row,
-                          emd_circuit *circuit, emd_error *err)
-{
-    for (size_t i = 0; i < sweep->count; i++)
-        if (sweep_chooses_cell(sweep, i) == whole_cells &&
-            set_parameter(&sweep->parameters[i], row[i], circuit, err))
-            return EMD_FAIL_IN(err, "column \"%s\"", sweep->names[i]);
-    return 0;
-}
-
-/* Whole cells come first, so that single conductances override them. */
+/* Whole cells are set in a first pass, so that single conductances override them. */
 static int set_row(const circuit_sweep *sweep, const double *row, emd_circuit *circuit,
                    emd_error *err)
 {
-    if (set_parameters(sweep, true, row, circuit, err))
-        return -1;
-    return set_parameters(sweep, false, row, circuit, err);
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < sweep->count; i++)
+            if (sweep_chooses_cell(sweep, i) == (pass == 0) &&
+                set_parameter(&sweep->parameters[i], row[i], circuit, err))
+                return EMD_FAIL_IN(err, "column \"%s\"", sweep->names[i]);
+    return 0;
 }
 
 int sweep_check(const circuit_sweep *sweep, const double *row, emd_error *err)
