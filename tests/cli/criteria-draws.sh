@@ -178,7 +178,8 @@ refuses 'other elements' 1 'observation "log_lik.13" is not among' emd-criteria 
 equal '--by-place' "$(values --by-place first.csv shifted.csv | cell se criterion=elpd_diff | xargs)" '0 0'
 equal 'names that only count' "$(values --r-eff 1 a.csv from0.csv plain.csv | cell se criterion=elpd_diff | xargs)" '0 0 0'
 predictions() { echo "$1" && awk -v s="$2" 'BEGIN { for (i = 1; i <= 40; i++) print s * (i + sin(i)) "," s * (i + 0.1) "," s * (i ^ 1.02) }'; }
-refuses 'predictions' 1 'with its column "observed"' emd-criteria < <(predictions observed,line,power 1)
+equal 'predictions are not taken for draws' \
+    "$(predictions observed,line,power 1 | emd-criteria 2>/dev/null | cell criterion | xargs)" 'loglik risk emd'
 refuses 'predictions under other names' 1 'looks like data or predictions' emd-criteria < <(predictions y,line,power 1)
 refuses 'small predictions' 1 'looks like predictions' emd-criteria < <(predictions y,line,power 0.01)
 like_a 'observations with names' --chains 4 < <(named {a..l})
