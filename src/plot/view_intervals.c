@@ -110,15 +110,32 @@ int view_summary(chart *ch)
     return 0;
 }
 
+/* Add a confidence interval. An open end is drawn twice as far out as any other, and is
+ * named in the note. */
+static void add_limits(interval *item, double low, double high)
+{
+    static const char *const notes[2][2] = {{"", "no upper limit"},
+                                            {"no lower limit", "no limits"}};
+    const double finite[] = {item->whiskers.low, item->whiskers.high, low, high};
+    double reach = 0;
+    for (size_t i = 0; i < COUNT_OF(finite); i++)
+        if (isfinite(finite[i]))
+            reach = fmax(reach, fabs(finite[i] - item->centre));
+    item->bar.low = isinf(low) ? item->centre - 2 * reach : low;
+    item->bar.high = isinf(high) ? item->centre + 2 * reach : high;
+    item->note = notes[isinf(low) != 0][isinf(high) != 0];
+}
+
 int view_estimates(chart *ch)
 {
     const bool posterior = chart_has(ch, "sd");
-    size_t quantity, model, value, error;
+    size_t quantity, model, value, error, low, high;
     if (chart_select(ch, chart_has(ch, "criterion") ? "criterion" : "parameter", EMD_TEXT,
                      &quantity) ||
         chart_select(ch, "model", EMD_TEXT, &model) ||
         chart_select(ch, posterior ? "mean" : "value", EMD_REAL, &value) ||
         chart_select(ch, posterior ? "sd" : "se", EMD_REAL, &error) ||
+        chart_optional(ch, "low", EMD_REAL, &low) || chart_optional(ch, "high", EMD_REAL, &high) ||
         chart_load(ch, quantity, model) ||
         begin_intervals(ch, ch->a.count, smaller(ch->a.count, 2), ch->b.count,
                         widened(8, 1, factor_longest(&ch->b)), ""))
@@ -126,15 +143,25 @@ int view_estimates(chart *ch)
     emd_figure_key(ch->figure,
                    posterior ? "posterior mean ± standard deviation" : "estimate ± standard error",
                    EMD_KEY_POINT, "ink");
+    const bool has_limits = low != NO_SLOT && high != NO_SLOT;
+    if (has_limits) {
+        const double level = chart_fact(ch, "intervals", NULL, "level");
+        char key[LABEL_BYTES] = "interval";
+        if (!isnan(level))
+            snprintf(key, sizeof key, "%g%% interval", 100 * level);
+        emd_figure_key(ch->figure, key, EMD_KEY_BAND, "pale(ink)");
+    }
     for (size_t q = 0; q < ch->a.count; q++) {
         range xs = EMPTY_RANGE;
         begin_panel(ch, factor_label(&ch->a, q, "", NULL));
         for (size_t m = 0; m < ch->b.count; m++) {
             const size_t row = chart_first_row(ch, q, m);
-            if (row != NO_ROW)
-                add_interval(
-                    ch, estimate(ch, m, chart_cell(ch, row, value), chart_cell(ch, row, error)),
-                    &xs);
+            if (row == NO_ROW)
+                continue;
+            interval item = estimate(ch, m, chart_cell(ch, row, value), chart_cell(ch, row, error));
+            if (has_limits)
+                add_limits(&item, chart_cell(ch, row, low), chart_cell(ch, row, high));
+            add_interval(ch, item, &xs);
         }
         end_panel(ch, xs);
     }
