@@ -20,7 +20,8 @@ typedef struct {
  * a parameter.
  *
  * The result is exact for linear least squares. For other models it is one step of Fisher's
- * scoring where that is small, and a true refit elsewhere; emd-fit(1) gives the rule. It is the
+ * scoring where that is small, and a true refit elsewhere; emd-fit(1) gives the rule. Where
+ * the other rows have no maximum, as when they are separated, it is that step. It is the
  * same on any number of threads. */
 int emd_model_predict_held_out(const emd_model *model, const double *parameters,
                                const emd_table *data, const double *groups, double *predictions,

@@ -87,7 +87,7 @@ static void band_row(const banding *job, const emd_law_rows *row, double error, 
     const emd_domain domain = job->model->law.type->predictions;
     const double curve = row->predicted[0], errors = job->confidence.errors;
     const double scale = (row->scales ? row->scales[0] : row->scale) * job->confidence.noise;
-    const double linked_error = error / link_slope(domain, curve);
+    const double linked_error = error == 0 ? 0 : error / link_slope(domain, curve);
     bands->curve[at] = curve;
     bands->low[at] = link_move(domain, curve, -errors * linked_error);
     bands->high[at] = link_move(domain, curve, errors * linked_error);
@@ -96,9 +96,10 @@ static void band_row(const banding *job, const emd_law_rows *row, double error, 
         bands->new_high[at] = curve + errors * hypot(error, scale);
         return;
     }
+    const double spread = isnan(linked_error) ? 0 : linked_error; /* a minimax fit has no errors */
     double curves[NODES], trials[NODES];
     for (size_t i = 0; i < NODES; i++) {
-        curves[i] = link_move(domain, curve, job->nodes[i] * linked_error);
+        curves[i] = link_move(domain, curve, job->nodes[i] * spread);
         trials[i] = row->trials ? row->trials[0] : 1;
     }
     const emd_law_rows mixture = {NODES, .predicted = curves, .scale = scale, .trials = trials};

@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "core/sort.h"
 #include "model/influence.h"
+#include "model/link.h"
 
 #include <math.h>
 #include <omp.h>
@@ -14,10 +15,14 @@
 /* Refits of this many rows in all are worth threads. */
 enum { THREADED_REFIT_ROWS = 30000 };
 
+/* A refit that moves the logarithm or log odds of a prediction further has found no maximum. */
+#define RUNAWAY_MOVE 12
+
 /* Consecutive rows that are left out together. */
 typedef struct {
     size_t first, count;
     step_outcome outcome;
+    bool ran_away; /* its refit did, for the predictions that are now NaN */
 } fold;
 
 typedef struct {
@@ -35,8 +40,34 @@ static int add_fold(holding_out *job, size_t first, size_t count, emd_error *err
 {
     if (reserve(&job->folds, &job->fold_capacity, job->fold_count + 1, sizeof(fold), err))
         return -1;
-    job->folds[job->fold_count++] = (fold){first, count, STEP_DOUBTFUL};
+    job->folds[job->fold_count++] = (fold){first, count, .outcome = STEP_DOUBTFUL};
     return 0;
+}
+
+/* Where the other rows are separated, or leave a level with only zeros, their likelihood rises all
+ * the way to the edge of the law's domain. Discard the predictions that went there, or beyond. */
+static int discard_runaways(const holding_out *job, fold *out, selection rows, emd_error *err)
+{
+    const emd_domain domain = job->model->law.type->predictions;
+    if (domain == EMD_ANY_NUMBER)
+        return 0;
+    double *fitted = allocate(out->count * job->model->output_count, sizeof *fitted, err);
+    if (!fitted)
+        return -1;
+    const int status =
+        predict_selection(job->model, job->parameters, rows, fitted, NULL, out->count, err);
+    for (size_t output = 0; status == 0 && output < job->model->output_count; output++)
+        for (size_t i = 0; i < out->count; i++) {
+            double *refitted = &job->predictions[output * job->part.count + out->first + i];
+            const double before = fitted[output * out->count + i];
+            const double move = link_of(domain, *refitted) - link_of(domain, before);
+            if (*refitted != before && !(fabs(move) < RUNAWAY_MOVE)) {
+                *refitted = NAN;
+                out->ran_away = true;
+            }
+        }
+    free(fitted);
+    return status;
 }
 
 static int refit_fold(void *context, size_t index, emd_error *err)
@@ -63,11 +94,13 @@ static int refit_fold(void *context, size_t index, emd_error *err)
     status = refit(job->model, training, parameters, &determined, err);
     if (status)
         goto done;
-    if (determined)
-        status = predict_selection(job->model, parameters, test, job->predictions + out->first,
-                                   NULL, n, err);
-    else
+    if (!determined) {
         out->outcome = STEP_IMPOSSIBLE;
+        goto done;
+    }
+    status = predict_selection(job->model, parameters, test, job->predictions + out->first, NULL, n, err);
+    if (status == 0)
+        status = discard_runaways(job, out, test, err);
 done:
     free(parameters);
     free(rows);
@@ -83,7 +116,13 @@ static int refit_doubtful_folds(holding_out *job, emd_error *err)
         doubtful += job->folds[i].outcome == STEP_DOUBTFUL;
     job->report->refits += doubtful;
     const bool threaded = n < THREADED_ROWS && doubtful * n >= THREADED_REFIT_ROWS;
-    return run_tasks(job->fold_count, threaded, refit_fold, job, err);
+    if (run_tasks(job->fold_count, threaded, refit_fold, job, err))
+        return -1;
+    for (const fold *out = job->folds; out < job->folds + job->fold_count; out++)
+        if (out->ran_away)
+            influence_fill_group(&job->influence, out->first, out->count,
+                                 job->predictions + out->first);
+    return 0;
 }
 
 static bool is_predicted(const holding_out *job, size_t row)

@@ -39,4 +39,7 @@ void influence_of_rows(const influence *in, size_t thread, size_t first, size_t 
 step_outcome influence_of_group(const influence *in, size_t thread, size_t first, size_t count,
                                 double *predictions);
 
+/* The same on thread 0, however far the step goes, for those predictions that are NaN. */
+void influence_fill_group(const influence *in, size_t first, size_t count, double *predictions);
+
 #endif

@@ -6,6 +6,13 @@
 #include <emd/law.h>
 #include <math.h>
 
+static inline double link_of(emd_domain domain, double prediction)
+{
+    if (domain == EMD_ANY_NUMBER)
+        return prediction;
+    return log(domain == EMD_PROBABILITIES ? prediction / (1 - prediction) : prediction);
+}
+
 /* How fast the prediction changes with the linked one. */
 static inline double link_slope(emd_domain domain, double prediction)
 {

@@ -40,9 +40,9 @@ check 'and drawn so' grep -q 'no upper limit' <(emd-plot --script fit)
 fit "${cars[@]}" --bounds b=3.5:
 limits 'a bound' b 3.5 4.767853190 1e-6
 check 'is remarked on' grep -q 'the lower limit of "b", 3.5, is set by its bound' messages
-# a^3 - 3a has a local minimum of -2 at 1, and reaches the mean, -2.5, only at the root below.
-fit -y y --model 'm = a^3 - 3*a' --start a=1.1 --scale 4 <<<$'y\n-2\n-3'
-near 'a higher maximum that a profile finds' "$(cell value parameter=a <fit)" -2.053621576 1e-6
+# The likelihood has its maxima at the outer roots of 4 a^3 - 2 a + 0.2.
+fit -y y --model 'm = a^2*x + a*(1 - x)' --start a=0.6 --scale 1 <<<$'x y\n1 1\n0 -0.1'
+near 'a higher maximum that a profile finds' "$(cell value parameter=a <fit)" -0.752618572 1e-6
 check 'is remarked on' grep -q 'a profile led to a maximum' messages
 
 awk 'BEGIN { print "y"; for (i = 0; i < 10002; i++) print i % 2 }' >many.csv
