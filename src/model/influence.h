@@ -14,6 +14,7 @@ typedef struct {
     bool is_exact;    /* linear least squares, for which only rounding can spoil a step */
     double tolerance; /* otherwise, the largest move that is trusted, in units of the noise */
     double noise;     /* its size, where that of the model's own scale is 1 */
+    double *inverse;  /* each column of R^-1, with a value for every parameter, free or not */
     double *room;     /* for each thread */
     size_t *pivots;   /* likewise */
 } influence;
@@ -34,7 +35,7 @@ void influence_close(influence *in);
 void influence_of_rows(const influence *in, size_t thread, size_t first, size_t count,
                        double *predictions);
 
-/* Leave out any number of rows together. The predictions are only given if they are trusted,
+/* Leave out any number of rows together. The predictions mean nothing unless they are trusted,
  * and those of one output lie f.rows after those of the last. */
 step_outcome influence_of_group(const influence *in, size_t thread, size_t first, size_t count,
                                 double *predictions);
