@@ -133,7 +133,7 @@ static int write_covariance(cli *app, const job *work)
 
 static int write_bands(cli *app, job *work)
 {
-    work->new_rows = emd_model_set_read_new(&work->set, work->new_reader, &app->err);
+    work->new_rows = emd_model_set_read_inputs(&work->set, work->new_reader, &app->err);
     if (!work->new_rows)
         return -1;
     const char *file = emd_reader_file(work->new_reader);
