@@ -16,6 +16,8 @@ typedef struct {
      * the uniform law all are NaN. */
     double *errors;
     double *covariance;    /* a row for each parameter, to match; 0 for one on a bound */
+    /* This times its transpose is the covariance, and it keeps the digits that are lost there. */
+    double *covariance_root;
     double log_likelihood; /* -infinity if no point was found where the model is defined */
     bool exact;            /* the residuals are rounding errors, so the scale means nothing */
 } emd_fit;

@@ -14,10 +14,10 @@ confidence confidence_of(const emd_model *model, size_t rows, double level)
     confidence result = {.errors = z, .deviance = z * z, .noise = 1};
     const double n = (double)(rows * model->output_count);
     const double df = n - (double)count_roles(model, PREDICTION_ROLES);
-    if (!model->law.type->is_additive || !emd_model_fits_scale(model) || df <= 0)
+    if (!model->law.type->is_additive || !emd_model_fits_scale(model) || model->censored || df <= 0)
         return result;
     result.noise = sqrt(n / df);
-    result.is_student = model->law.type->is_least_squares && !model->censored;
+    result.is_student = model->law.type->is_least_squares;
     if (result.is_student) {
         result.errors = gsl_cdf_tdist_Qinv(tail, df);
         result.deviance = n * log1p(result.errors * result.errors / df);

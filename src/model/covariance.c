@@ -129,7 +129,7 @@ static double widening(const objective *f)
 }
 
 /* The inverse of A'A has the products of the rows of R^-1. */
-static void invert_information(const objective *f, double *covariance)
+static void invert_information(const objective *f, emd_fit *fit)
 {
     const size_t k = f->free_count, p = f->model->parameter_count;
     const double wider = widening(f);
@@ -138,8 +138,9 @@ static void invert_information(const objective *f, double *covariance)
         memset(row, 0, k * sizeof *row);
         row[j] = has_role(f->model, f->free[j], PREDICTION_ROLES) ? wider : 1;
         triangle_divide(k, f->triangle, true, row);
+        memcpy(fit->covariance_root + f->free[j] * p, row, k * sizeof *row);
         for (size_t c = 0; c <= j; c++)
-            covariance[f->free[j] * p + f->free[c]] = covariance[f->free[c] * p + f->free[j]] =
+            fit->covariance[f->free[j] * p + f->free[c]] = fit->covariance[f->free[c] * p + f->free[j]] =
                 dot_product(k - j, row + j, f->scratch + c * k + j);
     }
 }
@@ -159,17 +160,18 @@ int find_covariance(objective *f, const fit_point *best, emd_fit *fit, emd_error
     if (!has_errors) {
         f->law = f->model->law;
         for (size_t i = 0; i < p * p; i++)
-            fit->covariance[i] = fit->errors[i % p] = NAN;
+            fit->covariance[i] = fit->covariance_root[i] = fit->errors[i % p] = NAN;
         return 0;
     }
     objective_observe(f, best);
-    invert_information(f, fit->covariance);
+    invert_information(f, fit);
     for (size_t j = 0; j < p; j++)
         fit->errors[j] = f->places[j] == SIZE_MAX ? NAN : sqrt(fit->covariance[j * (p + 1)]);
     if (f->profiles_scale &&
         !emd_parameter_on_bound(&f->model->parameters[f->sigma], best->scale)) {
         fit->covariance[f->sigma * (p + 1)] = scale_variance(f, best->scale);
         fit->errors[f->sigma] = sqrt(fit->covariance[f->sigma * (p + 1)]);
+        fit->covariance_root[f->sigma * p + p - 1] = fit->errors[f->sigma];
     }
     return 0;
 }

@@ -386,11 +386,12 @@ int emd_model_fit_from(const emd_model *model, const emd_table *data, const doub
                        emd_fit *fit, emd_error *err)
 {
     const size_t p = model->parameter_count;
-    *fit = (emd_fit){allocate((2 + p) * p, sizeof(double), err), .log_likelihood = -INFINITY};
+    *fit = (emd_fit){allocate((2 + 2 * p) * p, sizeof(double), err), .log_likelihood = -INFINITY};
     if (!fit->parameters)
         return -1;
     fit->errors = fit->parameters + p;
     fit->covariance = fit->errors + p;
+    fit->covariance_root = fit->covariance + p * p;
     fitting job = {0};
     int status = 0;
     if (data->rows == 0 || data->rows * larger(model->output_count, 1) < p)

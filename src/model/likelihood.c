@@ -76,7 +76,7 @@ static int open_predictor(emd_likelihood *l, likelihood_use use, emd_error *err)
 {
     const emd_predictor *predictor = l->model->predictor;
     const size_t differenced =
-        use == FOR_SLOPES && !predictor->jacobian ? l->model->parameter_count : 0;
+        (use & FOR_BANDS) && !predictor->jacobian ? l->model->parameter_count : 0;
     l->room_size = (1 + differenced) * PAIR_OF_BLOCKS + differenced;
     l->rooms = allocate(l->threads * l->room_size, sizeof(double), err);
     l->differences = allocate(l->threads * differenced, sizeof *l->differences, err);
@@ -86,7 +86,7 @@ static int open_predictor(emd_likelihood *l, likelihood_use use, emd_error *err)
     if (!predictor->open)
         return 0;
     l->setup = (emd_predictor_setup){l->part.count, l->inputs,  l->part.table,
-                                     l->part.rows,  l->threads, use == FOR_SLOPES};
+                                     l->part.rows,  l->threads, (use & FOR_BANDS) != 0};
     l->workspace = predictor->open(l->model->definition, &l->setup, err);
     l->is_open = l->workspace != NULL;
     return l->is_open ? 0 : -1;
@@ -103,7 +103,7 @@ emd_likelihood *likelihood_open(const emd_model *model, selection part, likeliho
     if (!l)
         return NULL;
     *l = (emd_likelihood){model, part, .threads = threads};
-    if (take_columns(l, use == FOR_PREDICTIONS ? 0 : model->output_count, err) ||
+    if (take_columns(l, use & FOR_LOSSES ? model->output_count : 0, err) ||
         open_predictor(l, use, err)) {
         emd_likelihood_free(l);
         return NULL;

@@ -42,7 +42,12 @@ struct emd_likelihood {
     emd_slopes *differences; /* for each thread and parameter, if the predictor has no Jacobian */
 };
 
-typedef enum { FOR_PREDICTIONS, FOR_LOSSES, FOR_SLOPES } likelihood_use;
+typedef enum {
+    FOR_PREDICTIONS,
+    FOR_LOSSES,                         /* with the observations */
+    FOR_BANDS,                          /* with the Jacobian */
+    FOR_SLOPES = FOR_LOSSES | FOR_BANDS /* with both */
+} likelihood_use;
 
 /* Returns a likelihood for emd_likelihood_free(), or NULL. */
 emd_likelihood *likelihood_open(const emd_model *model, selection part, likelihood_use use,

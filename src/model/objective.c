@@ -234,8 +234,7 @@ static void silence_certain_rows(const emd_law *law, const emd_law_rows *rows,
             first->weight[i] = second->weight[i] = 0;
 }
 
-/* The second equation is only complete `with_scale`. A censored row has no expected information. */
-static void find_terms(const objective *f, const emd_law_rows *rows, bool expected, bool with_scale,
+void objective_terms(const objective *f, const emd_law_rows *rows, bool expected, bool with_scale,
                        equation_terms *first, equation_terms *second)
 {
     const emd_law *law = &f->law;
@@ -306,20 +305,6 @@ VECTORISED static void form_equations(const objective *f, const linear_block *bl
     memcpy(out + k * BLOCK_ROWS, terms->target, n * sizeof *out);
 }
 
-size_t objective_equations(const objective *f, const emd_block *run, size_t output, size_t first,
-                           row_equations *rows)
-{
-    const linear_block block = likelihood_linearise(f->likelihood, run, output, first);
-    equation_terms of_prediction, of_scale;
-    find_terms(f, &block.rows, true, rows->of_scale != NULL, &of_prediction, &of_scale);
-    rows->predictions = block.rows.predicted;
-    memcpy(rows->weights, of_prediction.weight, block.rows.count * sizeof(double));
-    form_equations(f, &block, false, &of_prediction, rows->of_prediction);
-    if (rows->of_scale)
-        form_equations(f, &block, true, &of_scale, rows->of_scale);
-    return block.rows.count;
-}
-
 typedef struct {
     const fit_point *point;
     bool expected;
@@ -335,7 +320,7 @@ static void add_block(const objective *f, const linearising *job, linear_block *
     }
     const bool with_scale = f->moves_scale && !f->profiles_scale;
     equation_terms of_prediction, of_scale;
-    find_terms(f, &block->rows, job->expected, with_scale, &of_prediction, &of_scale);
+    objective_terms(f, &block->rows, job->expected, with_scale, &of_prediction, &of_scale);
     if (job->normal) {
         normal_add_rows(f, block, &of_prediction, with_scale ? &of_scale : NULL, sums);
         return;

@@ -113,19 +113,10 @@ typedef struct {
     bool has_cross;
 } equation_terms;
 
-/* What a block of rows adds to A and b, with the expected information. */
-typedef struct {
-    /* The caller gives these room for free_count + 1 columns of BLOCK_ROWS: those of A, then b.
-     * The second may be NULL. */
-    double *of_prediction, *of_scale;
-    const double *predictions;  /* valid until the thread evaluates again */
-    double weights[BLOCK_ROWS]; /* what the predictions' slopes were multiplied by */
-} row_equations;
-
-/* That of the block from `first` on, in a run that was begun with the Jacobian. Returns its count.
- */
-size_t objective_equations(const objective *f, const emd_block *run, size_t output, size_t first,
-                           row_equations *rows);
+/* Those of a block. The second is only complete `with_scale`. A censored row has no expected
+ * information. */
+void objective_terms(const objective *f, const emd_law_rows *rows, bool expected, bool with_scale,
+                     equation_terms *first, equation_terms *second);
 
 /* Move `parameters`, which were fitted to more rows, to the nearest maximum for these rows. If
  * there is none, search, and take the best point seen. They stay as they are unless these rows

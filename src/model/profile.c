@@ -76,7 +76,7 @@ static bool fit_along(walk *w, const fit_point *other, double value)
         const double from = w->inside->parameters[j];
         const double start = from + share * (other->parameters[j] - from);
         w->trial->parameters[j] =
-            fmin(fmax(start, model->parameters[j].low), model->parameters[j].high);
+            nearest_in_bounds(&model->parameters[j], start);
     }
     w->trial->parameters[w->held] = value;
     bool converged;
@@ -171,7 +171,9 @@ static emd_limit limit_at_jump(const walk *w)
 static emd_limit find_limit(walk *w)
 {
     const emd_parameter *parameter = &w->job->model->parameters[w->held];
-    const double bound = w->direction < 0 ? parameter->low : parameter->high;
+    const bool may_vanish = parameter->role == EMD_SCALE && w->job->model->law.type->allows_zero_scale;
+    const double low = may_vanish ? fmax(parameter->low, 0) : parameter->low;
+    const double bound = w->direction < 0 ? low : parameter->high;
     const double estimate = w->job->fit->parameters[w->held], first_step = begin_walk(w);
     double distance = first_step;
     for (int i = 0; i < MOST_WALK_STEPS; i++) {
@@ -180,7 +182,7 @@ static emd_limit find_limit(walk *w)
         if (distance > FARTHEST * first_step && isinf(bound))
             break;
         const double wanted = estimate + w->direction * distance;
-        try_value(w, w->before, fmin(fmax(wanted, parameter->low), parameter->high));
+        try_value(w, w->before, fmin(fmax(wanted, low), parameter->high));
         if (fabs(excess(w, w->trial)) < ROOT_TOLERANCE)
             return (emd_limit){value_at(w, w->trial), EMD_LIMIT_OF_DATA};
         if (excess(w, w->trial) > 0) {
