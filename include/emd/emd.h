@@ -30,6 +30,7 @@
 #include <emd/formula.h>
 #include <emd/gap.h>
 #include <emd/held_out.h>
+#include <emd/intervals.h>
 #include <emd/judgement.h>
 #include <emd/law.h>
 #include <emd/loss.h>
@@ -38,6 +39,7 @@
 #include <emd/method.h>
 #include <emd/model.h>
 #include <emd/model_set.h>
+#include <emd/model_set_intervals.h>
 #include <emd/noise.h>
 #include <emd/number.h>
 #include <emd/plot.h>
