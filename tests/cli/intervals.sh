@@ -5,7 +5,7 @@
 # shellcheck source=lib.sh
 source "$EMD_SOURCE/tests/cli/lib.sh"
 cars=(-y dist --model 'm = a + b*speed' "$data/fit/cars.csv")
-enzyme=(-y rate --model 'm = Vm[state]*conc/(K + conc)' "$EMD_SOURCE/share/examples/puromycin.csv")
+enzyme=(-y rate --model 'm = Vm[state]*conc/(K + conc)' "$data/fit/puromycin.csv")
 
 # limits NAME PARAMETER LOW HIGH TOLERANCE, in the table `fit`.
 limits() {
