@@ -18,7 +18,7 @@
 
 #define ROOT_TOLERANCE 1e-7    /* in the root of the deviance */
 #define BRACKET_TOLERANCE 1e-9 /* as a share of the distance from the fit */
-#define LARGEST_GROWTH 3       /* of that distance, in one step */
+#define LARGEST_GROWTH 2       /* of that distance, in one step */
 #define FARTHEST 1e7           /* first steps, beyond which a limit is taken not to exist */
 #define CLEARLY_HIGHER 1e-3    /* a gain in log-likelihood that means another maximum */
 
@@ -171,9 +171,7 @@ static emd_limit limit_at_jump(const walk *w)
 static emd_limit find_limit(walk *w)
 {
     const emd_parameter *parameter = &w->job->model->parameters[w->held];
-    const bool may_vanish = parameter->role == EMD_SCALE && w->job->model->law.type->allows_zero_scale;
-    const double low = may_vanish ? fmax(parameter->low, 0) : parameter->low;
-    const double bound = w->direction < 0 ? low : parameter->high;
+    const double bound = w->direction < 0 ? parameter->low : parameter->high;
     const double estimate = w->job->fit->parameters[w->held], first_step = begin_walk(w);
     double distance = first_step;
     for (int i = 0; i < MOST_WALK_STEPS; i++) {
@@ -182,7 +180,7 @@ static emd_limit find_limit(walk *w)
         if (distance > FARTHEST * first_step && isinf(bound))
             break;
         const double wanted = estimate + w->direction * distance;
-        try_value(w, w->before, fmin(fmax(wanted, low), parameter->high));
+        try_value(w, w->before, nearest_in_bounds(parameter, wanted));
         if (fabs(excess(w, w->trial)) < ROOT_TOLERANCE)
             return (emd_limit){value_at(w, w->trial), EMD_LIMIT_OF_DATA};
         if (excess(w, w->trial) > 0) {

@@ -82,7 +82,7 @@ check 'unless they are asked for' test "$(drawn --columns line.held_out fitted)"
 
 emd-sim blackbody -L 120000 >large.tsv
 check 'units are passed on' grep -q '^# unit' <(emd-fit --model planck large.tsv)
-same_on_any_threads 'a large fit' emd-fit --model planck --loss student --print parameters large.tsv
+same_on_any_threads 'a large fit' emd-fit --model planck --loss student --print covariance large.tsv
 same_on_any_threads 'its held-out predictions' emd-fit --model planck large.tsv
 
 refuses 'a column in another case' 2 '"Error" is ambiguous' emd-fit -y y --model 'm = a*x + Error' small.csv

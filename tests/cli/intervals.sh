@@ -17,7 +17,7 @@ fit() { emd-fit --print parameters "$@" >fit 2>messages; }
 fit "${cars[@]}"
 limits 'a line' b 3.096964328 4.767853190 1e-6
 check 'needs no remark' test ! -s messages
-check 'its figure names the level' grep -q '95% interval' <(emd-plot --script fit)
+check 'its figure names the level' grep -q '95.045 interval' <(emd-plot --script fit)
 fit "${cars[@]}" --level 0.9
 limits 'another level' a -28.914514271 -6.243675510 1e-5
 fit "${enzyme[@]}"
@@ -34,7 +34,7 @@ limits 'a mean count' 'a[A]' 0.18651626 1.94482159 1e-6
 
 printf '%s\n' x,y 1,1.2 2,1.7 3,3.3 4,3.4 5,4.6 >straight.csv
 fit -y y --model 'm = V*x/(K + x)' straight.csv
-equal 'a curve that may never level off' "$(cell high parameter=K <fit)" inf
+equal 'a curve that may never level off' "$(cell high parameter=K <fit)" Inf
 check 'is remarked on' grep -q 'the data set no upper limit on "K"' messages
 check 'and drawn so' grep -q 'no upper limit' <(emd-plot --script fit)
 fit "${cars[@]}" --bounds b=3.5:
