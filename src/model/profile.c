@@ -20,6 +20,7 @@
 #define BRACKET_TOLERANCE 1e-9 /* as a share of the distance from the fit */
 #define LARGEST_GROWTH 2       /* of that distance, in one step */
 #define FARTHEST 1e7           /* first steps, beyond which a limit is taken not to exist */
+#define NEARLY_ZERO 1e-3 /* as a share of the estimate */
 #define CLEARLY_HIGHER 1e-3    /* a gain in log-likelihood that means another maximum */
 
 enum {
@@ -118,13 +119,22 @@ static double begin_walk(walk *w)
 }
 
 /* How far from the fit to try next, while no point outside is known. */
-static double extrapolate(const walk *w)
+static double extrapolate(const walk *w, double first_step)
 {
     const double near = distance_to(w, w->inside);
     const double slope = (excess(w, w->inside) - excess(w, w->before)) /
                          fabs(value_at(w, w->inside) - value_at(w, w->before));
     const double secant = slope > 0 ? near - excess(w, w->inside) / slope : INFINITY;
-    return fmin(secant, LARGEST_GROWTH * near);
+    return fmin(secant, fmax(LARGEST_GROWTH * near, first_step));
+}
+
+/* A long step towards 0 could leap over all that the data rule out, as from K > 0 to the other
+ * branch of x / (K + x). Approach 0 by quarters before crossing it. */
+static double slow_near_zero(const walk *w, double wanted, double first_step)
+{
+    const double from = value_at(w, w->inside), estimate = w->job->fit->parameters[w->held];
+    const bool is_near = fabs(from) < NEARLY_ZERO * fmax(fabs(estimate), NEARLY_ZERO * first_step);
+    return !is_near && wanted / from < 0.25 ? from / 4 : wanted;
 }
 
 /* Narrow the gap between w->inside and w->outside by the Illinois method. Returns whether w->trial
@@ -179,7 +189,7 @@ static emd_limit find_limit(walk *w)
             return (emd_limit){bound, EMD_LIMIT_OF_MODEL};
         if (distance > FARTHEST * first_step && isinf(bound))
             break;
-        const double wanted = estimate + w->direction * distance;
+        const double wanted = slow_near_zero(w, estimate + w->direction * distance, first_step);
         try_value(w, w->before, nearest_in_bounds(parameter, wanted));
         if (fabs(excess(w, w->trial)) < ROOT_TOLERANCE)
             return (emd_limit){value_at(w, w->trial), EMD_LIMIT_OF_DATA};
@@ -193,7 +203,7 @@ static emd_limit find_limit(walk *w)
                 return limit_at_jump(w);
         }
         step_to_trial(w);
-        distance = extrapolate(w);
+        distance = extrapolate(w, first_step);
     }
     return (emd_limit){bound, isinf(bound) ? EMD_NO_LIMIT : EMD_LIMIT_OF_MODEL};
 }

@@ -35,6 +35,7 @@ limits 'a mean count' 'a[A]' 0.18651626 1.94482159 1e-6
 printf '%s\n' x,y 1,1.2 2,1.7 3,3.3 4,3.4 5,4.6 >straight.csv
 fit -y y --model 'm = V*x/(K + x)' straight.csv
 equal 'a curve that may never level off' "$(cell high parameter=K <fit)" Inf
+near 'and whose other branch fits too' "$(cell low parameter=K <fit)" 2.22841606 1e-5
 check 'is remarked on' grep -q 'the data set no upper limit on "K"' messages
 check 'and drawn so' grep -q 'no upper limit' <(emd-plot --script fit)
 fit "${cars[@]}" --bounds b=3.5:
