@@ -15,7 +15,7 @@ typedef struct {
      * squares. A parameter that ends on a bound has NaN, and counts as fixed for the others. Under
      * the uniform law all are NaN. */
     double *errors;
-    double *covariance;    /* a row for each parameter, to match; 0 for one on a bound */
+    double *covariance; /* a row for each parameter, to match; 0 for one on a bound */
     /* This times its transpose is the covariance, and it keeps the digits that are lost there. */
     double *covariance_root;
     double log_likelihood; /* -infinity if no point was found where the model is defined */

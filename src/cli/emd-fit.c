@@ -76,10 +76,11 @@ static int find_intervals(cli *app, job *work, size_t m, emd_interval *intervals
         cli_clear_progress(app);
     } else {
         emd_wald_intervals(model, fit, work->data->rows, work->level, intervals);
-        cli_warn(app,
-                 "model \"%s\": with over %d rows or %d parameters, low and high are Wald's limits, "
-                 "from the standard errors; --profile gives those of the likelihood",
-                 model->name, EMD_MOST_PROFILED_ROWS, EMD_MOST_PROFILED_PARAMETERS);
+        cli_warn(
+            app,
+            "model \"%s\": with over %d rows or %d parameters, low and high are Wald's limits, "
+            "from the standard errors; --profile gives those of the likelihood",
+            model->name, EMD_MOST_PROFILED_ROWS, EMD_MOST_PROFILED_PARAMETERS);
     }
     if (fit->log_likelihood > first_maximum)
         cli_warn(app,
@@ -165,7 +166,8 @@ static bool needs_no_data(cli *app, job *work)
     emd_model_request request;
     bool is_fixed = models_request(app, &work->settings, &request) == 0;
     request.no_observations = true;
-    is_fixed = is_fixed && emd_model_set_parse(&work->set, &request, work->new_reader, &app->err) == 0;
+    is_fixed =
+        is_fixed && emd_model_set_parse(&work->set, &request, work->new_reader, &app->err) == 0;
     for (size_t m = 0; is_fixed && m < work->set.count; m++)
         is_fixed = work->set.models[m]->parameter_count == 0;
     if (!is_fixed)
@@ -248,9 +250,12 @@ int main(int argc, char **argv)
     job work = {.print = {prints, PRINT_PREDICTIONS}, .level = NAN};
     cli_option options[] = {
         [MODEL_OPTION_COUNT] = {"print", 0, "WHAT", &cli_one_of, &work.print, "the table to write"},
-        {"predict", 0, "FILE", &cli_text, &work.predict, "predict the rows of this table, with intervals"},
-        {"level", 0, "X", &cli_positive, &work.level, "the confidence of intervals (default: 0.95)"},
-        {"profile", 0, NULL, &cli_flag, &work.profile, "profile the likelihood even of a large fit"},
+        {"predict", 0, "FILE", &cli_text, &work.predict,
+         "predict the rows of this table, with intervals"},
+        {"level", 0, "X", &cli_positive, &work.level,
+         "the confidence of intervals (default: 0.95)"},
+        {"profile", 0, NULL, &cli_flag, &work.profile,
+         "profile the likelihood even of a large fit"},
         {0}};
     model_options(&work.settings, options);
     cli app;

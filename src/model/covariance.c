@@ -140,8 +140,9 @@ static void invert_information(const objective *f, emd_fit *fit)
         triangle_divide(k, f->triangle, true, row);
         memcpy(fit->covariance_root + f->free[j] * p, row, k * sizeof *row);
         for (size_t c = 0; c <= j; c++)
-            fit->covariance[f->free[j] * p + f->free[c]] = fit->covariance[f->free[c] * p + f->free[j]] =
-                dot_product(k - j, row + j, f->scratch + c * k + j);
+            fit->covariance[f->free[j] * p + f->free[c]] =
+                fit->covariance[f->free[c] * p + f->free[j]] =
+                    dot_product(k - j, row + j, f->scratch + c * k + j);
     }
 }
 

@@ -266,8 +266,9 @@ static int conclude(fitting *job, emd_fit *fit, emd_error *err)
 {
     objective *f = &job->f;
     if (!isfinite(job->best->loss) && f->law.type->has_edges && !emd_model_fits_scale(f->model))
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "no fit was found that keeps every row within the uniform law's half-width");
+        return EMD_FAIL(
+            err, EMD_BAD_DATA,
+            "no fit was found that keeps every row within the uniform law's half-width");
     if (!isfinite(job->best->loss))
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "at every starting point tried, some row has no finite prediction%s or no "

@@ -98,7 +98,8 @@ static int refit_fold(void *context, size_t index, emd_error *err)
         out->outcome = STEP_IMPOSSIBLE;
         goto done;
     }
-    status = predict_selection(job->model, parameters, test, job->predictions + out->first, NULL, n, err);
+    status = predict_selection(job->model, parameters, test, job->predictions + out->first, NULL, n,
+                               err);
     if (status == 0)
         status = discard_runaways(job, out, test, err);
 done:

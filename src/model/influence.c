@@ -399,7 +399,8 @@ static step_outcome find_group_step(const influence *in, const emd_block *run, c
     for (size_t j = 0; j < size; j++)
         least_pivot = fmin(least_pivot, r->kept[j * (size + 1)]);
     memset(r->step, 0, k * sizeof *r->step);
-    /* A censored row's share is approximate, and in a minimax fit other rows can take one's place. */
+    /* A censored row's share is approximate, and in a minimax fit other rows can take one's place.
+     */
     const bool is_sure = !in->f.model->censored && !in->f.model->law.type->has_edges;
     if (least_pivot < NO_INFORMATION)
         return is_sure ? STEP_IMPOSSIBLE : STEP_DOUBTFUL;
@@ -455,7 +456,8 @@ static bool take_group_step(const influence *in, const emd_block *run, const dou
             find_group_moves(in->f.free_count, rows->count, block.g, step, moves);
             for (size_t i = 0; i < rows->count; i++) {
                 if (!only_for_missing)
-                    out[i] = trusted_move(in->f.law.type->predictions, rows->predicted[i], moves[i]);
+                    out[i] =
+                        trusted_move(in->f.law.type->predictions, rows->predicted[i], moves[i]);
                 else if (isnan(out[i]))
                     out[i] = limited_move(in, rows->predicted[i], moves[i]);
                 is_trusted = is_trusted && !isnan(out[i]);

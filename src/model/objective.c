@@ -235,7 +235,7 @@ static void silence_certain_rows(const emd_law *law, const emd_law_rows *rows,
 }
 
 void objective_terms(const objective *f, const emd_law_rows *rows, bool expected, bool with_scale,
-                       equation_terms *first, equation_terms *second)
+                     equation_terms *first, equation_terms *second)
 {
     const emd_law *law = &f->law;
     if (expected && !rows->censored)

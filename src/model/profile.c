@@ -20,7 +20,7 @@
 #define BRACKET_TOLERANCE 1e-9 /* as a share of the distance from the fit */
 #define LARGEST_GROWTH 2       /* of that distance, in one step */
 #define FARTHEST 1e7           /* first steps, beyond which a limit is taken not to exist */
-#define NEARLY_ZERO 1e-3 /* as a share of the estimate */
+#define NEARLY_ZERO 1e-3       /* as a share of the estimate */
 #define CLEARLY_HIGHER 1e-3    /* a gain in log-likelihood that means another maximum */
 
 enum {
@@ -76,8 +76,7 @@ static bool fit_along(walk *w, const fit_point *other, double value)
     for (size_t j = 0; j < model->parameter_count; j++) {
         const double from = w->inside->parameters[j];
         const double start = from + share * (other->parameters[j] - from);
-        w->trial->parameters[j] =
-            nearest_in_bounds(&model->parameters[j], start);
+        w->trial->parameters[j] = nearest_in_bounds(&model->parameters[j], start);
     }
     w->trial->parameters[w->held] = value;
     bool converged;
@@ -172,7 +171,7 @@ static bool narrow(walk *w)
 static emd_limit limit_at_jump(const walk *w)
 {
     const double value = value_at(w, w->inside);
-    if (isfinite(w->outside->loss))
+    if (isfinite(w->outside->loss) || w->job->model->law.type->has_edges)
         return (emd_limit){value, EMD_LIMIT_OF_DATA};
     const bool is_zero = value * value_at(w, w->outside) <= 0;
     return (emd_limit){is_zero ? 0 : value, EMD_LIMIT_OF_MODEL};
