@@ -2,8 +2,8 @@
 #include <emd/figure.h>
 
 #include "core/memory.h"
+#include "table/format.h"
 
-#include <emd/number.h>
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
@@ -13,7 +13,7 @@
 
 const char *const emd_figure_type_names[] = {"terminal", "pdf", "svg", "png", NULL};
 
-enum { LONGEST_TEXT = 400 };
+enum { LONGEST_TEXT = 400, MOST_WAITING = 128 };
 enum { SETTINGS, VARIABLES, KEYS, SETS, DATA, PARTS };
 
 /* Text that grows. Once it has failed to, it stays as it is. */
@@ -29,6 +29,9 @@ struct emd_figure {
     script_part parts[PARTS];
     size_t keys, sets;
     bool set_is_empty, set_has_points;
+    size_t waiting; /* numbers of DATA, which are quicker to write together */
+    double values[MOST_WAITING];
+    char endings[MOST_WAITING];
 };
 
 static void add_bytes(script_part *out, const char *bytes, size_t count)
@@ -131,26 +134,45 @@ static void write_string(script_part *out, const char *text)
 }
 
 /* gnuplot has no infinity, and reads a long run of digits as an integer that may overflow. */
-static void write_number(script_part *out, double x, char ending)
+static void write_numbers(script_part *out, size_t count, double *values, const char *endings)
 {
-    char text[EMD_NUMBER_SIZE + 3];
-    char *end = text + emd_number_format(isinf(x) ? NAN : x, text);
-    if (isfinite(x) && fabs(x) > INT_MAX && !strpbrk(text, ".e"))
-        end = stpcpy(end, ".0");
-    *end++ = ending;
+    numeral numerals[MOST_WAITING];
+    char text[MOST_WAITING * (LONGEST_NUMBER + 1)], *end = text;
+    for (size_t i = 0; i < count; i++)
+        values[i] = isinf(values[i]) ? NAN : values[i];
+    format_numbers(count, values, numerals);
+    for (size_t i = 0; i < count; i++) {
+        char *start = end;
+        memcpy(start, numerals[i].text, numerals[i].length);
+        end += numerals[i].length;
+        *end = 0;
+        if (fabs(values[i]) > INT_MAX && !strpbrk(start, ".e"))
+            end = stpcpy(end, ".0");
+        *end++ = endings[i];
+    }
     add_bytes(out, text, (size_t)(end - text));
+}
+
+static void write_waiting(emd_figure *figure)
+{
+    write_numbers(&figure->parts[DATA], figure->waiting, figure->values, figure->endings);
+    figure->waiting = 0;
+}
+
+static script_part *begin_assignment(script_part *out, const char *name, size_t index)
+{
+    add(out, index ? "%s[%zu] = " : "%s = ", name, index);
+    return out;
 }
 
 static void assign_number(script_part *out, const char *name, size_t index, double x)
 {
-    add(out, index ? "%s[%zu] = " : "%s = ", name, index);
-    write_number(out, x, '\n');
+    write_numbers(begin_assignment(out, name, index), 1, &x, "\n");
 }
 
 static void assign_text(script_part *out, const char *name, size_t index, const char *text)
 {
-    add(out, index ? "%s[%zu] = " : "%s = ", name, index);
-    write_string(out, text);
+    write_string(begin_assignment(out, name, index), text);
     add(out, "\n");
 }
 
@@ -183,6 +205,7 @@ static void end_set(emd_figure *figure)
 {
     if (figure->set_is_empty)
         EMD_FIGURE_ROW(figure, NAN, NAN, NAN, NAN, NAN, NAN);
+    write_waiting(figure);
     if (figure->sets)
         assign_number(&figure->parts[SETS], "has_points", figure->sets, figure->set_has_points);
 }
@@ -199,10 +222,16 @@ void emd_figure_set(emd_figure *figure, const char *description)
 
 void emd_figure_row(emd_figure *figure, size_t count, const double *values)
 {
-    for (size_t i = 0; i < count; i++)
-        write_number(&figure->parts[DATA], values[i], i + 1 < count ? ' ' : '\n');
-    if (count == 0 && !figure->set_is_empty)
+    for (size_t i = 0; i < count; i++) {
+        figure->values[figure->waiting] = values[i];
+        figure->endings[figure->waiting] = i + 1 < count ? ' ' : '\n';
+        if (++figure->waiting == MOST_WAITING)
+            write_waiting(figure);
+    }
+    if (count == 0 && !figure->set_is_empty) {
+        write_waiting(figure);
         add(&figure->parts[DATA], "\n");
+    }
     figure->set_is_empty &= count == 0;
     figure->set_has_points |= count > 1 && isfinite(values[0]) && isfinite(values[1]);
 }
