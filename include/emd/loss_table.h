@@ -74,11 +74,8 @@ typedef struct {
     emd_candidate *items;
 } emd_candidates;
 
-/* Add a candidate for each model, on all threads. `file` labels messages, and may be NULL. */
-int emd_candidates_add_losses(emd_candidates *candidates, const emd_loss_table *table,
-                              const char *file, emd_error *err) EMD_MUST_USE;
-
-/* The same in half the memory, by using up the table's observed and synthetic losses. */
+/* Add a candidate for each model, on all threads. This uses up the table's observed and synthetic
+ * losses. `file` labels messages, and may be NULL. */
 int emd_candidates_take_losses(emd_candidates *candidates, emd_loss_table *table, const char *file,
                                emd_error *err) EMD_MUST_USE;
 

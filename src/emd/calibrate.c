@@ -93,9 +93,9 @@ static int judge(const emd_calibration *calibration, emd_experiment *experiment,
     if (!experiment->bemd)
         return -1;
     choose_method(calibration, experiment);
-    const emd_loss_table pair = {.count = 2, .models = experiment->losses.models};
+    emd_loss_table pair = {.count = 2, .models = experiment->losses.models};
     emd_candidates candidates = {0};
-    int status = emd_candidates_add_losses(&candidates, &pair, NULL, err);
+    int status = emd_candidates_take_losses(&candidates, &pair, NULL, err);
     for (size_t k = 0; status == 0 && k < calibration->c_count; k++) {
         const emd_sampling sampling = {calibration->c[k], calibration->paths,
                                        calibration->resolution};

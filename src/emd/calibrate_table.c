@@ -35,17 +35,12 @@ static int hand_over(const void *context, size_t count, emd_experiment *experime
     return 0;
 }
 
-static void release_held(backlog *s)
-{
-    while (s->count > 0)
-        emd_loss_table_free(&s->held[--s->count].losses);
-}
-
 static int judge_held(backlog *s, emd_error *err)
 {
     const emd_design design = {.simulate = hand_over, .context = s, .batch = 1};
     const int status = emd_calibrate(s->calibration, &design, 0, 1, s->count, &s->context, err);
-    release_held(s);
+    while (s->count > 0)
+        emd_loss_table_free(&s->held[--s->count].losses);
     return status;
 }
 
@@ -80,19 +75,10 @@ static int take_rows(backlog *s, const emd_reader *reader, emd_error *err)
         if (number != s->current && begin_experiment(s, reader, number, rows->lines[first], err))
             return -1;
         if (s->keeps_current &&
-            loss_table_add_rows(&s->held[s->count - 1].losses, reader, first, stop, err))
+            loss_table_add_rows(&s->held[s->count - 1].losses, reader, first, stop, LOSS, 0, err))
             return -1;
     }
     return 0;
-}
-
-static int take_all_rows(backlog *s, emd_reader *reader, emd_error *err)
-{
-    int more;
-    while ((more = emd_reader_next(reader, err)) > 0)
-        if (take_rows(s, reader, err))
-            return -1;
-    return more;
 }
 
 int emd_calibrate_table(const emd_calibration *calibration, emd_reader *reader,
@@ -110,7 +96,9 @@ int emd_calibrate_table(const emd_calibration *calibration, emd_reader *reader,
     s.held = allocate(s.capacity, sizeof *s.held, err);
     if (!s.held)
         return -1;
-    int status = take_all_rows(&s, reader, err);
+    int status = emd_reader_next(reader, err);
+    while (status > 0)
+        status = take_rows(&s, reader, err) ? -1 : emd_reader_next(reader, err);
 
     /* After bad input the experiment being read is in doubt, but those before it are whole. */
     if (status && s.keeps_current)

@@ -3,32 +3,16 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
-#include "emd/adopt.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-bool has_thread_per_model(size_t losses, size_t largest_set)
+emd_candidate *candidates_find(const emd_candidates *candidates, size_t first, const char *name)
 {
-    return losses >= THREADED_ITEMS && largest_set < (size_t)4 * THREADED_ITEMS;
-}
-
-int check_new_candidate(const emd_candidates *candidates, const char *name, emd_error *err)
-{
-    for (size_t i = 0; i < candidates->count; i++)
+    for (size_t i = first; i < candidates->count; i++)
         if (strcmp(candidates->items[i].name, name) == 0)
-            return EMD_FAIL(err, EMD_BAD_DATA, "model \"%.100s\" is given twice", name);
-    return 0;
-}
-
-emd_candidate *candidates_extend(emd_candidates *candidates, size_t count, emd_error *err)
-{
-    const size_t before = candidates->count;
-    if (reserve(&candidates->items, &candidates->capacity, before + count, sizeof(emd_candidate),
-                err))
-        return NULL;
-    candidates->count += count;
-    return memset(candidates->items + before, 0, count * sizeof(emd_candidate));
+            return &candidates->items[i];
+    return NULL;
 }
 
 static int check_sets(const emd_model_losses *model, emd_error *err)
@@ -46,69 +30,57 @@ static int check_sets(const emd_model_losses *model, emd_error *err)
 typedef struct {
     const emd_loss_table *table;
     const char *file;
-    bool takes; /* the losses are used up */
+    candidate_maker *make;
+    void *data;
     emd_candidate *candidates;
-    emd_losses *shared_scratch; /* if the models are sorted in turn */
-} sorting_job;
+} making;
 
-static int sort_sets(const sorting_job *job, size_t index, emd_error *err)
+static int make_one(void *context, size_t index, emd_error *err)
 {
-    emd_model_losses *model = &job->table->models[index];
-    emd_candidate *candidate = &job->candidates[index];
-    emd_losses *sets = model->sets, own = {0};
-    const double *groups = model->groups.count ? model->groups.values : NULL;
-    if (!job->takes)
-        return emd_candidate_from_facts(candidate, model->name, sets[EMD_OBSERVED].count,
-                                        sets[EMD_OBSERVED].values, sets[EMD_SYNTHETIC].count,
-                                        sets[EMD_SYNTHETIC].values, &model->facts, groups, err);
-    const int status = candidate_adopt(candidate, model->name, sets, false, &model->facts, groups,
-                                       job->shared_scratch ? job->shared_scratch : &own, err);
-    emd_losses_free(&own);
-    return status;
-}
-
-static int sort_model(void *context, size_t index, emd_error *err)
-{
-    const sorting_job *job = context;
+    const making *job = context;
     const emd_model_losses *model = &job->table->models[index];
-    if (check_sets(model, err) == 0 && sort_sets(job, index, err) == 0)
-        return 0;
-    return job->file ? EMD_FAIL_IN(err, "%s:%zu", job->file, model->line) : -1;
+    if (check_sets(model, err) || job->make(job->data, index, &job->candidates[index], err))
+        return job->file ? EMD_FAIL_IN(err, "%s:%zu", job->file, model->line) : -1;
+    return 0;
 }
 
-static int sort_models(emd_candidates *candidates, const emd_loss_table *table, const char *file,
-                       bool takes, emd_error *err)
+int candidates_make(emd_candidates *candidates, const emd_loss_table *table, const char *file,
+                    candidate_maker *make, void *data, emd_error *err)
 {
     size_t losses = 0, largest_set = 0;
     for (size_t i = 0; i < table->count; i++) {
         const emd_model_losses *m = &table->models[i];
-        if (check_new_candidate(candidates, m->name, err))
-            return -1;
-        const size_t observed = m->sets[EMD_OBSERVED].count,
-                     synthetic = m->sets[EMD_SYNTHETIC].count;
-        losses += observed + synthetic;
-        largest_set = larger(largest_set, larger(observed, synthetic));
+        if (candidates_find(candidates, 0, m->name))
+            return EMD_FAIL(err, EMD_BAD_DATA, "model \"%.100s\" is given twice", m->name);
+        for (size_t source = EMD_OBSERVED; source <= EMD_SYNTHETIC; source++) {
+            losses += m->sets[source].count;
+            largest_set = larger(largest_set, m->sets[source].count);
+        }
     }
-    const bool threaded = has_thread_per_model(losses, largest_set);
-    emd_losses scratch = {0};
-    sorting_job job = {table, file, takes, candidates_extend(candidates, table->count, err),
-                       threaded ? NULL : &scratch};
-    const int status =
-        job.candidates ? run_tasks(table->count, threaded, sort_model, &job, err) : -1;
-    emd_losses_free(&scratch);
-    return status;
+    if (reserve(&candidates->items, &candidates->capacity, candidates->count + table->count,
+                sizeof(emd_candidate), err))
+        return -1;
+    making job = {table, file, make, data, candidates->items + candidates->count};
+    memset(job.candidates, 0, table->count * sizeof(emd_candidate));
+    candidates->count += table->count;
+
+    /* Threads take a model each, unless the sets are too small to repay them, or so large that
+     * each is sorted by all. */
+    const bool threaded = losses >= THREADED_ITEMS && largest_set < (size_t)4 * THREADED_ITEMS;
+    return run_tasks(table->count, threaded, make_one, &job, err);
 }
 
-int emd_candidates_add_losses(emd_candidates *candidates, const emd_loss_table *table,
-                              const char *file, emd_error *err)
+static int adopt_losses(void *table, size_t index, emd_candidate *candidate, emd_error *err)
 {
-    return sort_models(candidates, table, file, false, err);
+    emd_model_losses *model = &((emd_loss_table *)table)->models[index];
+    const double *groups = model->groups.count ? model->groups.values : NULL;
+    return candidate_adopt(candidate, model->name, model->sets, &model->facts, groups, err);
 }
 
 int emd_candidates_take_losses(emd_candidates *candidates, emd_loss_table *table, const char *file,
                                emd_error *err)
 {
-    return sort_models(candidates, table, file, true, err);
+    return candidates_make(candidates, table, file, adopt_losses, table, err);
 }
 
 void emd_candidates_free(emd_candidates *candidates)

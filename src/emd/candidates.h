@@ -7,27 +7,26 @@
 /* Refuse to add a model after `count` others, if that is too many or its name is unfit. */
 int check_new_model(size_t count, const char *name, emd_error *err) EMD_MUST_USE;
 
-/* The source that a cell of the column `source` names. The paper calls observed losses "mixed". */
-int parse_source(const char *word, emd_source *source, emd_error *err) EMD_MUST_USE;
+/* The model of that name, or NULL. */
+emd_model_losses *loss_table_find(const emd_loss_table *table, const char *name);
 
-/* Add column `slot` of rows [first, stop). */
-int append_cells(emd_losses *losses, const emd_rows *rows, size_t first, size_t stop, size_t slot,
-                 emd_error *err) EMD_MUST_USE;
+/* The same among the candidates from `first` on. */
+emd_candidate *candidates_find(const emd_candidates *candidates, size_t first, const char *name);
 
-/* Add rows [first, stop) of those in hand, whose first columns are model, source and loss. */
+/* Add rows [first, stop) of those in hand, whose first columns are model and source. The values
+ * are in `slot`, and the groups in `group_slot` unless that is 0. */
 int loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, size_t first, size_t stop,
-                        emd_error *err) EMD_MUST_USE;
+                        size_t slot, size_t group_slot, emd_error *err) EMD_MUST_USE;
 
-/* Refuse a name that is in the list already. */
-int check_new_candidate(const emd_candidates *candidates, const char *name, emd_error *err)
-    EMD_MUST_USE;
+/* As emd_ppf_from_losses() and emd_candidate_from_facts(), but taking over the losses' memory,
+ * which halves what is needed. After a failure the sets are still the caller's to free. */
+int ppf_adopt(emd_ppf *ppf, emd_losses *set, emd_error *err) EMD_MUST_USE;
+int candidate_adopt(emd_candidate *candidate, const char *name, emd_losses sets[2],
+                    const emd_loss_facts *facts, const double *groups, emd_error *err) EMD_MUST_USE;
 
-/* Add zeroed candidates. Returns the first, or NULL. */
-emd_candidate *candidates_extend(emd_candidates *candidates, size_t count, emd_error *err)
-    EMD_MUST_USE;
-
-/* Threads take a model each, unless the sets are too small to repay them, or so large that each
- * is sorted by all. */
-bool has_thread_per_model(size_t losses, size_t largest_set);
+/* Add a candidate for each of the table's models, which `make` fills in on any thread. */
+typedef int candidate_maker(void *data, size_t model, emd_candidate *candidate, emd_error *err);
+int candidates_make(emd_candidates *candidates, const emd_loss_table *table, const char *file,
+                    candidate_maker *make, void *data, emd_error *err) EMD_MUST_USE;
 
 #endif

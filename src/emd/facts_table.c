@@ -1,9 +1,8 @@
 #include "emd/facts_table.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "emd/candidates.h"
 #include "emd/measure.h"
-#include "table/format.h"
 
 #include <emd/gap.h>
 #include <emd/number.h>
@@ -91,19 +90,11 @@ static int fail_in_record(const emd_reader *reader, const emd_comment *record, e
                        record->fields[0]);
 }
 
-/* The model that a record of one of our tables is about, or NULL. */
+/* The model that a record of one of our tables is about, or "". */
 static const char *subject_of(const emd_reader *reader, const emd_comment *record)
 {
     const bool has_subject = *emd_reader_kind(reader) && record->field_count > 1;
-    return has_subject ? emd_reader_renamed(reader, record->fields[1]) : NULL;
-}
-
-static emd_loss_facts *facts_named(emd_loss_table *table, const char *name)
-{
-    for (size_t i = 0; name && i < table->count; i++)
-        if (strcmp(table->models[i].name, name) == 0)
-            return &table->models[i].facts;
-    return NULL;
+    return has_subject ? emd_reader_renamed(reader, record->fields[1]) : "";
 }
 
 int facts_read(emd_loss_table *table, const emd_reader *reader, emd_error *err)
@@ -111,7 +102,8 @@ int facts_read(emd_loss_table *table, const emd_reader *reader, emd_error *err)
     const emd_rows *rows = emd_reader_rows(reader);
     for (size_t i = 0; i < rows->comment_count; i++) {
         const emd_comment *record = &rows->comments[i];
-        emd_loss_facts *facts = facts_named(table, subject_of(reader, record));
+        emd_model_losses *model = loss_table_find(table, subject_of(reader, record));
+        emd_loss_facts *facts = model ? &model->facts : NULL;
         if (facts && emd_comment_is(record, "noise") && facts->order == EMD_ORDER_UNKNOWN)
             *facts = facts_of_noise(record);
         if (facts && emd_comment_is(record, "facts") && parse_facts(record, facts, err))
@@ -120,34 +112,22 @@ int facts_read(emd_loss_table *table, const emd_reader *reader, emd_error *err)
     return 0;
 }
 
-/* Each model's distances or, without those, its deviations, as numbers between blanks. */
-typedef struct {
-    const emd_candidates *candidates;
-    double *distances;
-    char **texts;
-} listing;
-
-static int list_values(void *context, size_t model, emd_error *err)
+/* A record with the values in one field, between blanks. */
+static int write_values(emd_writer *writer, const char *key, const char *name, size_t count,
+                        const double *values, emd_error *err)
 {
-    const listing *job = context;
-    const emd_candidate *candidate = &job->candidates->items[model];
-    const size_t count = job->distances ? model : emd_deviation_count(candidate);
-    const double *values = job->distances ? job->distances + model * job->candidates->count
-                                          : candidate->scatter.deviations;
-    char *text = allocate(count + 1, LONGEST_NUMBER + 1, err), *end = text;
+    char *text = allocate(count, EMD_NUMBER_SIZE, err), *end = text;
     if (!text)
         return -1;
-    numeral batch[64];
     for (size_t i = 0; i < count; i++) {
-        if (i % COUNT_OF(batch) == 0)
-            format_numbers(smaller(COUNT_OF(batch), count - i), values + i, batch);
         if (i > 0)
             *end++ = ' ';
-        memcpy(end, batch[i % COUNT_OF(batch)].text, LONGEST_NUMBER);
-        end += batch[i % COUNT_OF(batch)].length;
+        end += emd_number_format(values[i], end);
     }
-    *end = 0;
-    job->texts[model] = text;
+    begin_record(writer, key, name);
+    if (count > 0)
+        emd_writer_field(writer, text);
+    free(text);
     return 0;
 }
 
@@ -178,29 +158,24 @@ static bool has_few_deviations(const emd_candidates *candidates)
 int scatter_write(const emd_candidates *candidates, emd_writer *writer, emd_error *err)
 {
     const size_t count = candidates->count;
-    listing job = {.candidates = candidates, .texts = allocate(count, sizeof(char *), err)};
-    if (!job.texts)
-        return -1;
-    int status = -1;
+    double *distances = NULL;
     if (!has_few_deviations(candidates)) {
-        job.distances = emd_distances(count, candidates->items, err);
-        if (!job.distances)
-            goto done;
+        distances = emd_distances(count, candidates->items, err);
+        if (!distances)
+            return -1;
     }
-    status = run_tasks(count, count * count >= THREADED_ITEMS, list_values, &job, err);
+    int status = 0;
     for (size_t i = 0; status == 0 && i < count; i++) {
-        const emd_candidate *candidate = &candidates->items[i];
-        facts_write(candidate->name, &candidate->facts, writer);
-        write_scatter(candidate, writer);
-        begin_record(writer, job.distances ? "distances" : "deviations", candidate->name);
-        if (*job.texts[i])
-            emd_writer_field(writer, job.texts[i]);
+        const emd_candidate *model = &candidates->items[i];
+        facts_write(model->name, &model->facts, writer);
+        write_scatter(model, writer);
+        if (distances)
+            status = write_values(writer, "distances", model->name, i, distances + i * count, err);
+        else
+            status = write_values(writer, "deviations", model->name, emd_deviation_count(model),
+                                  model->scatter.deviations, err);
     }
-done:
-    for (size_t i = 0; i < count; i++)
-        free(job.texts[i]);
-    free(job.texts);
-    free(job.distances);
+    free(distances);
     return status;
 }
 
@@ -265,14 +240,6 @@ static int parse_distances(const emd_comment *record, size_t table, emd_scatter 
     return 0;
 }
 
-static emd_candidate *candidate_named(emd_candidates *candidates, size_t first, const char *name)
-{
-    for (size_t i = first; name && i < candidates->count; i++)
-        if (strcmp(candidates->items[i].name, name) == 0)
-            return &candidates->items[i];
-    return NULL;
-}
-
 static int parse_record(const emd_comment *record, size_t table, emd_candidate *candidate,
                         emd_error *err)
 {
@@ -296,7 +263,7 @@ int scatter_read(emd_candidates *candidates, size_t first, const emd_reader *rea
     for (size_t i = 0; i < rows->comment_count; i++) {
         const emd_comment *record = &rows->comments[i];
         table += emd_comment_is(record, "end");
-        emd_candidate *candidate = candidate_named(candidates, first, subject_of(reader, record));
+        emd_candidate *candidate = candidates_find(candidates, first, subject_of(reader, record));
         if (candidate && parse_record(record, table, candidate, err))
             return fail_in_record(reader, record, err);
     }

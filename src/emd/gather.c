@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "emd/candidates.h"
 #include "emd/measure.h"
 
 #include <emd/gap.h>
@@ -42,14 +43,6 @@ static int read_two_tables(const emd_candidate_request *request, emd_reader *obs
     return request->model_count ? 0 : check_same_models(losses, synthetic, err);
 }
 
-static bool has_model(const emd_loss_table *losses, const char *name)
-{
-    for (size_t i = 0; i < losses->count; i++)
-        if (strcmp(losses->models[i].name, name) == 0)
-            return true;
-    return false;
-}
-
 /* Letter case counts only where a model has the name exactly. */
 static bool is_wanted(const emd_candidate_request *request, const emd_loss_table *losses,
                       size_t model)
@@ -57,7 +50,7 @@ static bool is_wanted(const emd_candidate_request *request, const emd_loss_table
     const char *name = losses->models[model].name;
     for (size_t i = 0; i < request->model_count; i++)
         if (strcasecmp(request->models[i], name) == 0 &&
-            (strcmp(request->models[i], name) == 0 || !has_model(losses, request->models[i])))
+            (strcmp(request->models[i], name) == 0 || !loss_table_find(losses, request->models[i])))
             return true;
     return request->model_count == 0;
 }
@@ -113,25 +106,14 @@ static int read_tables(const emd_candidate_request *request, emd_reader *first,
     return 0;
 }
 
-static void list_names(const emd_loss_table *losses, const emd_candidates *candidates,
-                       char list[LIST_BYTES])
-{
-    for (size_t i = 0; i < candidates->count + losses->count; i++)
-        append_text(list, LIST_BYTES, "%s\"%s\"", i ? ", " : "",
-                    i < candidates->count ? candidates->items[i].name
-                                          : losses->models[i - candidates->count].name);
-}
-
 /* The candidate from `first` on with the name exactly, or else in any letter case. */
-static size_t find_named(const emd_candidates *candidates, size_t first, const char *name)
+static emd_candidate *find_named(const emd_candidates *candidates, size_t first, const char *name)
 {
-    for (size_t i = first; i < candidates->count; i++)
-        if (strcmp(candidates->items[i].name, name) == 0)
-            return i;
-    size_t i = first;
-    while (i < candidates->count && strcasecmp(candidates->items[i].name, name) != 0)
-        i++;
-    return i;
+    emd_candidate *found = candidates_find(candidates, first, name);
+    for (size_t i = first; !found && i < candidates->count; i++)
+        if (strcasecmp(candidates->items[i].name, name) == 0)
+            found = &candidates->items[i];
+    return found;
 }
 
 static int keep_named(const emd_candidate_request *request, const char *list,
@@ -139,13 +121,13 @@ static int keep_named(const emd_candidate_request *request, const char *list,
 {
     emd_candidate *items = candidates->items;
     for (size_t i = 0; i < request->model_count; i++) {
-        const size_t at = find_named(candidates, i, request->models[i]);
-        if (at == candidates->count)
+        emd_candidate *found = find_named(candidates, i, request->models[i]);
+        if (!found)
             return EMD_FAIL(err, EMD_BAD_DATA,
                             "the model \"%.100s\" is unknown or repeated; the models are %s",
                             request->models[i], list);
-        const emd_candidate chosen = items[at];
-        items[at] = items[i];
+        const emd_candidate chosen = *found;
+        *found = items[i];
         items[i] = chosen;
     }
     while (request->model_count && candidates->count > request->model_count)
@@ -181,7 +163,10 @@ int emd_candidates_gather(emd_candidates *candidates, const emd_candidate_reques
     file = copy_text(emd_reader_file(first), strlen(emd_reader_file(first)), err);
     if (!file || read_tables(request, first, &losses, candidates, err))
         goto done;
-    list_names(&losses, candidates, list);
+    for (size_t i = 0; i < candidates->count; i++)
+        append_text(list, sizeof list, "%s\"%s\"", *list ? ", " : "", candidates->items[i].name);
+    for (size_t i = 0; i < losses.count; i++)
+        append_text(list, sizeof list, "%s\"%s\"", *list ? ", " : "", losses.models[i].name);
     for (size_t i = losses.count; i-- > 0;)
         if (!is_wanted(request, &losses, i))
             emd_loss_table_remove(&losses, i);

@@ -1,5 +1,5 @@
-libparts_la_SOURCES += src/emd/adopt.h src/emd/advice.c src/emd/advice.h src/emd/baseline.c \
-	src/emd/baseline.h src/emd/beta.c src/emd/beta.h src/emd/calibrate.c src/emd/calibrate_table.c \
+libparts_la_SOURCES += src/emd/advice.c src/emd/advice.h src/emd/baseline.c src/emd/baseline.h \
+	src/emd/beta.c src/emd/beta.h src/emd/calibrate.c src/emd/calibrate_table.c \
 	src/emd/calibration_run.c src/emd/candidate_from_prediction.c src/emd/candidates.c \
 	src/emd/candidates.h src/emd/command.c src/emd/compare.c src/emd/curve.c src/emd/distances.c \
 	src/emd/facts_table.c src/emd/facts_table.h src/emd/findings.c src/emd/gap.c src/emd/gather.c \

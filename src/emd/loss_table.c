@@ -20,15 +20,23 @@ int check_new_model(size_t count, const char *name, emd_error *err)
     return emd_name_check(name, err);
 }
 
-emd_model_losses *emd_loss_table_model(emd_loss_table *table, const char *name, emd_error *err)
+emd_model_losses *loss_table_find(const emd_loss_table *table, const char *name)
 {
     for (size_t i = 0; i < table->count; i++)
         if (strcmp(table->models[i].name, name) == 0)
             return &table->models[i];
+    return NULL;
+}
+
+emd_model_losses *emd_loss_table_model(emd_loss_table *table, const char *name, emd_error *err)
+{
+    emd_model_losses *model = loss_table_find(table, name);
+    if (model)
+        return model;
     if (check_new_model(table->count, name, err) ||
         reserve(&table->models, &table->capacity, table->count + 1, sizeof *table->models, err))
         return NULL;
-    emd_model_losses *model = &table->models[table->count];
+    model = &table->models[table->count];
     *model = (emd_model_losses){.name = copy_text(name, strlen(name), err), .cell = -1};
     if (!model->name)
         return NULL;
@@ -50,8 +58,9 @@ void emd_losses_free(emd_losses *losses)
     *losses = (emd_losses){0};
 }
 
-int append_cells(emd_losses *losses, const emd_rows *rows, size_t first, size_t stop, size_t slot,
-                 emd_error *err)
+/* Add column `slot` of rows [first, stop). */
+static int append_cells(emd_losses *losses, const emd_rows *rows, size_t first, size_t stop,
+                        size_t slot, emd_error *err)
 {
     double *values = emd_losses_extend(losses, stop - first, err);
     if (!values)
@@ -77,29 +86,23 @@ static emd_model_losses *model_of(emd_loss_table *table, const emd_reader *reade
     return model;
 }
 
-int parse_source(const char *word, emd_source *source, emd_error *err)
-{
-    for (*source = EMD_OBSERVED; *source < EMD_SOURCES; ++*source)
-        if (strcasecmp(word, emd_source_names[*source]) == 0)
-            return 0;
-    *source = EMD_OBSERVED;
-    if (strcasecmp(word, "mixed") == 0)
-        return 0;
-    return EMD_FAIL(err, EMD_BAD_DATA,
-                    "column \"source\": \"%.60s\" is not observed, synthetic or test", word);
-}
-
-/* The set that the word names, or NULL. */
+/* The set that a cell of the column `source` names, or NULL. The paper calls observed losses
+ * "mixed". */
 static emd_losses *set_of(emd_model_losses *model, const char *word, emd_error *err)
 {
-    emd_source source;
-    if (parse_source(word, &source, err))
-        return NULL;
-    if (!model->sets[source].closed)
+    const char *name = strcasecmp(word, "mixed") == 0 ? "observed" : word;
+    size_t source = 0;
+    while (source < EMD_SOURCES && strcasecmp(name, emd_source_names[source]) != 0)
+        source++;
+    if (source == EMD_SOURCES)
+        emd_error_set(err, EMD_BAD_DATA,
+                      "column \"source\": \"%.60s\" is not observed, synthetic or test", word);
+    else if (model->sets[source].closed)
+        emd_error_set(err, EMD_BAD_DATA,
+                      "model \"%.100s\" is given twice: an earlier table has its %s losses",
+                      model->name, word);
+    else
         return &model->sets[source];
-    emd_error_set(err, EMD_BAD_DATA,
-                  "model \"%.100s\" is given twice: an earlier table has its %s losses",
-                  model->name, word);
     return NULL;
 }
 
@@ -126,8 +129,8 @@ static int add_groups(emd_losses *groups, const emd_reader *reader, size_t first
     return append_cells(groups, rows, first, stop, slot, err);
 }
 
-static int add_rows(emd_loss_table *table, const emd_reader *reader, size_t first, size_t stop,
-                    size_t group_slot, emd_error *err)
+int loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, size_t first, size_t stop,
+                        size_t slot, size_t group_slot, emd_error *err)
 {
     const emd_rows *rows = emd_reader_rows(reader);
     for (size_t end; first < stop; first = end) {
@@ -137,11 +140,11 @@ static int add_rows(emd_loss_table *table, const emd_reader *reader, size_t firs
         if (!set)
             return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), rows->lines[first]);
         for (end = first; end < stop && next[0] == head[0] && next[1] == head[1]; end++) {
-            if (isnan(next[LOSS_SLOT]) && !model->missing_line)
+            if (isnan(next[slot]) && !model->missing_line)
                 model->missing_line = rows->lines[end];
             next += rows->width;
         }
-        if (append_cells(set, rows, first, end, LOSS_SLOT, err))
+        if (append_cells(set, rows, first, end, slot, err))
             return -1;
         if (group_slot && set == &model->sets[EMD_OBSERVED] &&
             add_groups(&model->groups, reader, first, end, group_slot, err))
@@ -150,35 +153,12 @@ static int add_rows(emd_loss_table *table, const emd_reader *reader, size_t firs
     return 0;
 }
 
-int loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, size_t first, size_t stop,
-                        emd_error *err)
-{
-    return add_rows(table, reader, first, stop, 0, err);
-}
-
 static void close_sets(emd_loss_table *table)
 {
     for (size_t i = 0; i < table->count; i++)
         for (emd_losses *set = table->models[i].sets; set < table->models[i].sets + EMD_SOURCES;
              set++)
             set->closed = set->count > 0;
-}
-
-/* Add the rows in hand, and heed the records among them. */
-static int add_batch(const intake *in, const emd_reader *reader, emd_error *err)
-{
-    const emd_rows *rows = emd_reader_rows(reader);
-    size_t first = 0;
-    for (size_t i = 0; *emd_reader_kind(reader) && i < rows->comment_count; i++) {
-        const emd_comment *record = &rows->comments[i];
-        const size_t stop = record->row - in->rows_seen;
-        if (add_rows(in->table, reader, first, stop, in->group_slot, err))
-            return -1;
-        first = stop;
-        if (emd_comment_is(record, "end"))
-            close_sets(in->table);
-    }
-    return add_rows(in->table, reader, first, rows->count, in->group_slot, err);
 }
 
 /* What the reader cannot know to refuse: an infinite loss among missing ones, and losses of
@@ -204,13 +184,26 @@ static int check_rows(intake *in, const emd_reader *reader, emd_error *err)
     return 0;
 }
 
+/* Add the rows in hand, and heed the records among them. */
 static int take_long_batch(void *context, const emd_reader *reader, emd_error *err)
 {
     intake *in = context;
-    if (check_rows(in, reader, err) || add_batch(in, reader, err))
+    if (check_rows(in, reader, err))
         return -1;
-    in->rows_seen += emd_reader_rows(reader)->count;
-    return 0;
+    const emd_rows *rows = emd_reader_rows(reader);
+    size_t first = 0;
+    for (size_t i = 0; *emd_reader_kind(reader) && i < rows->comment_count; i++) {
+        const emd_comment *record = &rows->comments[i];
+        const size_t stop = record->row - in->rows_seen;
+        if (loss_table_add_rows(in->table, reader, first, stop, LOSS_SLOT, in->group_slot, err))
+            return -1;
+        first = stop;
+        if (emd_comment_is(record, "end"))
+            close_sets(in->table);
+    }
+    in->rows_seen += rows->count;
+    return loss_table_add_rows(in->table, reader, first, rows->count, LOSS_SLOT, in->group_slot,
+                               err);
 }
 
 /* The groups, if any, are in the first slot, and the models follow. */

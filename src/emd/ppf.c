@@ -4,7 +4,7 @@
 #include "core/parallel.h"
 #include "core/sort.h"
 #include "core/statistics.h"
-#include "emd/adopt.h"
+#include "emd/candidates.h"
 #include "emd/scatter.h"
 
 #include <math.h>
@@ -38,56 +38,44 @@ static int check_block(void *losses, size_t first, size_t count, emd_error *err)
     return 0;
 }
 
-static int make_knots(emd_ppf *ppf, emd_losses *set, bool has_ends, emd_losses *scratch,
-                      emd_error *err)
+int ppf_adopt(emd_ppf *ppf, emd_losses *set, emd_error *err)
 {
-    const size_t n = ppf->count;
+    const size_t n = set->count;
     if (n < 2)
         return EMD_FAIL(err, EMD_BAD_DATA, "at least two losses are needed, not %zu", n);
-    scratch->count = 0;
-    if (run_blocks(n, check_block, set->values + has_ends, err) ||
-        !emd_losses_extend(set, n + 2 - set->count, err) || !emd_losses_extend(scratch, n, err))
+    if (run_blocks(n, check_block, set->values, err) || !emd_losses_extend(set, 2, err))
         return -1;
-    double *q = set->values;
-    if (!has_ends)
-        q[n] = q[0];
-    sort_values(n, q + 1, scratch->values);
+    double *q = set->values, *scratch = allocate(n, sizeof *scratch, err);
+    if (!scratch)
+        return -1;
+    sort_values(n, q, scratch);
+    free(scratch);
+    memmove(q + 1, q, n * sizeof *q);
     q[0] = q[1] - (q[2] - q[1]);
     q[n + 1] = q[n] + (q[n] - q[n - 1]);
+    *ppf = (emd_ppf){.knots = n + 2, .count = n};
     summarise(ppf, q + 1);
     if (!isfinite(ppf->sd + ppf->top_share))
         return EMD_FAIL(err, EMD_BAD_DATA, "the losses are too large to add up");
+    ppf->q = q;
+    *set = (emd_losses){0};
     return 0;
 }
 
-int ppf_adopt(emd_ppf *ppf, emd_losses *set, bool has_ends, emd_losses *scratch, emd_error *err)
-{
-    const size_t n = set->count - (has_ends ? 2 : 0);
-    *ppf = (emd_ppf){.knots = n + 2, .count = n};
-    if (make_knots(ppf, set, has_ends, scratch, err) == 0) {
-        ppf->q = set->values;
-        set->values = NULL;
-    }
-    emd_losses_free(set);
-    return ppf->q ? 0 : -1;
-}
-
-/* Into an empty set, between room for the two end knots. */
 static int copy_losses(emd_losses *set, size_t n, const double *losses, emd_error *err)
 {
-    double *knots = emd_losses_extend(set, n + 2, err);
-    if (knots && n > 0)
-        memcpy(knots + 1, losses, n * sizeof *losses);
-    return knots ? 0 : -1;
+    double *copy = emd_losses_extend(set, n, err);
+    if (copy && n > 0)
+        memcpy(copy, losses, n * sizeof *losses);
+    return copy ? 0 : -1;
 }
 
 int emd_ppf_from_losses(emd_ppf *ppf, size_t n, const double *losses, emd_error *err)
 {
     *ppf = (emd_ppf){0};
-    emd_losses set = {0}, scratch = {0};
-    const int status =
-        copy_losses(&set, n, losses, err) ? -1 : ppf_adopt(ppf, &set, true, &scratch, err);
-    emd_losses_free(&scratch);
+    emd_losses set = {0};
+    const int status = copy_losses(&set, n, losses, err) ? -1 : ppf_adopt(ppf, &set, err);
+    emd_losses_free(&set);
     return status;
 }
 
@@ -152,21 +140,20 @@ void emd_ppf_free(emd_ppf *ppf)
     ppf->q = NULL;
 }
 
-int candidate_adopt(emd_candidate *candidate, const char *name, emd_losses sets[2], bool has_ends,
-                    const emd_loss_facts *facts, const double *groups, emd_losses *scratch,
-                    emd_error *err)
+int candidate_adopt(emd_candidate *candidate, const char *name, emd_losses sets[2],
+                    const emd_loss_facts *facts, const double *groups, emd_error *err)
 {
     *candidate = (emd_candidate){.name = copy_text(name, strlen(name), err), .facts = *facts};
     if (!candidate->name)
         return -1;
     emd_source source = EMD_OBSERVED;
-    if (scatter_of_losses(&candidate->scatter, sets[source].count - (has_ends ? 2 : 0),
-                          sets[source].values + has_ends, groups, err))
+    if (scatter_of_losses(&candidate->scatter, sets[source].count, sets[source].values, groups,
+                          err))
         goto failed;
-    if (ppf_adopt(&candidate->observed, &sets[source], has_ends, scratch, err))
+    if (ppf_adopt(&candidate->observed, &sets[source], err))
         goto failed;
     source = EMD_SYNTHETIC;
-    if (ppf_adopt(&candidate->synthetic, &sets[source], has_ends, scratch, err))
+    if (ppf_adopt(&candidate->synthetic, &sets[source], err))
         goto failed;
     return 0;
 failed:
@@ -180,15 +167,14 @@ int emd_candidate_from_facts(emd_candidate *candidate, const char *name, size_t 
                              const double *groups, emd_error *err)
 {
     *candidate = (emd_candidate){0};
-    emd_losses sets[2] = {0}, scratch = {0};
+    emd_losses sets[2] = {0};
     int status = copy_losses(&sets[EMD_OBSERVED], observed_count, observed, err);
     if (status == 0)
         status = copy_losses(&sets[EMD_SYNTHETIC], synthetic_count, synthetic, err);
     if (status == 0)
-        status = candidate_adopt(candidate, name, sets, true, facts, groups, &scratch, err);
+        status = candidate_adopt(candidate, name, sets, facts, groups, err);
     emd_losses_free(&sets[EMD_OBSERVED]);
     emd_losses_free(&sets[EMD_SYNTHETIC]);
-    emd_losses_free(&scratch);
     return status;
 }
 

@@ -3,7 +3,6 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
-#include "emd/adopt.h"
 #include "emd/candidates.h"
 #include "emd/facts_table.h"
 
@@ -18,96 +17,47 @@ enum { MODEL, SOURCE, PHI, Q };
 enum { COUNT, MEAN, SD, TOP_SHARE, STATISTICS };
 static const char *const statistic_names[STATISTICS] = {"count", "mean", "sd", "top-share"};
 
-/* One quantile function, as it was read. */
-typedef struct {
-    emd_losses phi, q;
-    bool has_summary;
-    double summary[STATISTICS];
-} knot_set;
-
-typedef struct {
-    double cell; /* of its name */
-    size_t line;
-    knot_set sets[EMD_SOURCES];
-} model_knots;
-
+/* The two columns, each sorted into sets as losses are. */
 typedef struct {
     const emd_reader *reader;
-    size_t count, capacity;
-    model_knots *models;
-    emd_candidate *candidates; /* [count], once all is read */
+    emd_loss_table phi, q;
 } knot_table;
 
-static const char *name_of(const knot_table *table, size_t model)
+/* One quantile function, as it was read. */
+typedef struct {
+    emd_losses *phi, *q;
+    const emd_comment *record; /* its `set` record, or NULL */
+} knot_set;
+
+static int take_knots(void *data, const emd_reader *reader, emd_error *err)
 {
-    return emd_reader_text(table->reader, table->models[model].cell);
+    knot_table *table = data;
+    const size_t rows = emd_reader_rows(reader)->count;
+    if (loss_table_add_rows(&table->phi, reader, 0, rows, PHI, 0, err))
+        return -1;
+    return loss_table_add_rows(&table->q, reader, 0, rows, Q, 0, err);
 }
 
-/* The set that a row belongs to, or NULL. */
-static knot_set *set_of(knot_table *table, const double *row, size_t line, emd_error *err)
-{
-    size_t i = 0;
-    while (i < table->count && table->models[i].cell != row[MODEL])
-        i++;
-    if (i == table->count) {
-        if (check_new_model(i, emd_reader_text(table->reader, row[MODEL]), err) ||
-            reserve(&table->models, &table->capacity, i + 1, sizeof *table->models, err))
-            return NULL;
-        table->models[table->count++] = (model_knots){.cell = row[MODEL], .line = line};
-    }
-    emd_source source;
-    if (parse_source(emd_reader_text(table->reader, row[SOURCE]), &source, err))
-        return NULL;
-    return &table->models[i].sets[source];
-}
-
-static int take_knots(void *table, const emd_reader *reader, emd_error *err)
+static const emd_comment *find_record(const emd_reader *reader, const char *name, size_t source)
 {
     const emd_rows *rows = emd_reader_rows(reader);
-    for (size_t first = 0, stop; first < rows->count; first = stop) {
-        const double *head = rows->cells + first * rows->width, *row = head;
-        for (stop = first;
-             stop < rows->count && row[MODEL] == head[MODEL] && row[SOURCE] == head[SOURCE]; stop++)
-            row += rows->width;
-        knot_set *set = set_of(table, head, rows->lines[first], err);
-        if (!set)
-            return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), rows->lines[first]);
-        if (append_cells(&set->phi, rows, first, stop, PHI, err) ||
-            append_cells(&set->q, rows, first, stop, Q, err))
-            return -1;
+    for (size_t i = 0; i < rows->comment_count; i++) {
+        const emd_comment *record = &rows->comments[i];
+        if (record->field_count >= 3 && emd_comment_is(record, "set") &&
+            strcmp(emd_reader_renamed(reader, record->fields[1]), name) == 0 &&
+            strcmp(record->fields[2], emd_source_names[source]) == 0)
+            return record;
     }
-    return 0;
-}
-
-/* The set that a `set` record is about, or NULL. */
-static knot_set *subject_of(const knot_table *table, const emd_comment *record)
-{
-    if (!emd_comment_is(record, "set") || record->field_count < 3)
-        return NULL;
-    const char *name = emd_reader_renamed(table->reader, record->fields[1]);
-    const bool synthetic = strcmp(record->fields[2], emd_source_names[EMD_SYNTHETIC]) == 0;
-    for (size_t i = 0; i < table->count; i++)
-        if (strcmp(name_of(table, i), name) == 0)
-            return &table->models[i].sets[synthetic ? EMD_SYNTHETIC : EMD_OBSERVED];
     return NULL;
 }
 
-static int read_summaries(const knot_table *table, emd_error *err)
+static int read_summary(const emd_comment *record, double *summary, emd_error *err)
 {
-    const emd_rows *rows = emd_reader_rows(table->reader);
-    for (size_t i = 0; i < rows->comment_count; i++) {
-        const emd_comment *record = &rows->comments[i];
-        knot_set *set = subject_of(table, record);
-        if (!set || set->has_summary)
-            continue;
-        set->has_summary = true;
-        for (size_t k = 0; k < STATISTICS; k++) {
-            const char *text = emd_comment_value(record, statistic_names[k]);
-            if (emd_number_parse(text ? text : "", &set->summary[k], err)) {
-                err->cause = EMD_BAD_DATA;
-                return EMD_FAIL_IN(err, "%s:%zu: the record of a set",
-                                   emd_reader_file(table->reader), record->line);
-            }
+    for (size_t k = 0; k < STATISTICS; k++) {
+        const char *text = emd_comment_value(record, statistic_names[k]);
+        if (emd_number_parse(text ? text : "", &summary[k], err)) {
+            err->cause = EMD_BAD_DATA;
+            return EMD_FAIL_IN(err, "the record of a set, on line %zu", record->line);
         }
     }
     return 0;
@@ -116,7 +66,7 @@ static int read_summaries(const knot_table *table, emd_error *err)
 static int check_knots(void *data, size_t first, size_t count, emd_error *err)
 {
     const knot_set *set = data;
-    const emd_losses *phi = &set->phi, *q = &set->q;
+    const emd_losses *phi = set->phi, *q = set->q;
     const double cells = (double)q->count - 1, slack = fmin(0.25 / cells, 1e-4);
     for (size_t i = first; i < first + count; i++) {
         if (!(fabs(phi->values[i] - (double)i / cells) <= slack))
@@ -142,13 +92,19 @@ static bool has_every_knot(const emd_losses *knots)
 /* Uses up the knots. A full set of them gives the losses back; a grid relies on its record. */
 static int make_ppf(emd_ppf *ppf, knot_set *set, emd_error *err)
 {
-    emd_losses *q = &set->q;
-    const double *summary = set->has_summary ? set->summary : NULL;
+    emd_losses *q = set->q;
+    double summary[STATISTICS] = {0};
+    if (set->record && read_summary(set->record, summary, err))
+        return -1;
     if (run_blocks(q->count, check_knots, set, err))
         return -1;
-    if (has_every_knot(q) && (!summary || summary[COUNT] + 2 == (double)q->count))
-        return ppf_adopt(ppf, q, true, &set->phi, err);
-    if (!summary || summary[COUNT] < 2 || summary[COUNT] > 0x1p53 || summary[SD] < 0)
+    emd_losses_free(set->phi);
+    if (has_every_knot(q) && (!set->record || summary[COUNT] + 2 == (double)q->count)) {
+        q->count -= 2;
+        memmove(q->values, q->values + 1, q->count * sizeof *q->values);
+        return ppf_adopt(ppf, q, err);
+    }
+    if (summary[COUNT] < 2 || summary[COUNT] > 0x1p53 || summary[SD] < 0)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "a grid of quantiles needs the \"# set\" record that emd-ppf wrote for it");
     *ppf = (emd_ppf){q->count,      q->values,   (size_t)summary[COUNT],
@@ -157,50 +113,22 @@ static int make_ppf(emd_ppf *ppf, knot_set *set, emd_error *err)
     return 0;
 }
 
-static void free_knots(knot_set *set)
-{
-    emd_losses_free(&set->phi);
-    emd_losses_free(&set->q);
-}
-
-static int make_candidate(void *data, size_t index, emd_error *err)
+static int make_candidate(void *data, size_t index, emd_candidate *candidate, emd_error *err)
 {
     const knot_table *table = data;
-    const char *file = emd_reader_file(table->reader), *name = name_of(table, index);
-    model_knots *model = &table->models[index];
-    emd_candidate *candidate = &table->candidates[index];
+    const char *name = table->q.models[index].name;
     candidate->name = copy_text(name, strlen(name), err);
     if (!candidate->name)
         return -1;
     emd_ppf *const ppfs[] = {&candidate->observed, &candidate->synthetic};
     for (size_t source = 0; source < COUNT_OF(ppfs); source++) {
-        if (model->sets[source].q.count == 0)
-            return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: model \"%.100s\" has no %s losses", file,
-                            model->line, name, emd_source_names[source]);
-        if (make_ppf(ppfs[source], &model->sets[source], err))
-            return EMD_FAIL_IN(err, "%s:%zu: model \"%.100s\", %s", file, model->line, name,
-                               emd_source_names[source]);
-        free_knots(&model->sets[source]);
+        knot_set set = {&table->phi.models[index].sets[source],
+                        &table->q.models[index].sets[source],
+                        find_record(table->reader, name, source)};
+        if (make_ppf(ppfs[source], &set, err))
+            return EMD_FAIL_IN(err, "model \"%.100s\", %s", name, emd_source_names[source]);
     }
     return 0;
-}
-
-static int make_candidates(emd_candidates *candidates, knot_table *table, emd_error *err)
-{
-    size_t knots = 0, largest_set = 0;
-    for (size_t i = 0; i < table->count; i++) {
-        if (check_new_candidate(candidates, name_of(table, i), err))
-            return -1;
-        for (size_t source = EMD_OBSERVED; source <= EMD_SYNTHETIC; source++) {
-            knots += table->models[i].sets[source].q.count;
-            largest_set = larger(largest_set, table->models[i].sets[source].q.count);
-        }
-    }
-    table->candidates = candidates_extend(candidates, table->count, err);
-    if (!table->candidates)
-        return -1;
-    return run_tasks(table->count, has_thread_per_model(knots, largest_set), make_candidate, table,
-                     err);
 }
 
 int emd_candidates_read(emd_candidates *candidates, emd_reader *reader, emd_error *err)
@@ -212,17 +140,14 @@ int emd_candidates_read(emd_candidates *candidates, emd_reader *reader, emd_erro
         return -1;
     knot_table table = {.reader = reader};
     const size_t first = candidates->count;
-    int status = -1;
-    if (emd_reader_each(reader, take_knots, &table, err) || read_summaries(&table, err))
-        goto done;
-    if (make_candidates(candidates, &table, err))
-        goto done;
-    status = scatter_read(candidates, first, reader, err);
-done:
-    for (size_t i = 0; i < table.count; i++)
-        for (size_t source = 0; source < EMD_SOURCES; source++)
-            free_knots(&table.models[i].sets[source]);
-    free(table.models);
+    const char *file = emd_reader_file(reader);
+    int status = emd_reader_each(reader, take_knots, &table, err);
+    if (status == 0)
+        status = candidates_make(candidates, &table.q, file, make_candidate, &table, err);
+    if (status == 0)
+        status = scatter_read(candidates, first, reader, err);
+    emd_loss_table_free(&table.phi);
+    emd_loss_table_free(&table.q);
     return status;
 }
 

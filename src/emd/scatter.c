@@ -25,10 +25,9 @@ static bool is_sorted(size_t n, const double *x)
 static int deviate_by_row(emd_scatter *scatter, size_t n, const double *losses, double mean,
                           emd_error *err)
 {
-    size_t capacity = 0;
-    if (reserve(&scatter->deviations, &capacity, n, sizeof(double), err))
+    double *deviations = scatter->deviations = allocate(n, sizeof *deviations, err);
+    if (!deviations)
         return -1;
-    double *deviations = scatter->deviations;
 #pragma omp parallel for simd if (parallel : n >= THREADED_ITEMS)
     for (size_t i = 0; i < n; i++)
         deviations[i] = losses[i] - mean;

@@ -50,7 +50,7 @@ static int as_candidates(emd_reader *reader, size_t choice, emd_error *err)
                      ? emd_loss_table_read(&losses, reader, choice % 2, err)
                      : emd_loss_table_read_columns(&losses, reader, EMD_OBSERVED, err);
     emd_loss_table_drop_missing(&losses);
-    status = status || emd_candidates_add_losses(&candidates, &losses, "t", err) ||
+    status = status || emd_candidates_take_losses(&candidates, &losses, "t", err) ||
              candidates.count > 4 ||
              emd_compare(candidates.count, candidates.items, &(emd_sampling){0.25, 4, 0},
                          &comparison, NULL, err);
