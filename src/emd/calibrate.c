@@ -33,7 +33,7 @@ uint64_t emd_experiment_seed(uint64_t seed, uint64_t number)
     return x;
 }
 
-/* Leave the two models to compare, in order, at the front of the table. */
+/* Leave only the two models to compare in the table, in order. */
 static int choose_pair(const emd_calibration *calibration, emd_loss_table *losses, emd_error *err)
 {
     const char *const names[] = {calibration->first, calibration->second};
@@ -52,13 +52,16 @@ static int choose_pair(const emd_calibration *calibration, emd_loss_table *losse
         losses->models[at] = losses->models[i];
         losses->models[i] = chosen;
     }
+    while (losses->count > 2)
+        emd_loss_table_remove(losses, losses->count - 1);
     return 0;
 }
 
+/* Uses up the test losses. */
 static int judge_on_test_set(emd_experiment *experiment, emd_error *err)
 {
-    const emd_model_losses *models = experiment->losses.models;
-    const emd_losses *a = &models[0].sets[EMD_TEST], *b = &models[1].sets[EMD_TEST];
+    emd_model_losses *models = experiment->losses.models;
+    emd_losses *a = &models[0].sets[EMD_TEST], *b = &models[1].sets[EMD_TEST];
     if (a->count == 0 || a->count != b->count)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "model \"%.100s\" has %zu test losses and \"%.100s\" has %zu: both need "
@@ -67,6 +70,8 @@ static int judge_on_test_set(emd_experiment *experiment, emd_error *err)
     experiment->test_risks[0] = mean_of(a->count, a->values);
     experiment->test_risks[1] = mean_of(b->count, b->values);
     experiment->bconf = experiment->test_risks[0] < experiment->test_risks[1];
+    emd_losses_free(a);
+    emd_losses_free(b);
     return 0;
 }
 
@@ -93,9 +98,8 @@ static int judge(const emd_calibration *calibration, emd_experiment *experiment,
     if (!experiment->bemd)
         return -1;
     choose_method(calibration, experiment);
-    emd_loss_table pair = {.count = 2, .models = experiment->losses.models};
     emd_candidates candidates = {0};
-    int status = emd_candidates_take_losses(&candidates, &pair, NULL, err);
+    int status = emd_candidates_take_losses(&candidates, &experiment->losses, NULL, err);
     for (size_t k = 0; status == 0 && k < calibration->c_count; k++) {
         const emd_sampling sampling = {calibration->c[k], calibration->paths,
                                        calibration->resolution};
@@ -108,13 +112,6 @@ static int judge(const emd_calibration *calibration, emd_experiment *experiment,
     }
     emd_candidates_free(&candidates);
     return status;
-}
-
-static void drop_losses(emd_loss_table *losses)
-{
-    for (size_t i = 0; i < losses->count; i++)
-        for (size_t source = 0; source < EMD_SOURCES; source++)
-            emd_losses_free(&losses->models[i].sets[source]);
 }
 
 typedef struct {
@@ -153,7 +150,6 @@ static int run_batch(void *data, size_t index, void *result, emd_error *err)
             emd_error_prefix(&b->failure, "experiment %" PRIu64, experiment->number);
             break;
         }
-        drop_losses(&experiment->losses);
     }
     return 0;
 }

@@ -89,8 +89,7 @@ void emd_judgement_write_pairs(const emd_judgement *judgement, emd_writer *write
 {
     const emd_candidates *candidates = &judgement->candidates;
     const emd_comparison *comparisons = judgement->comparisons;
-    const size_t count = judgement->c_count;
-    const size_t models = candidates->count;
+    const size_t count = judgement->c_count, models = candidates->count;
     emd_writer_columns(writer, 5, (const char *const[]){"c", "a", "b", "bemd", "se"});
     for (size_t k = 0; k < count; k++)
         for (size_t pair = 0; pair < models * models; pair++) {

@@ -171,24 +171,19 @@ int emd_candidates_write(const emd_candidates *candidates, emd_writer *writer, e
     }
     if (scatter_write(candidates, writer, err))
         return -1;
-    const size_t room = smaller(most_knots, (size_t)16 * THREADED_ITEMS);
-    double *phi = allocate(room, sizeof *phi, err);
+    double *phi = allocate(most_knots, sizeof *phi, err);
     if (!phi)
         return -1;
     emd_writer_columns(writer, 4, (const char *const[]){"model", "source", "phi", "q"});
     for (size_t set = 0; set < 2 * candidates->count; set++) {
         const emd_ppf *ppf = ppf_of(candidates, set);
-        for (size_t first = 0; first < ppf->knots; first += room) {
-            const size_t count = smaller(room, ppf->knots - first);
-#pragma omp parallel for if (count >= THREADED_ITEMS)
-            for (size_t i = 0; i < count; i++)
-                phi[i] = (double)(first + i) / (double)(ppf->knots - 1);
-            emd_writer_rows(writer, count,
-                            (const emd_series[]){{.text = candidates->items[set / 2].name},
-                                                 {.text = emd_source_names[set % 2]},
-                                                 {.values = phi, .stride = 1},
-                                                 {.values = ppf->q + first, .stride = 1}});
-        }
+        for (size_t i = 0; i < ppf->knots; i++)
+            phi[i] = (double)i / (double)(ppf->knots - 1);
+        const emd_series row[] = {{.text = candidates->items[set / 2].name},
+                                  {.text = emd_source_names[set % 2]},
+                                  {.values = phi, .stride = 1},
+                                  {.values = ppf->q, .stride = 1}};
+        emd_writer_rows(writer, ppf->knots, row);
     }
     free(phi);
     return emd_writer_check(writer, err);

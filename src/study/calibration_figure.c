@@ -56,23 +56,18 @@ static void add_curve(emd_figure *figure, const emd_curve *curve, size_t number,
         EMD_FIGURE_ROW(figure, (double)i / HISTOGRAM_BINS, counts[i]);
 }
 
-static bool is_recommended(const emd_panel *panel, double c)
-{
-    for (size_t k = 0; k < panel->count; k++)
-        if (panel->curves[k].c == c)
-            return panel->curves[k].is_recommended;
-    return false;
-}
-
 static void add_keys(emd_figure *figure, size_t count, const emd_panel *panels, size_t ranks,
                      bool with_letters)
 {
-    double c = 0;
+    double c = 0, recommended = NAN;
+    for (size_t k = 0; k < panels->count; k++)
+        if (panels->curves[k].is_recommended)
+            recommended = panels->curves[k].c;
     for (size_t rank = 0; rank < ranks; rank++) {
         char text[64];
         c = next_c(count, panels, c);
         snprintf(text, sizeof text, "c = %s", emd_figure_fraction(c, (char[EMD_FRACTION_SIZE]){0}));
-        if (is_recommended(panels, c))
+        if (c == recommended)
             append_text(text, sizeof text, ", recommended");
         if (with_letters)
             append_text(text, sizeof text, " (%c)", letter_of(rank));

@@ -30,25 +30,17 @@ static int add_set(emd_losses *set, emd_prediction *prediction, data_set data, e
     return losses ? emd_prediction_losses(prediction, data.observed, losses, err) : -1;
 }
 
-static int add_sets(emd_model_losses *model, emd_prediction *prediction, data_set data,
-                    data_set test, const double *noise, emd_error *err)
-{
-    if (add_set(&model->sets[EMD_OBSERVED], prediction, data, err) ||
-        add_set(&model->sets[EMD_TEST], prediction, test, err))
-        return -1;
-    double *synthetic = emd_losses_extend(&model->sets[EMD_SYNTHETIC], data.count, err);
-    if (!synthetic)
-        return -1;
-    return emd_prediction_synthetic_losses(prediction, data.count, noise, synthetic, err);
-}
-
 int add_gaussian_model(emd_experiment *experiment, const char *name, double scale, data_set data,
                        data_set test, const double *noise, emd_error *err)
 {
     emd_prediction prediction = {.loss = gaussian, .scale = scale};
     emd_model_losses *model = emd_loss_table_model(&experiment->losses, name, err);
-    if (!model || add_sets(model, &prediction, data, test, noise, err))
+    if (!model || add_set(&model->sets[EMD_OBSERVED], &prediction, data, err) ||
+        add_set(&model->sets[EMD_TEST], &prediction, test, err))
         return EMD_FAIL_IN(err, "model \"%s\"", name);
     model->facts.unit = 1; /* nats */
-    return 0;
+    double *synthetic = emd_losses_extend(&model->sets[EMD_SYNTHETIC], data.count, err);
+    if (!synthetic)
+        return -1;
+    return emd_prediction_synthetic_losses(&prediction, data.count, noise, synthetic, err);
 }
