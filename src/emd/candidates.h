@@ -18,9 +18,11 @@ emd_candidate *candidates_find(const emd_candidates *candidates, size_t first, c
 int loss_table_add_rows(emd_loss_table *table, const emd_reader *reader, size_t first, size_t stop,
                         size_t slot, size_t group_slot, emd_error *err) EMD_MUST_USE;
 
-/* As emd_ppf_from_losses() and emd_candidate_from_facts(), but taking over the losses' memory,
- * which halves what is needed. After a failure the sets are still the caller's to free. */
-int ppf_adopt(emd_ppf *ppf, emd_losses *set, emd_error *err) EMD_MUST_USE;
+/* Take over two or more sorted losses, which lie between room for the two end knots. After a
+ * failure they are still the caller's to free. */
+int ppf_adopt_knots(emd_ppf *ppf, emd_losses *knots, emd_error *err) EMD_MUST_USE;
+
+/* As emd_candidate_from_facts(), but taking over the sets likewise, which halves the memory. */
 int candidate_adopt(emd_candidate *candidate, const char *name, emd_losses sets[2],
                     const emd_loss_facts *facts, const double *groups, emd_error *err) EMD_MUST_USE;
 

@@ -16,16 +16,24 @@ size_t emd_ppf_top_count(const emd_ppf *ppf)
     return smaller(5, ppf->count / 20);
 }
 
-/* From the sorted losses, so that no bit depends on their order. */
-static void summarise(emd_ppf *ppf, const double *sorted)
+/* The summary is of the sorted losses, so that no bit depends on their order. */
+int ppf_adopt_knots(emd_ppf *ppf, emd_losses *knots, emd_error *err)
 {
-    const size_t n = ppf->count;
-    ppf->mean = mean_of(n, sorted);
-    ppf->sd = sd_about(n, sorted, ppf->mean);
+    const size_t n = knots->count - 2;
+    double *q = knots->values;
+    q[0] = q[1] - (q[2] - q[1]);
+    q[n + 1] = q[n] + (q[n] - q[n - 1]);
+    *ppf = (emd_ppf){.knots = n + 2, .count = n, .mean = mean_of(n, q + 1)};
+    ppf->sd = sd_about(n, q + 1, ppf->mean);
     double top = 0;
-    for (size_t i = n - emd_ppf_top_count(ppf); i < n; i++)
-        top += sorted[i] - sorted[0];
-    ppf->top_share = ppf->mean > sorted[0] ? top / (double)n / (ppf->mean - sorted[0]) : 0;
+    for (size_t i = n + 1 - emd_ppf_top_count(ppf); i <= n; i++)
+        top += q[i] - q[1];
+    ppf->top_share = ppf->mean > q[1] ? top / (double)n / (ppf->mean - q[1]) : 0;
+    if (!isfinite(ppf->sd + ppf->top_share))
+        return EMD_FAIL(err, EMD_BAD_DATA, "the losses are too large to add up");
+    ppf->q = q;
+    *knots = (emd_losses){0};
+    return 0;
 }
 
 static int check_block(void *losses, size_t first, size_t count, emd_error *err)
@@ -38,28 +46,20 @@ static int check_block(void *losses, size_t first, size_t count, emd_error *err)
     return 0;
 }
 
-int ppf_adopt(emd_ppf *ppf, emd_losses *set, emd_error *err)
+static int ppf_adopt(emd_ppf *ppf, emd_losses *set, emd_error *err)
 {
     const size_t n = set->count;
     if (n < 2)
         return EMD_FAIL(err, EMD_BAD_DATA, "at least two losses are needed, not %zu", n);
     if (run_blocks(n, check_block, set->values, err) || !emd_losses_extend(set, 2, err))
         return -1;
-    double *q = set->values, *scratch = allocate(n, sizeof *scratch, err);
+    double *scratch = allocate(n, sizeof *scratch, err);
     if (!scratch)
         return -1;
-    sort_values(n, q, scratch);
+    set->values[n] = set->values[0]; /* to leave room for the first knot */
+    sort_values(n, set->values + 1, scratch);
     free(scratch);
-    memmove(q + 1, q, n * sizeof *q);
-    q[0] = q[1] - (q[2] - q[1]);
-    q[n + 1] = q[n] + (q[n] - q[n - 1]);
-    *ppf = (emd_ppf){.knots = n + 2, .count = n};
-    summarise(ppf, q + 1);
-    if (!isfinite(ppf->sd + ppf->top_share))
-        return EMD_FAIL(err, EMD_BAD_DATA, "the losses are too large to add up");
-    ppf->q = q;
-    *set = (emd_losses){0};
-    return 0;
+    return ppf_adopt_knots(ppf, set, err);
 }
 
 static int copy_losses(emd_losses *set, size_t n, const double *losses, emd_error *err)

@@ -99,11 +99,8 @@ static int make_ppf(emd_ppf *ppf, knot_set *set, emd_error *err)
     if (run_blocks(q->count, check_knots, set, err))
         return -1;
     emd_losses_free(set->phi);
-    if (has_every_knot(q) && (!set->record || summary[COUNT] + 2 == (double)q->count)) {
-        q->count -= 2;
-        memmove(q->values, q->values + 1, q->count * sizeof *q->values);
-        return ppf_adopt(ppf, q, err);
-    }
+    if (has_every_knot(q) && (!set->record || summary[COUNT] + 2 == (double)q->count))
+        return ppf_adopt_knots(ppf, q, err);
     if (summary[COUNT] < 2 || summary[COUNT] > 0x1p53 || summary[SD] < 0)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "a grid of quantiles needs the \"# set\" record that emd-ppf wrote for it");
