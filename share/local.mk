@@ -2,7 +2,8 @@
 shared_files = share/circuits/nine-cells.circuit share/circuits/study.circuit \
 	share/circuits/triphasic.circuit share/examples/README.md share/examples/co2.csv \
 	share/examples/criteria.c share/examples/experiment.awk share/examples/lung.csv \
-	share/examples/puromycin.csv share/examples/rivers.csv share/examples/verdict.c \
+	share/examples/menarche.csv share/examples/pelts.csv share/examples/puromycin.csv \
+	share/examples/rivers.csv share/examples/verdict.c share/examples/warpbreaks.csv \
 	share/figures/blackbody-calibration.sh share/figures/blackbody-criteria.sh \
 	share/figures/blackbody-fits.sh share/figures/make-figures \
 	share/figures/pyloric-calibration.sh share/figures/pyloric-noises.sh \

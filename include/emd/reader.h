@@ -22,7 +22,7 @@ typedef enum { EMD_HEADER_DETECT, EMD_HEADER_YES, EMD_HEADER_NO } emd_header_rul
 typedef struct {
     char separator;    /* '\t', ',', ';', or ' ' for runs of blanks; 0 to detect it */
     char decimal;      /* '.' or ','; 0 to detect it */
-    bool drop_missing; /* leave out rows that lack an EMD_FINITE or EMD_NAME cell */
+    bool drop_missing; /* leave out rows that lack an EMD_FINITE, EMD_NAME or EMD_LABEL cell */
     emd_header_rule header;
     size_t rename_count;
     const char *const *renames; /* OLD=NEW, for columns and EMD_NAME cells; must stay valid */
@@ -36,7 +36,8 @@ typedef enum {
     EMD_REAL,    /* any number; a missing one reads as NaN */
     EMD_NAME,    /* a name fit to be written; its cell holds an index for emd_reader_text() */
     EMD_TEXT,    /* anything; held likewise */
-    EMD_VERBATIM /* the same, but quicker, for a column that is only to be passed on */
+    EMD_LABEL, /* the same, but drop_missing leaves out a row where it is empty, NA or the like */
+    EMD_VERBATIM /* as EMD_TEXT, but quicker, for a column that is only to be passed on */
 } emd_cell_type;
 
 /* A comment line, without its "# " and split at tabs. A record is a comment whose first field is

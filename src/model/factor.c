@@ -72,7 +72,7 @@ static const emd_column *column_of(const formula *program, size_t input, const e
 static int refuse_missing(const emd_table *data, const emd_column *column, size_t row,
                           emd_error *err)
 {
-    return EMD_FAIL(err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": the value is missing",
+    return EMD_FAIL_FOR("drop-missing", err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": the value is missing",
                     file_of(data), emd_table_line(data, row), column->name);
 }
 
@@ -255,7 +255,7 @@ static void refuse_level(const formula *program, const emd_table *data, const em
     char room[EMD_NUMBER_SIZE];
     const level value = level_of_row(column, row);
     if (level_is_missing(value))
-        refuse_missing(data, column, row, err);
+        (void)refuse_missing(data, column, row, err);
     else
         emd_error_set(err, EMD_BAD_DATA,
                       "%s:%zu: column \"%.100s\": model \"%.100s\" was not fitted to the level "

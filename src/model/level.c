@@ -1,6 +1,7 @@
 #include "model/level.h"
 
 #include "core/memory.h"
+#include "table/field.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,10 +27,7 @@ level level_of_row(const emd_column *column, size_t row)
 
 bool level_is_missing(level value)
 {
-    if (!value.text)
-        return isnan(value.number);
-    return !*value.text || strcmp(value.text, "NA") == 0 || strcmp(value.text, "NaN") == 0 ||
-           strcmp(value.text, "nan") == 0 || strcmp(value.text, "#N/A") == 0;
+    return value.text ? label_is_missing(value.text, strlen(value.text)) : isnan(value.number);
 }
 
 int level_compare(level a, level b)

@@ -20,7 +20,7 @@ typedef struct {
 level level_of_text(const char *text);
 level level_of_row(const emd_column *column, size_t row);
 
-/* An empty cell, NA or NaN. */
+/* An empty cell, NA or the like. */
 bool level_is_missing(level value);
 
 int level_compare(level a, level b);

@@ -2,8 +2,8 @@
 
 #include "core/memory.h"
 #include "model/parse.h"
+#include "table/field.h"
 
-#include <emd/formula.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,7 +104,6 @@ static int read_file(const char *path, char *contents, emd_error *err)
 
 static int add_file(model_texts *list, const char *path, emd_error *err)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     const size_t before = list->count;
     char *contents = allocate(LARGEST_FILE + 1, 1, err);
     /* Each line may gain a semicolon. */
@@ -112,8 +111,8 @@ static int add_file(model_texts *list, const char *path, emd_error *err)
     int status = -1;
     if (!contents || !model.text || read_file(path, contents, err))
         goto done;
-    const bool is_marked = strncmp(contents, byte_order_mark, strlen(byte_order_mark)) == 0;
-    status = split_models(&model, contents + (is_marked ? strlen(byte_order_mark) : 0), err);
+    const bool is_marked = strncmp(contents, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0;
+    status = split_models(&model, contents + (is_marked ? strlen(BYTE_ORDER_MARK) : 0), err);
     if (status == 0 && list->count == before)
         status = EMD_FAIL(err, EMD_BAD_ARGUMENT, "%s: the file holds no model", path);
 done:

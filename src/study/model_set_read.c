@@ -14,7 +14,7 @@ static int need_column(const emd_reader *reader, const char *name, emd_cell_type
     size_t column;
     if (emd_reader_find(reader, name, &column, err))
         return -1;
-    if (types[column] != EMD_FINITE)
+    if (types[column] == EMD_VERBATIM || type == EMD_FINITE)
         types[column] = type;
     return 0;
 }
@@ -28,7 +28,7 @@ static int find_types(const emd_model_set *set, const emd_reader *reader, bool o
     for (size_t m = 0; m < set->count; m++) {
         const emd_model *model = set->models[m];
         for (size_t i = 0; i < model->input_count; i++) {
-            const emd_cell_type type = emd_model_input_is_label(model, i) ? EMD_TEXT : EMD_FINITE;
+            const emd_cell_type type = emd_model_input_is_label(model, i) ? EMD_LABEL : EMD_FINITE;
             if (need_column(reader, model->inputs[i], type, types, err))
                 return -1;
         }

@@ -176,6 +176,15 @@ static cell_class word_value(const field *f, double *x)
     return is_spreadsheet_error(f->text) ? CELL_MISSING : CELL_TEXT;
 }
 
+bool label_is_missing(const char *text, size_t length)
+{
+    static const char *const words[] = {"", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strlen(words[i]) == length && memcmp(words[i], text, length) == 0)
+            return true;
+    return false;
+}
+
 cell_class field_value(const field *f, double *x, char *mark)
 {
     field bare = *f;

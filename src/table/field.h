@@ -33,6 +33,9 @@ size_t field_unquote(const field *f, char *text);
 /* A number, with its decimal mark ('.', ',' or 0), a missing value (NaN), or other text. */
 cell_class field_value(const field *f, double *x, char *mark);
 
+/* Is this a missing label? Fewer words are than for numbers, as "none" and "Na" may be levels. */
+bool label_is_missing(const char *text, size_t length);
+
 size_t count_fields(const char *line, char separator);
 
 /* for (cursor c = cursor_at(line, separator); cursor_step(&c);) visits each field and value. */

@@ -89,6 +89,9 @@ static int take_cell(piece *part, const excerpt *cell, double *row, bool *droppe
         return take_number(part, cell, &row[use->slot], dropped);
     if (use->type == EMD_NAME && cell->f.length == 0)
         return missing(part, cell, dropped);
+    if (use->type == EMD_LABEL && part->plan->drop_missing &&
+        label_is_missing(cell->f.text, cell->f.length))
+        return missing(part, cell, dropped);
     row[use->slot] = (double)part->texts.count;
     return remember(part, &part->texts, *cell);
 }

@@ -1,23 +1,57 @@
-/* A formula that parses is evaluated too. */
+/* The input is a model, and also a file of models. Whatever parses is evaluated too, with one output
+ * and with two. */
 #include "fuzz.h"
 
-#include <emd/formula.h>
+#include <emd/model_set.h>
 #include <stdlib.h>
 #include <string.h>
 
+static void predict(const emd_model *model, const emd_table *rows)
+{
+    emd_error err;
+    double predictions[6], scales[6];
+    double *parameters = calloc(model->parameter_count + 1, sizeof *parameters);
+    for (size_t j = 0; j < model->parameter_count; j++)
+        parameters[j] = 1 - 1.5 * (double)j;
+    if (emd_model_predict(model, parameters, rows, predictions, scales, &err))
+        abort();
+    free(parameters);
+}
+
+static void try_models(const char *text, const char *observed)
+{
+    static char table[] = "x,a b,g,y,z\n-1,1,p,1,2\n0,1,q,2,3\n2.5,2,p,3,5\n";
+    const emd_model_request request = {.models = {1, &text}, .observed = observed};
+    emd_error err;
+    emd_model_set set = {0};
+    emd_table *rows = NULL;
+    FILE *in = fmemopen(table, strlen(table), "r");
+    emd_reader *reader = emd_reader_open(in, "table", NULL, &err);
+    if (emd_model_set_parse(&set, &request, reader, &err) == 0)
+        rows = emd_model_set_read(&set, reader, false, &err);
+    for (size_t m = 0; rows && m < set.count; m++)
+        predict(set.models[m], rows);
+    emd_table_free(rows);
+    emd_model_set_free(&set);
+    emd_reader_close(reader);
+    fclose(in);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const double x[] = {-1, 0, 2.5}, parameters[EMD_MAX_FORMULA_PARAMETERS] = {1, -2, 0.5};
-    const emd_column columns[] = {{"x", .values = x}, {"a b", .values = x}};
-    const emd_table rows = {.rows = 3, .width = 2, .columns = columns};
-    const emd_model_setup setup = {.column_count = 2, .columns = (const char *const[]){"x", "a b"}};
-    emd_error err;
-    double predictions[3], scales[3];
     char *text = strndup((const char *)data, size);
-    emd_model *model = emd_model_parse(text, &setup, &err);
-    if (model && emd_model_predict(model, parameters, &rows, predictions, scales, &err))
-        abort();
-    emd_model_free(model);
+    if (*text != '@') { /* which would open any file */
+        try_models(text, "y");
+        try_models(text, "y,z");
+    }
     free(text);
+
+    FILE *file = tmpfile();
+    if (!file || fwrite(data, 1, size, file) < size || fseek(file, 0, SEEK_SET))
+        abort();
+    char name[32];
+    snprintf(name, sizeof name, "@/dev/fd/%d", fileno(file));
+    try_models(name, "y");
+    fclose(file);
     return 0;
 }
