@@ -9,8 +9,8 @@ EMD_BEGIN_DECLS
 #define EMD_MAX_FORMULA_BYTES 16384
 #define EMD_MAX_FORMULA_DEPTH 200
 #define EMD_MAX_FORMULA_PARAMETERS 128 /* a factor counts as one */
-#define EMD_MAX_LEVELS 4096 /* of a factor */
-#define EMD_MAX_OPERATIONS 16384 /* in a model and its derivatives */
+#define EMD_MAX_LEVELS 4096            /* of a factor */
+#define EMD_MAX_OPERATIONS 16384       /* in a model and its derivatives */
 
 typedef struct {
     const char *name;

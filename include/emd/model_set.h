@@ -38,11 +38,11 @@ typedef struct {
 typedef struct {
     size_t count;
     emd_model **models;
-    emd_fit *fits;          /* [count], once emd_model_set_fit() has run */
-    size_t *split_groups;   /* [count], as in emd_held_out_report, once rows have been held out */
+    emd_fit *fits;        /* [count], once emd_model_set_fit() has run */
+    size_t *split_groups; /* [count], as in emd_held_out_report, once rows have been held out */
     size_t output_count;
-    char **outputs, *observed; /* the columns of observations, and the first of them */
-    char *group, *censored;    /* columns, or NULL */
+    char **outputs, *observed;           /* the columns of observations, and the first of them */
+    char *group, *censored;              /* columns, or NULL */
     struct emd_assignments *assignments; /* the library's, until the levels are found */
 } emd_model_set;
 

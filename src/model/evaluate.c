@@ -140,7 +140,8 @@ static emd_law_rows predict_block(void *workspace, const emd_block *block)
     const thread_space *space = &e->spaces[block->thread];
     const size_t first = block->first, count = block->count;
     const plan *own = &e->plans[block->output];
-    const instruction *end = own->steps + (block->jacobian ? own->step_count : own->value_step_count);
+    const instruction *end =
+        own->steps + (block->jacobian ? own->step_count : own->value_step_count);
     const double **values = space->values;
     for (const instruction *s = own->steps; s < end; s++) {
         double *out = register_of(space, s->node);
@@ -202,11 +203,11 @@ static size_t list_slopes(void *workspace, const emd_block *block, const emd_slo
         const size_t of_prediction = output->prediction_slopes[j];
         const size_t of_scale = output->scale_slopes[j];
         emd_slopes *column = &space->jacobian[count++];
-        *column = (emd_slopes){
-            .parameter = t->first_parameter,
-            .levels = t->is_factor ? e->slots[j] + block->first : NULL,
-            .of_prediction = of_prediction == NODE_ZERO ? NULL : space->values[of_prediction],
-            .of_scale = of_scale == NODE_ZERO ? NULL : space->values[of_scale]};
+        *column = (emd_slopes){.parameter = t->first_parameter,
+                               .levels = t->is_factor ? e->slots[j] + block->first : NULL,
+                               .of_prediction =
+                                   of_prediction == NODE_ZERO ? NULL : space->values[of_prediction],
+                               .of_scale = of_scale == NODE_ZERO ? NULL : space->values[of_scale]};
         if (t->is_factor && t->free_count < t->levels.count)
             hide_fixed_levels(block->count, (uint32_t)t->free_count, space->factors[j], column);
     }

@@ -72,8 +72,9 @@ static const emd_column *column_of(const formula *program, size_t input, const e
 static int refuse_missing(const emd_table *data, const emd_column *column, size_t row,
                           emd_error *err)
 {
-    return EMD_FAIL_FOR("drop-missing", err, EMD_BAD_DATA, "%s:%zu: column \"%.100s\": the value is missing",
-                    file_of(data), emd_table_line(data, row), column->name);
+    return EMD_FAIL_FOR("drop-missing", err, EMD_BAD_DATA,
+                        "%s:%zu: column \"%.100s\": the value is missing", file_of(data),
+                        emd_table_line(data, row), column->name);
 }
 
 /* What to do with the first row that has each value. */
@@ -144,7 +145,8 @@ static int check_text(const formula *program, const text_test *test, const emd_t
     level_list others = {0};
     text_search search = {{data, column, &others}, .wanted = level_of_text(test->text)};
     for (const text_test *t = program->tests; t < program->tests + program->test_count; t++)
-        search.allows_missing |= t->input == test->input && level_is_missing(level_of_text(t->text));
+        search.allows_missing |=
+            t->input == test->input && level_is_missing(level_of_text(t->text));
     int status = visit_levels(data, column, look_for_text, &search, err);
     if (status == 0 && must_occur && !search.occurs) {
         status = EMD_FAIL(err, EMD_BAD_DATA,
@@ -175,7 +177,8 @@ static int add_like(emd_model *model, const emd_parameter *pattern, const char *
     return 0;
 }
 
-/* Give each level a parameter or a fixed value. The fixed ones take the slots from the last down. */
+/* Give each level a parameter or a fixed value. The fixed ones take the slots from the last down.
+ */
 static int add_levels(emd_model *model, term *factor, const emd_parameter *pattern,
                       const emd_model_setup *setup, emd_error *err)
 {

@@ -109,8 +109,7 @@ static void read_arguments(parser *p, naming *names, size_t output)
     if (emd_law_has_scale(law))
         nodes->scale = read_argument(p, names, CLAUSE_SCALE, output, setup->scale);
     if (law->type->has_trials)
-        nodes->trials =
-            read_argument(p, names, CLAUSE_TRIALS, output, setup->trials);
+        nodes->trials = read_argument(p, names, CLAUSE_TRIALS, output, setup->trials);
 }
 
 /* A clause that nothing reads is a mistake, such as a misspelt "loss". */

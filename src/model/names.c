@@ -202,8 +202,7 @@ size_t resolve_name(parser *p, const reference *used)
         return use_text_test(p, used);
     clause *helper = used->quoted ? NULL : clause_find(&names->clauses, CLAUSE_HELPER, name, NULL);
     size_t column;
-    const bool is_column =
-        used->quoted || count_columns(setup, name, names->any_case, &column) > 0;
+    const bool is_column = used->quoted || count_columns(setup, name, names->any_case, &column) > 0;
     if (used->index && (helper || is_column))
         return parser_fail(p, "\"%.80s\" is a %s, and only a parameter takes brackets", name,
                            helper ? "helper" : "column");
@@ -244,7 +243,8 @@ static bool could_mean_column(const emd_model *model, const emd_model_setup *set
                               const char *parameter, size_t column)
 {
     const char *name = setup->columns[column];
-    if (strcasecmp(parameter, name) != 0 || find_name(model->input_count, model->inputs, name) < model->input_count)
+    if (strcasecmp(parameter, name) != 0 ||
+        find_name(model->input_count, model->inputs, name) < model->input_count)
         return false;
     if (find_name(model->output_count, model->outputs, name) < model->output_count)
         return false;
@@ -264,4 +264,3 @@ int check_letter_case(const emd_model *model, const emd_model_setup *setup, emd_
                                 model->parameters[j].name, setup->columns[c]);
     return 0;
 }
-

@@ -23,12 +23,14 @@ enum { SHOWN_BYTES = 40 };
 static const struct {
     const char *name;
     operation op;
-} functions[] = {{"abs", OP_ABS},     {"sign", OP_SIGN},   {"sqrt", OP_SQRT}, {"exp", OP_EXP},
-                 {"expm1", OP_EXPM1}, {"log", OP_LOG},     {"ln", OP_LOG},    {"log1p", OP_LOG1P},
-                 {"log2", OP_LOG2},   {"log10", OP_LOG10}, {"sin", OP_SIN},   {"cos", OP_COS},
-                 {"tan", OP_TAN},     {"asin", OP_ASIN},   {"acos", OP_ACOS}, {"atan", OP_ATAN},
-                 {"sinh", OP_SINH},   {"cosh", OP_COSH},   {"tanh", OP_TANH}, {"erf", OP_ERF},
-                 {"pow", OP_POWER},   {"min", OP_MIN},     {"max", OP_MAX}, {"floor", OP_FLOOR}, {"logistic", OP_LOGISTIC}, {"normcdf", OP_NORMCDF}, {"lgamma", OP_LGAMMA}};
+} functions[] = {
+    {"abs", OP_ABS},           {"sign", OP_SIGN},       {"sqrt", OP_SQRT},    {"exp", OP_EXP},
+    {"expm1", OP_EXPM1},       {"log", OP_LOG},         {"ln", OP_LOG},       {"log1p", OP_LOG1P},
+    {"log2", OP_LOG2},         {"log10", OP_LOG10},     {"sin", OP_SIN},      {"cos", OP_COS},
+    {"tan", OP_TAN},           {"asin", OP_ASIN},       {"acos", OP_ACOS},    {"atan", OP_ATAN},
+    {"sinh", OP_SINH},         {"cosh", OP_COSH},       {"tanh", OP_TANH},    {"erf", OP_ERF},
+    {"pow", OP_POWER},         {"min", OP_MIN},         {"max", OP_MAX},      {"floor", OP_FLOOR},
+    {"logistic", OP_LOGISTIC}, {"normcdf", OP_NORMCDF}, {"lgamma", OP_LGAMMA}};
 
 /* Word processors put the curly ones for the straight. */
 static const struct {

@@ -6,7 +6,8 @@
 #include "model/level.h"
 
 /* A parameter as the formulas name it. Until the levels are found, term j is the model's parameter
- * j. From then on, a factor stands for a run of parameters, one for each level that is not fixed. */
+ * j. From then on, a factor stands for a run of parameters, one for each level that is not fixed.
+ */
 typedef struct {
     size_t first_parameter;
     bool is_factor;

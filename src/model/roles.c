@@ -62,7 +62,8 @@ static bool has_kinks(const formula *program)
 {
     const node *nodes = program->graph.nodes;
     for (const node *n = nodes; n < nodes + program->value_count; n++)
-        if (n->parameters && (n->op == OP_ABS || n->op == OP_MIN || n->op == OP_MAX || jumps(n->op)))
+        if (n->parameters &&
+            (n->op == OP_ABS || n->op == OP_MIN || n->op == OP_MAX || jumps(n->op)))
             return true;
     return false;
 }

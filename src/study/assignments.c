@@ -199,8 +199,7 @@ static bool assign_in_models(const assignment *a, emd_model_set *set)
 
 static int check_bounds(const emd_model *model, emd_error *err)
 {
-    for (size_t j = 0; j < model->parameter_count; j++)
-{
+    for (size_t j = 0; j < model->parameter_count; j++) {
         const emd_parameter *parameter = &model->parameters[j];
         if (parameter->low >= parameter->high)
             return EMD_FAIL_FOR("bounds", err, EMD_BAD_ARGUMENT,

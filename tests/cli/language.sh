@@ -36,7 +36,7 @@ near 'and for one' "$(small 'a[a]' 'm = a[site]^2' --start 'a[a]=1,a=-1')" 2.236
 near 'a bound on all levels' "$(small 'a[b]' 'm = a[site]' --bounds 'a=2:' 2>/dev/null)" 2 0
 near 'and on one' "$(small 'a[10]' 'm = a[dose]' --bounds 'a[10.0]=:1' 2>/dev/null)" 1 0
 check 'priors for all levels and for one' emd-criteria -y y -m 'm = a[dose]' --only log_evidence -o evidence \
-    --prior 'a=normal(0,9),a[2]=normal(7,1),sigma=uniform(0.1,20)' small.csv
+    --prior 'a=normal(0,9),a[2]=normal(7,1),sigma=loguniform(0.1,100)' small.csv
 awk 'BEGIN { print "g y"; for (i = 0; i < 600; i++) print "g" i % 300, i }' >many.txt
 near '300 levels' "$(parameter 'a[g271]' -y y -m 'm = a[g]' many.txt)" 421 1e-8
 printf 'y,site\n5,a\n2,b\n' >known.csv

@@ -1,5 +1,5 @@
-/* The input is a model, and also a file of models. Whatever parses is evaluated too, with one output
- * and with two. */
+/* The input is a model, and also a file of models. Whatever parses is evaluated too, with one
+ * output and with two. */
 #include "fuzz.h"
 
 #include <emd/model_set.h>
