@@ -19,6 +19,7 @@ equal 'each model has its law' "$(emd-fit "${loom[@]}" --loss poisson --df 3 --i
     -m 'u = a; df = 7; loss = student' | grep -oE '(loss|df)=[a-z0-9]+' | tail -n 5 | xargs)" 'loss=poisson loss=student df=3 loss=student df=7'
 near 'planck takes clauses' "$(parameter T -m 'planck; scale = 1' "$data/criteria/spectrum.tsv")" 4131.228995007225 1e-4
 near 'a text may hold separators' "$(small b 'm = a + b*(site != "c;#:d")')" -5.25 1e-9
+# shellcheck disable=SC1111 # as a word processor writes them
 near 'and be curly or single-quoted' "$(small b "m = a + b*(site == “a”) + c*('b' == site)")" -3.5 1e-9
 near 'parameters named like functions and clauses' "$(small if 'm = if + loss*(x > 3) + floor*(x > 4)')" 3.25 1e-9
 near 'a helper differs from a column in case' "$(small a 'm = a + b*X; X = dose > 5')" 7 1e-9
