@@ -119,7 +119,7 @@ static const char *free_name(const emd_prediction_table *table)
     return "constant";
 }
 
-int emd_prediction_table_add_baseline(emd_prediction_table *table, emd_error *err)
+static int add_level(emd_prediction_table *table, emd_error *err)
 {
     baseline job;
     double *values = emd_prediction_table_column(table, err);
@@ -134,6 +134,57 @@ int emd_prediction_table_add_baseline(emd_prediction_table *table, emd_error *er
         return -1;
     model->prediction = prediction;
     model->held_out = job.held_out;
+    return 0;
+}
+
+/* Fill an empty table with one output, and a stand-in for the best model, whose arrays it shares.
+ */
+static int take_output(const emd_prediction_table *table, size_t output, emd_prediction_table *one,
+                       emd_error *err)
+{
+    const size_t first = output * table->rows;
+    *one = (emd_prediction_table){.rows = table->rows,
+                                  .observed = table->observed + first,
+                                  .groups = table->groups,
+                                  .common_scale = table->common_scale,
+                                  .common_scales = table->common_scales};
+    emd_predicted_model *model = emd_prediction_table_add(one, "best", err);
+    if (!model)
+        return -1;
+    const emd_predicted_model *best = &table->models[emd_prediction_table_best(table)];
+    model->prediction = emd_prediction_table_part(table, &best->prediction, output);
+    model->risk = INFINITY;
+    for (size_t i = 0; i < table->count; i++)
+        model->held_out |= table->models[i].held_out;
+    return 0;
+}
+
+/* Each output has a level of its own. */
+int emd_prediction_table_add_baseline(emd_prediction_table *table, emd_error *err)
+{
+    if (table->output_count < 2)
+        return add_level(table, err);
+    double *values = emd_prediction_table_column(table, err);
+    bool held_out = false;
+    int status = values ? 0 : -1;
+    for (size_t k = 0; status == 0 && k < table->output_count; k++) {
+        emd_prediction_table one;
+        status = take_output(table, k, &one, err) ? -1 : add_level(&one, err);
+        if (status == 0) {
+            memcpy(values + k * one.rows, one.models[1].prediction.values,
+                   one.rows * sizeof *values);
+            held_out = one.models[1].held_out;
+        }
+        emd_prediction_table_free(&one);
+    }
+    const emd_prediction shape = shape_of_baseline(table);
+    emd_predicted_model *model =
+        status == 0 ? emd_prediction_table_add(table, free_name(table), err) : NULL;
+    if (!model)
+        return -1;
+    model->prediction = shape;
+    model->prediction.values = values;
+    model->held_out = held_out;
     return 0;
 }
 
@@ -211,7 +262,7 @@ static bool is_in_doubt(const baseline *job, double risk)
     return table->rows > SAMPLE_ROWS && risk < best + excess;
 }
 
-int baseline_risk(const emd_prediction_table *table, double *risk, emd_error *err)
+static int risk_of_level(const emd_prediction_table *table, double *risk, emd_error *err)
 {
     baseline job;
     if (open_baseline(&job, table, err))
@@ -225,4 +276,20 @@ int baseline_risk(const emd_prediction_table *table, double *risk, emd_error *er
         return status;
     *risk = NAN;
     return 0;
+}
+
+int baseline_risk(const emd_prediction_table *table, double *risk, emd_error *err)
+{
+    if (table->output_count < 2)
+        return risk_of_level(table, risk, err);
+    int status = 0;
+    *risk = 0;
+    for (size_t k = 0; status == 0 && k < table->output_count; k++) {
+        emd_prediction_table one;
+        double term = NAN;
+        status = take_output(table, k, &one, err) ? -1 : risk_of_level(&one, &term, err);
+        *risk += term;
+        emd_prediction_table_free(&one);
+    }
+    return status;
 }
