@@ -1,6 +1,6 @@
 # Every law through emd-loss, emd-bemd and emd-criteria. The expected values are from R 4.2: the
 # means of dpois, dnbinom, dbinom, dgamma, dlnorm, dweibull and pweibull; lgamma, pgamma, lbeta and
-# integrate for the evidences; and glm and MASS::glm.nb on warpbreaks.
+# integrate for the evidences; and survreg on lung.
 source "$EMD_SOURCE/tests/cli/lib.sh"
 
 cat >six.csv <<'END'
@@ -76,11 +76,10 @@ near 'a fit passes on its trials' "$(emd-fit -y y -m 'a = q' --loss binomial --t
 near 'its outputs' "$(emd-fit -y y,n -m 'a = u, v' six.csv | risk --in-sample)" 6.6259133 1e-6
 near 'and its censoring' "$(emd-fit -y t -m 'a = bare' --loss weibull --censored out six.csv | risk --in-sample)" 1.6095989 1e-6
 
-mean='exp(a + b*(wool == "B") + c*(tension == "M") + d*(tension == "H"))'
-emd-fit -y breaks -m "nb = $mean; loss = negbin" "$examples/warpbreaks.csv" >fit.tsv
-near 'AIC from a table of emd-fit' "$(value aic fit.tsv)" 408.7638078 1e-5
-columns fit.tsv breaks nb | sed '1i observed\tnb' >bare.tsv
-near 'AIC from bare predictions' "$(value aic --loss negbin --parameters 5 bare.tsv)" 408.7638078 1e-5
-near 'their risk' "$(value risk --loss negbin bare.tsv)" 3.69225748 1e-7
+emd-fit -y time --censored alive -m 'w = exp(a + b*age); loss = weibull' "$examples/lung.csv" >fit.tsv
+near 'AIC from a table of emd-fit' "$(value aic fit.tsv)" 2309.787704 1e-5
+columns fit.tsv alive time w | sed '1i alive\tobserved\tw' >bare.tsv
+near 'AIC from bare predictions' "$(value aic --loss weibull --censored alive --parameters 3 bare.tsv)" 2309.787704 1e-5
+near 'their risk' "$(value risk --loss weibull --censored alive bare.tsv)" 5.05216602 1e-7
 refuses 'AIC without a count' 2 'need --parameters' emd-criteria --only aic bare.tsv
 refuses 'LOO without draws' 2 'more than predictions' emd-criteria --only elpd_loo bare.tsv
