@@ -36,6 +36,8 @@ void facts_write(const char *name, const emd_loss_facts *facts, emd_writer *writ
         emd_writer_quantity(writer, "residual-time", facts->residual_time);
     if (facts->sorted_by_observation)
         emd_writer_setting(writer, "sorted-by-observation", "yes");
+    if (facts->losses_follow_prediction)
+        emd_writer_setting(writer, "losses-follow-prediction", "yes");
 }
 
 /* A setting that is absent reads as 0. */
@@ -58,8 +60,10 @@ static int parse_facts(const emd_comment *record, emd_loss_facts *facts, emd_err
 {
     const char *order = emd_comment_value(record, "order");
     const char *measure = emd_comment_value(record, "measure");
-    *facts = (emd_loss_facts){.sorted_by_observation = says_yes(record, "sorted-by-observation"),
-                              .measure = facts->measure};
+    *facts =
+        (emd_loss_facts){.sorted_by_observation = says_yes(record, "sorted-by-observation"),
+                         .measure = facts->measure,
+                         .losses_follow_prediction = says_yes(record, "losses-follow-prediction")};
     for (emd_measure i = 0; measure && i < EMD_MEASURES; i++)
         if (strcmp(measure, measure_names[i]) == 0)
             facts->measure = i;

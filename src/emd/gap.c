@@ -14,7 +14,9 @@ double emd_dependence(const emd_candidate *candidate)
     if (candidate->scatter.groups || candidate->facts.sorted_by_observation ||
         !has_row_order(candidate))
         return 1;
-    const double time = fmax(candidate->facts.residual_time, candidate->scatter.time);
+    const double loss_time =
+        candidate->facts.losses_follow_prediction ? 1 : candidate->scatter.time;
+    const double time = fmax(candidate->facts.residual_time, loss_time);
     return fmax(fmin(time, (double)candidate->observed.count / 2), 1);
 }
 

@@ -36,8 +36,10 @@ emd_loss_facts emd_prediction_facts(const emd_prediction *prediction, const doub
         else
             standardise_logs(&rows, residuals);
     }
-    return emd_loss_facts_of(rows.count, observed, rows.predicted, residuals,
-                             emd_loss_is_nats(&prediction->loss));
+    emd_loss_facts facts = emd_loss_facts_of(rows.count, observed, rows.predicted, residuals,
+                                             emd_loss_is_nats(&prediction->loss));
+    facts.losses_follow_prediction = !law.type->is_additive;
+    return facts;
 }
 
 /* Dunn and Smyth (1996). An observation stands for a range of probabilities: from P(Y < y) to
