@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+/* A factor's level that keeps less of its squared length is a sum of other columns, as one is beside
+ * a constant or another factor. Reflections would only find that out, far more slowly. */
+#define REDUNDANT_SHARE 1e-12
+
 /* Add the products of x and y, by the levels of the columns that they belong to. A step in a's
  * parameter is `stride` places in `sums`, and a step in b's is one. */
 INLINE void add_products(size_t n, const emd_slopes *a, const double *x, const emd_slopes *b,
@@ -127,6 +131,11 @@ bool normal_factorise(objective *f, const double *sums, double least_share)
             if (above[j] != 0) /* it is 0 between the levels of a factor */
                 for (size_t c = j; c <= k; c++)
                     row[c] -= above[j] * above[c];
+        if (row[j] < REDUNDANT_SHARE * squared_length &&
+            strchr(f->model->parameters[f->free[j]].name, '[')) {
+            memset(row, 0, (k + 1) * sizeof *row);
+            continue;
+        }
         if (!(row[j] > least_share * squared_length) || !isfinite(row[k]))
             return false;
         const double pivot = sqrt(row[j]);
