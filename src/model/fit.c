@@ -227,10 +227,10 @@ static void reset_base(fitting *job)
     }
 }
 
-static int search_as(fitting *job, bool all, bool as_positive, emd_error *err)
+static int search_as(fitting *job, bool all, search_aim aim, emd_error *err)
 {
     reset_base(job);
-    const int count = find_starts(&job->f, job->base, all, as_positive, job->starts, err);
+    const int count = find_starts(&job->f, job->base, all, aim, job->starts, err);
     const double hopeless = job->starts[0].loss + HOPELESS_LOSS;
     for (int i = 0; i < count; i++)
         if (!job->converged || job->starts[i].loss < hopeless)
@@ -241,10 +241,14 @@ static int search_as(fitting *job, bool all, bool as_positive, emd_error *err)
 /* A scale in proportion to the prediction needs that above 0, which least squares may not give. */
 static int search(fitting *job, bool all, emd_error *err)
 {
-    if (search_as(job, all, false, err))
+    const bool is_additive = job->f.law.type->is_additive;
+    const bool needs_positive = is_additive && scale_follows_prediction(job->f.model);
+    if (search_as(job, all, AIM_BY_LAW, err))
         return -1;
-    if (job->f.law.type->is_additive && scale_follows_prediction(job->f.model))
-        return search_as(job, all, true, err);
+    if (needs_positive && search_as(job, all, AIM_POSITIVE, err))
+        return -1;
+    if (!isfinite(job->best->loss) && (needs_positive || !is_additive))
+        return search_as(job, all, AIM_LEVEL, err);
     return 0;
 }
 

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* A factor's level that keeps less of its squared length is a sum of other columns, as one is beside
- * a constant or another factor. Reflections would only find that out, far more slowly. */
+/* A factor's level that keeps less of its squared length is a sum of other columns, as one is
+ * beside a constant or another factor. Reflections would only find that out, far more slowly. */
 #define REDUNDANT_SHARE 1e-12
 
 /* Add the products of x and y, by the levels of the columns that they belong to. A step in a's

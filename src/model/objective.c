@@ -67,7 +67,7 @@ int objective_open(objective *f, const emd_model *model, selection part, emd_err
                      .observations = part.count * model->output_count,
                      .law = model->law,
                      .held = SIZE_MAX,
-                     .precision = part.count < THREADED_ROWS ? 1e-9 : 1e-5,
+                     .precision = part.count < THREADED_ROWS ? 1e-9 : 3e-4,
                      .sigma = SIZE_MAX};
     for (size_t j = 0; j < model->parameter_count; j++)
         if (model->parameters[j].role == EMD_SCALE && emd_law_has_scale(&f->law))

@@ -132,11 +132,17 @@ enum { MOST_STARTS = 12 };
 /* So many of the rows, spread evenly and always the same. */
 void sample_rows(const selection *all, size_t count, size_t *rows);
 
+/* What a search aims its predictions at. */
+typedef enum {
+    AIM_BY_LAW,
+    AIM_POSITIVE, /* under additive noise too, they must be above 0 */
+    AIM_LEVEL     /* and all alike, so that they stay so in the rows that were not sampled */
+} search_aim;
+
 /* Search for points from which to descend, best first. Those of the prediction's parameters that
  * have no start are varied, or else `all` of them, and the rest keep their values in `base`.
- * With `as_positive`, additive noise is searched as if its predictions had to be above 0.
  * `starts` has room for MOST_STARTS. Returns how many there are, or -1. */
-int find_starts(const objective *f, const fit_point *base, bool all, bool as_positive,
+int find_starts(const objective *f, const fit_point *base, bool all, search_aim aim,
                 fit_point *starts, emd_error *err) EMD_MUST_USE;
 
 #endif

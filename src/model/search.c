@@ -297,13 +297,13 @@ static void simplify_law(objective *sample, const fit_point *base, bool is_worki
     sample->sigma = SIZE_MAX; /* whose bounds are for the real law */
 }
 
-int find_starts(const objective *f, const fit_point *base, bool all, bool as_positive,
+int find_starts(const objective *f, const fit_point *base, bool all, search_aim aim,
                 fit_point *starts, emd_error *err)
 {
     const emd_model *model = f->model;
     emd_stream stream;
     const gsl_rng *rng = emd_stream_start(&stream, 0, "starting values", "", 0);
-    const bool is_working = as_positive || f->law.type->predictions != EMD_ANY_NUMBER;
+    const bool is_working = aim != AIM_BY_LAW || f->law.type->predictions != EMD_ANY_NUMBER;
     const size_t spread = smaller(f->rows, larger(SAMPLE_ROWS, 16 * model->parameter_count));
     const size_t size = spread + (is_working && spread < f->rows ? 2 * model->input_count : 0);
     size_t *rows = allocate(size, sizeof *rows, err);
@@ -319,6 +319,11 @@ int find_starts(const objective *f, const fit_point *base, bool all, bool as_pos
     if (objective_open(&small, model, (selection){f->likelihood->part.table, size, rows}, err))
         goto done;
     simplify_law(&small, base, is_working, targets);
+    if (aim == AIM_LEVEL) {
+        const double mean = mean_of(small.observations, targets);
+        for (size_t i = 0; i < small.observations; i++)
+            targets[i] = mean;
+    }
     const int candidates = find_candidates(&small, rng, base, all, best);
     objective_vary(&small, PREDICTION_ROLES);
     count = 0;
