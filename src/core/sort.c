@@ -11,13 +11,24 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { MOST_BITS = 11, MOST_BUCKETS = 1 << MOST_BITS, FEW_VALUES = 16, MOST_THREADS = 64 };
+enum {
+    MOST_BITS = 11,
+    MOST_BUCKETS = 1 << MOST_BITS,
+    FEW_VALUES = 16,
+    CARRIED = 6,
+    MOST_THREADS = 64
+};
 
 /* An integer that orders as x does. */
 INLINE uint64_t key_of(double x)
 {
     const uint64_t bits = (binary64){x}.bits;
     return bits ^ (-(bits >> 63) | (uint64_t)1 << 63);
+}
+
+INLINE double value_of(uint64_t key)
+{
+    return (binary64){.bits = key ^ (((key >> 63) - 1) | (uint64_t)1 << 63)}.value;
 }
 
 typedef struct {
@@ -93,6 +104,24 @@ static void spread(size_t n, double *restrict x, double *restrict scratch)
             spread(next[i] - start, x + start, scratch);
 }
 
+/* Several passes of a bubble sort at once. That sorts the short runs without a branch, and leaves
+ * insertion_sort() few to mispredict. LOO on a matrix of few draws gains a tenth from it. */
+INLINE void carry_largest(size_t n, double *x)
+{
+    uint64_t held[CARRIED] = {0}; /* the largest keys so far, in falling order */
+    for (size_t i = 0; i < n + CARRIED; i++) {
+        uint64_t key = i < n ? key_of(x[i]) : UINT64_MAX;
+#pragma GCC unroll 8
+        for (int k = 0; k < CARRIED; k++) {
+            const uint64_t other = held[k];
+            held[k] = larger(other, key);
+            key = smaller(other, key);
+        }
+        if (i >= CARRIED)
+            x[i - CARRIED] = value_of(key);
+    }
+}
+
 static void insertion_sort(size_t n, double *x)
 {
     for (size_t i = 1; i < n; i++) {
@@ -108,6 +137,7 @@ static void sort_serially(size_t n, double *restrict x, double *restrict scratch
 {
     if (n > FEW_VALUES)
         spread(n, x, scratch);
+    carry_largest(n, x);
     insertion_sort(n, x);
 }
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Wide tables are judged by fewer lines. */
-enum { SAMPLE_LINES = 200, SAMPLE_BYTES = 1 << 16, FEWEST_LINES = 4 };
+enum { SAMPLE_LINES = 200, SAMPLE_BYTES = 1 << 15, FEWEST_LINES = 4 };
 
 typedef struct {
     const source *in;
@@ -122,8 +122,8 @@ static void note_cell(column_facts *column, const cursor *c)
         column->skips |=
             c->x != column->last + 1 && (c->x != column->low || column->last < c->x + 5);
     }
-    column->low = fmin(column->low, c->x);
-    column->high = fmax(column->high, c->x);
+    column->low = c->x < column->low ? c->x : column->low;
+    column->high = c->x > column->high ? c->x : column->high;
     column->last = c->x;
     column->has_fractions |= c->x != floor(c->x);
     column->has_tens |= !c->mark && fabs(c->x) >= 10;

@@ -248,6 +248,8 @@ bool field_is_amount(const field *f)
 
 bool field_may_be_grouped(const field *f)
 {
+    if (f->length < 5 || is_digit(f->text[f->length - 4]))
+        return false;
     const char *digits = f->text + strspn(f->text, " +-");
     const size_t count = strspn(digits, "0123456789");
     return count >= 1 && count <= 3 && *digits != '0' &&

@@ -14,9 +14,7 @@ enum { PIECE_BYTES = 1 << 17, SMALL_PIECES = 24 };
 /* The end of the window's whole lines. */
 static const char *cut(const source *in, char separator)
 {
-    const char *p = in->text, *stop = in->end;
-    while (stop > p && stop[-1] != '\n')
-        stop--;
+    const char *p = in->text, *last = strrchr(p, '\n'), *stop = last ? last + 1 : p;
     if (!memchr(p, '"', (size_t)(stop - p)))
         return stop;
     for (const char *end; p < stop && (end = line_end(p, separator, in->at_end));)
