@@ -2,7 +2,7 @@
 #include <emd/figure.h>
 
 #include "core/memory.h"
-#include "table/format.h"
+#include "table/writing.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -3,7 +3,7 @@
  *
  * A batch goes through four loops: multiplying, scaling, rounding and layout. None branches on
  * the digits, which no processor could predict, and the middle two fill vectors. */
-#include "table/format.h"
+#include "table/writing.h"
 
 #include "core/memory.h"
 #include "table/decimal.h"

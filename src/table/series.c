@@ -4,7 +4,6 @@
 #include "core/memory.h"
 #include "core/ordered.h"
 #include "core/parallel.h"
-#include "table/format.h"
 
 #include <emd/number.h>
 #include <stdlib.h>

@@ -1,9 +1,19 @@
-/* What a writer calls on: series.c for tab-separated text, and layout.c for tables for people. */
+/* What a writer calls on: format.c for numbers, series.c for rows, and layout.c for people. */
 #ifndef TABLE_WRITING_H
 #define TABLE_WRITING_H
 
 #include <emd/writer.h>
 #include <stdbool.h>
+
+enum { LONGEST_NUMBER = 24 }; /* as in -1.2345678901234567e-100 */
+
+typedef struct {
+    char text[47]; /* not terminated; the rest is room to work in */
+    unsigned char length;
+} numeral;
+
+/* What emd_number_format() gives for each, several times as fast. */
+void format_numbers(size_t n, const double *x, numeral *numerals);
 
 /* Would a spreadsheet run it? */
 bool starts_as_formula(const char *text);

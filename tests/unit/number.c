@@ -1,7 +1,7 @@
 #include "check.h"
 #include "core/memory.h"
-#include "table/format.h"
 #include "table/stretch.h"
+#include "table/writing.h"
 
 #include <emd/number.h>
 #include <emd/random.h>
