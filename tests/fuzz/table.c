@@ -54,7 +54,7 @@ static int as_candidates(emd_reader *reader, size_t choice, emd_error *err)
              candidates.count > 4 ||
              emd_compare(candidates.count, candidates.items, &(emd_sampling){0.25, 4, 0},
                          &comparison, NULL, err);
-    for (size_t i = 0; i < comparison.count * comparison.paths; i++)
+    for (size_t i = 0; status == 0 && i < comparison.count * comparison.paths; i++)
         if (!isfinite(comparison.risks[i]))
             abort();
     emd_comparison_free(&comparison);
