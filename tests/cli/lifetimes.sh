@@ -1,0 +1,62 @@
+# The gamma, lognormal, Weibull and uniform laws, and censoring, from the fit to the verdict.
+# Expected values are from R 4.2 (fitdistr, survreg, and optim on dgamma and pgamma), and for the
+# uniform law from SciPy's linprog and SLSQP.
+source "$EMD_SOURCE/tests/cli/lib.sh"
+
+rivers=$examples/rivers.csv lung=$examples/lung.csv
+
+# fit ARGUMENT...: leave the parameters in fit.tsv and the criteria in criteria.tsv.
+fit() {
+    emd-fit --print parameters "$@" >fit.tsv 2>fit.err
+    emd-criteria --only loglik --print values "$@" >criteria.tsv 2>/dev/null
+}
+value() { cell value "parameter=$1" <fit.tsv; }
+error() { cell se "parameter=$1" <fit.tsv; }
+loglik() { cell value criterion=loglik <criteria.tsv; }
+
+while read -r law expected mu sigma; do
+    fit -y x -m "m = mu; loss = $law" "$rivers"
+    near "$law: the log-likelihood" "$(loglik)" "$expected" 1e-5
+    near "$law: the prediction" "$(value mu)" "$mu" 1e-3
+    near "$law: the scale" "$(value sigma)" "$sigma" 1e-6
+done <<'END'
+gamma -1013.111733 591.1844 0.62272645
+lognormal -996.3254884 481.00558 0.58938291
+weibull -1024.782518 660.22233 0.69531339
+END
+
+while read -r law formula expected b sigma b_error; do
+    fit -y time --censored alive -m "m = $formula; loss = $law" "$lung"
+    near "censored $law: the log-likelihood" "$(loglik)" "$expected" 1e-5
+    near "censored $law: the slope" "$(value b)" "$b" 2e-6
+    near "censored $law: the scale" "$(value sigma)" "$sigma" 2e-5
+    [[ $b_error == - ]] || near "censored $law: the slope's error" "$(error b)" "$b_error" 2e-6
+done <<'END'
+weibull exp(a+b*age) -1151.893852 -0.01360829 0.7587515 0.00699891
+lognormal exp(a+b*age) -1164.356190 -0.02665622 1.0741742 0.00849209
+gaussian a+b*age -1183.967925 -3.79793878 244.950926 1.94233416
+gamma exp(a+b*age) -1152.557929 -0.01505640 0.8192637 -
+negbin exp(a+b*age) -1152.457954 -0.01499452 0.8143530 -
+END
+near 'a censored row is held out as by a refit' "$(emd-fit -y time --censored alive \
+    -m 'm = exp(a + b*age); loss = weibull' "$lung" | cell m.held_out | sed -n 3p)" 446.43733 0.05
+
+fit -y time -m 'm = a + b*age; loss = uniform' "$lung"
+near 'uniform: a line has the least largest residual' "$(value sigma)" 506.8125 1e-5
+near 'uniform: its slope' "$(value b)" 0.375 1e-5
+near 'uniform: its log-likelihood' "$(loglik)" -1578.053731 1e-5
+equal 'uniform: it has no standard errors' "$(error b)" NaN
+fit -y time -m 'm = a + b*age; scale = sigma*age; loss = uniform' "$lung"
+near 'uniform: a weighted line' "$(loglik)" -1588.480440 1e-5
+fit -y rate -m 'm = Vm*conc/(K + conc); loss = uniform' "$examples/puromycin.csv"
+near 'uniform: a curve' "$(value K)" 0.04741725 1e-7
+fit -y time --censored alive -m 'm = a; loss = uniform' "$lung"
+near 'uniform: censored rows' "$(loglik)" -1181.021275 1e-4
+
+# Without its longest river, 3710 miles, the support runs from 135 to 2533.
+emd-fit -y x -m 'u = a; loss = uniform' -m 'l = a; loss = lognormal' -m 'g = a; loss = gaussian' \
+    "$rivers" >predictions.tsv 2>/dev/null
+near 'uniform: a row on the edge is held out by a refit' "$(cell u.held_out x=3710 <predictions.tsv)" 1334 1e-4
+emd-loss predictions.tsv >losses.tsv 2>/dev/null
+near 'uniform: the half-width grows to cover it' \
+    "$(cell loss model=u source=observed <losses.tsv | sort -u)" 8.466320861 1e-6
