@@ -178,6 +178,21 @@ static bool has_free_scale(const predicting *job)
     return free_scales == model->output_count;
 }
 
+/* A minimax fit touches the edges of its support, so rows that it has not seen may fall beyond. Only
+ * new data can refute a half-width that was given. */
+static bool may_widen_support(const emd_model *model, emd_prediction_kind kind)
+{
+    bool is_given = true;
+    for (size_t j = 0; j < model->parameter_count; j++) {
+        const emd_parameter *parameter = &model->parameters[j];
+        const bool moves_prediction =
+            parameter->role == EMD_LINEAR || parameter->role == EMD_NONLINEAR;
+        is_given = is_given && moves_prediction && !parameter->also_moves_scale;
+    }
+    return model->law.type->has_edges &&
+           (kind == EMD_HOLD_OUT || (kind != EMD_IN_SAMPLE && !is_given));
+}
+
 static int add_prediction(const predicting *job, emd_prediction_kind kind,
                           emd_prediction_table *table, emd_error *err)
 {
@@ -198,7 +213,12 @@ static int add_prediction(const predicting *job, emd_prediction_kind kind,
     added->held_out = kind != EMD_IN_SAMPLE;
     added->scale_was_fitted = has_free_scale(job);
     added->refit_scale = added->held_out && added->scale_was_fitted;
-    if (emd_prediction_table_check(table, added, job->data, err) == 0)
+    int status = emd_prediction_table_check(table, added, job->data, err);
+    if (status && may_widen_support(model, kind)) {
+        added->refit_scale = added->scale_was_fitted = true;
+        status = emd_prediction_table_check(table, added, job->data, err);
+    }
+    if (status == 0)
         return 0;
     if (kind == EMD_HOLD_OUT)
         append_text(err->message, sizeof err->message, ", when the row is held out");

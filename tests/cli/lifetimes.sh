@@ -60,3 +60,11 @@ near 'uniform: a row on the edge is held out by a refit' "$(cell u.held_out x=37
 emd-loss predictions.tsv >losses.tsv 2>/dev/null
 near 'uniform: the half-width grows to cover it' \
     "$(cell loss model=u source=observed <losses.tsv | sort -u)" 8.466320861 1e-6
+printf '%s\n' x 1 2 3 7 >four.csv
+given=(-y x -m 'u = a; scale = 3.5; loss = uniform')
+near 'uniform: so does one that was given, to 5' \
+    "$(emd-fit "${given[@]}" four.csv | emd-loss 2>/dev/null | cell loss model=u source=observed | sort -u)" 2.302585 1e-3
+printf '%s\n' x 4 9 >new.csv
+refuses 'uniform: but new data refute it' 1 'new.csv:3' emd-criteria "${given[@]}" --test new.csv four.csv
+refuses 'uniform: a half-width that is too small' 1 'half-width' \
+    emd-fit -y x -m 'u = a; scale = 2; loss = uniform' four.csv
