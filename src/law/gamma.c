@@ -171,8 +171,9 @@ static void distribution(const emd_law *law, const emd_law_rows *rows, double *b
 
 /* The quantile of r = y / prediction. GSL's inverse fails to converge at small shapes.
  *
- * Both tails are log-concave in ln r, so Newton's steps on their logarithms converge from any start.
- * Wilson and Hilferty's cube is a close one, except near 0, where P is about (a r)^a / a!. */
+ * Both tails are log-concave in ln r, so Newton's steps on their logarithms converge from any
+ * start. Wilson and Hilferty's cube is a close one, except near 0, where P is about (a r)^a / a!.
+ */
 static double ratio_quantile(double a, double probability)
 {
     if (!(probability > 0 && probability < 1))

@@ -9,8 +9,8 @@
 
 /* Of the scale, at s = 1. The prediction's is 1, and the information between them is 1 - gamma,
  * with Euler's constant. */
-#define ROOT_INFORMATION sqrt(M_PI * M_PI / 6 + (1 - M_EULER) * (1 - M_EULER))
-#define ROOT_MEAN_SQUARE_OF_Z sqrt(M_PI * M_PI / 6 + M_EULER * M_EULER)
+#define ROOT_INFORMATION sqrt(M_PI *M_PI / 6 + (1 - M_EULER) * (1 - M_EULER))
+#define ROOT_MEAN_SQUARE_OF_Z sqrt(M_PI *M_PI / 6 + M_EULER * M_EULER)
 
 VECTORISED static void weibull_rho(size_t n, double offset, double *z)
 {

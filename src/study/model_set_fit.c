@@ -178,8 +178,8 @@ static bool has_free_scale(const predicting *job)
     return free_scales == model->output_count;
 }
 
-/* A minimax fit touches the edges of its support, so rows that it has not seen may fall beyond. Only
- * new data can refute a half-width that was given. */
+/* A minimax fit touches the edges of its support, so rows that it has not seen may fall beyond.
+ * Only new data can refute a half-width that was given. */
 static bool may_widen_support(const emd_model *model, emd_prediction_kind kind)
 {
     bool is_given = true;

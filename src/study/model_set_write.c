@@ -110,7 +110,7 @@ static void record_noise(emd_writer *writer, const layout *out, size_t m, size_t
         emd_writer_setting(writer, "scale-column", scales);
     else if (!isnan(scale))
         emd_writer_quantity(writer, "scale", scale);
-    if (out->fitted->models[m].scale_was_fitted)
+    if ((held_out ? out->held_out : out->fitted)->models[m].scale_was_fitted)
         emd_writer_setting(writer, "scale-fitted", "yes");
     if (held_out)
         emd_writer_setting(writer, "held-out", held_out);

@@ -25,8 +25,8 @@ static double loss_of(const example *e, double censored)
 {
     const emd_loss loss = loss_named(e->loss);
     const double trials = 1000;
-    const emd_law_rows row = {1, &e->y, &e->prediction, .scale = e->scale, .trials = &trials,
-                              .censored = &censored};
+    const emd_law_rows row = {
+        1, &e->y, &e->prediction, .scale = e->scale, .trials = &trials, .censored = &censored};
     double value;
     emd_loss_of_rows(&loss, &row, &value);
     return value;
@@ -34,12 +34,10 @@ static double loss_of(const example *e, double censored)
 
 Test(lifetimes, the_losses_are_rs)
 {
-    static const example examples[] = {{"gamma", 3, 2, 0.6, 1.79919691983652},
-                                       {"gamma", 2.001, 2, 1e-3, -5.17021125789045},
-                                       {"gamma", 1e-5, 2, 5, -7.69884915238699},
-                                       {"lognormal", 3, 2, 0.6, 1.73506124518063},
-                                       {"weibull", 3, 2, 0.6, 1.87756753037852},
-                                       {"uniform", 3, 2, 1, M_LN2}};
+    static const example examples[] = {
+        {"gamma", 3, 2, 0.6, 1.79919691983652},   {"gamma", 2.001, 2, 1e-3, -5.17021125789045},
+        {"gamma", 1e-5, 2, 5, -7.69884915238699}, {"lognormal", 3, 2, 0.6, 1.73506124518063},
+        {"weibull", 3, 2, 0.6, 1.87756753037852}, {"uniform", 3, 2, 1, M_LN2}};
     for (const example *e = examples; e < examples + COUNT_OF(examples); e++)
         assert_near(loss_of(e, 0), e->expected, 1e-10);
 }
@@ -59,19 +57,14 @@ Test(lifetimes, there_is_no_finite_loss_outside_a_laws_domain)
 
 Test(lifetimes, a_censored_loss_is_right_where_its_probability_underflows)
 {
-    static const example examples[] = {{"gaussian", 30, 0, 1, 454.321243956343},
-                                       {"gaussian", 50, 0, 1, 1254.83136113942},
-                                       {"gaussian", 1e4, 0, 1, 50000010.1292789},
-                                       {"gaussian", 1e9, 0, 1, 5e17},
-                                       {"student", 1e80, 0, 1, 735.728617469426},
-                                       {"laplace", 1000, 0, 1, 1000 + M_LN2},
-                                       {"lognormal", 1e80, 2, 4, 1057.15989224097},
-                                       {"weibull", 200, 2, 0.6, 2154.43469003188},
-                                       {"weibull", 2e4, 2, 0.6, 4641588.83361278},
-                                       {"gamma", 2000, 2, 0.6, 2764.17854515312},
-                                       {"poisson", 400, 2, 1, 1725.23682581134},
-                                       {"negbin", 5000, 2, 0.6, 4340.46162464143},
-                                       {"binomial", 900, 0.1, 1, 1760.9369409101}};
+    static const example examples[] = {
+        {"gaussian", 30, 0, 1, 454.321243956343},    {"gaussian", 50, 0, 1, 1254.83136113942},
+        {"gaussian", 1e4, 0, 1, 50000010.1292789},   {"gaussian", 1e9, 0, 1, 5e17},
+        {"student", 1e80, 0, 1, 735.728617469426},   {"laplace", 1000, 0, 1, 1000 + M_LN2},
+        {"lognormal", 1e80, 2, 4, 1057.15989224097}, {"weibull", 200, 2, 0.6, 2154.43469003188},
+        {"weibull", 2e4, 2, 0.6, 4641588.83361278},  {"gamma", 2000, 2, 0.6, 2764.17854515312},
+        {"poisson", 400, 2, 1, 1725.23682581134},    {"negbin", 5000, 2, 0.6, 4340.46162464143},
+        {"binomial", 900, 0.1, 1, 1760.9369409101}};
     for (const example *e = examples; e < examples + COUNT_OF(examples); e++)
         assert_near(loss_of(e, 1) / e->expected, 1, 1e-10);
 }
