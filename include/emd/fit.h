@@ -7,6 +7,8 @@
 
 EMD_BEGIN_DECLS
 
+#define EMD_MOST_OPTIMA 16
+
 typedef struct {
     double *parameters; /* one for each of the model's */
     /* Standard errors from the expected information, or the observed one under censoring. Where
@@ -20,6 +22,12 @@ typedef struct {
     double *covariance_root;
     double log_likelihood; /* -infinity if no point was found where the model is defined */
     bool exact;            /* the residuals are rounding errors, so the scale means nothing */
+
+    /* The distinct maxima that the search reached: the fit itself, and then the others, best first.
+     * There may be more, such as far lower ones and the images of these under a symmetry. */
+    size_t optimum_count;
+    double *optima; /* a row of parameters for each */
+    double optimum_log_likelihoods[EMD_MOST_OPTIMA];
 } emd_fit;
 
 /* Climb from the parameters' starting values; where some are missing, or lead nowhere, search

@@ -282,6 +282,8 @@ static int conclude(fitting *job, emd_fit *fit, emd_error *err)
                  job->best->scale <= 16 * f->least_scale;
     memcpy(fit->parameters, job->best->parameters, f->model->parameter_count * sizeof(double));
     fit->log_likelihood = -job->best->loss;
+    memcpy(fit->optima, fit->parameters, f->model->parameter_count * sizeof(double));
+    fit->optimum_log_likelihoods[fit->optimum_count++] = fit->log_likelihood;
     if (check_separation(f, job->best, err) || find_covariance(f, job->best, fit, err))
         return -1;
     return job->converged ? 0
@@ -391,12 +393,14 @@ int emd_model_fit_from(const emd_model *model, const emd_table *data, const doub
                        emd_fit *fit, emd_error *err)
 {
     const size_t p = model->parameter_count;
-    *fit = (emd_fit){allocate((2 + 2 * p) * p, sizeof(double), err), .log_likelihood = -INFINITY};
+    *fit = (emd_fit){allocate((2 + 2 * p + EMD_MOST_OPTIMA) * p, sizeof(double), err),
+                     .log_likelihood = -INFINITY};
     if (!fit->parameters)
         return -1;
     fit->errors = fit->parameters + p;
     fit->covariance = fit->errors + p;
     fit->covariance_root = fit->covariance + p * p;
+    fit->optima = fit->covariance_root + p * p;
     fitting job = {0};
     int status = 0;
     if (data->rows == 0 || data->rows * larger(model->output_count, 1) < p)
@@ -426,5 +430,6 @@ int emd_model_fit(const emd_model *model, const emd_table *data, emd_fit *fit, e
 void emd_fit_free(emd_fit *fit)
 {
     free(fit->parameters);
-    fit->parameters = fit->errors = fit->covariance = NULL;
+    fit->parameters = fit->errors = fit->covariance = fit->optima = NULL;
+    fit->optimum_count = 0;
 }
