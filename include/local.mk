@@ -1,5 +1,5 @@
-pkginclude_HEADERS = include/emd/assess.h include/emd/blackbody.h include/emd/bursts.h \
-	include/emd/calibrate.h include/emd/calibration_run.h include/emd/cell.h \
+pkginclude_HEADERS = include/emd/analysis.h include/emd/assess.h include/emd/blackbody.h \
+	include/emd/bursts.h include/emd/calibrate.h include/emd/calibration_run.h include/emd/cell.h \
 	include/emd/censoring.h include/emd/circuit.h include/emd/compare.h include/emd/context.h \
 	include/emd/criteria.h include/emd/curve.h include/emd/distribution.h include/emd/draws.h \
 	include/emd/emd.h include/emd/error.h include/emd/evidence.h include/emd/facts.h \

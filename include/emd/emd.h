@@ -7,6 +7,7 @@
 #ifndef EMD_EMD_H
 #define EMD_EMD_H
 
+#include <emd/analysis.h>
 #include <emd/assess.h>
 #include <emd/blackbody.h>
 #include <emd/bursts.h>
