@@ -1,4 +1,4 @@
-/* Models written as formulas. emd-model(5) gives the syntax. */
+/* Models written as formulas or differential equations. emd-model(5) gives the syntax. */
 #ifndef EMD_FORMULA_H
 #define EMD_FORMULA_H
 
@@ -11,6 +11,12 @@ EMD_BEGIN_DECLS
 #define EMD_MAX_FORMULA_PARAMETERS 128 /* a factor counts as one */
 #define EMD_MAX_LEVELS 4096            /* of a factor */
 #define EMD_MAX_OPERATIONS 16384       /* in a model and its derivatives */
+
+/* Differential equations. */
+#define EMD_MAX_STATES 64          /* each also counts as a parameter above */
+#define EMD_MAX_SENSITIVITIES 4096 /* states times (1 + the parameters that move one group) */
+#define EMD_MAX_STEPS 20000        /* in a solution; a stiff step counts as 20 */
+#define EMD_STEPS_PER_ROW 200      /* which each row adds to those */
 
 typedef struct {
     const char *name;
@@ -35,6 +41,7 @@ typedef struct {
     const char *clauses; /* NULL, or more of them, each after a semicolon */
     const char *file;    /* NULL, or where the text comes from, for messages */
     size_t line;         /* where it starts in that file */
+    const char *group;   /* NULL, or a column: differential equations are solved for each level */
 } emd_model_setup;
 
 /* Read "NAME = FORMULA" and any clauses after it. A syntax error marks its place. The
@@ -55,6 +62,9 @@ int emd_model_find_levels(emd_model *model, const emd_table *data, const emd_mod
 /* Refuse the first row of other data whose level is missing, or was not among those. */
 int emd_model_check_levels(const emd_model *model, const emd_table *data, emd_error *err)
     EMD_MUST_USE;
+
+/* How many solutions of its differential equations have blown up or run out of steps so far. */
+size_t emd_model_failed_solutions(const emd_model *model);
 
 /* Does a setting for `name` apply to this parameter? One for `a` applies to `a` and to a[LEVEL]. */
 bool emd_name_covers(const char *name, const char *parameter);

@@ -5,7 +5,15 @@
 
 #include "model/parse.h"
 
-typedef enum { CLAUSE_LOSS, CLAUSE_SCALE, CLAUSE_DF, CLAUSE_TRIALS, CLAUSE_HELPER } clause_kind;
+typedef enum {
+    CLAUSE_LOSS,
+    CLAUSE_SCALE,
+    CLAUSE_DF,
+    CLAUSE_TRIALS,
+    CLAUSE_HELPER,
+    CLAUSE_RATE, /* dNAME/dTIME = BODY */
+    CLAUSE_START /* NAME(MOMENT) = BODY */
+} clause_kind;
 
 /* NAME = BODY or NAME[INDEX] = BODY. */
 typedef struct {
@@ -13,6 +21,10 @@ typedef struct {
     reference left;
     place start, body;
     bool is_used;
+
+    reference time; /* of a rate */
+    size_t state;   /* of a rate: its number */
+    place moment;   /* of a start value */
 
     /* A helper's node, while `is_known`. It is open while its own formula is being read. */
     size_t node;
@@ -28,7 +40,7 @@ typedef struct {
 void clauses_read(parser *p, clause_list *clauses);
 void clauses_free(clause_list *clauses);
 
-/* The clause of a kind, for an index or for none; or NULL. Only helpers need a name. */
+/* The clause of a kind, for an index or for none; or NULL. Helpers and states need a name. */
 clause *clause_find(const clause_list *clauses, clause_kind kind, const char *name,
                     const char *index);
 

@@ -452,7 +452,7 @@ static void *open_evaluator(const void *definition, const emd_predictor_setup *s
     return e;
 }
 
-static void free_formula(void *definition)
+void free_formula(void *definition)
 {
     formula *program = definition;
     if (!program)
@@ -464,6 +464,7 @@ static void free_formula(void *definition)
     }
     for (size_t i = 0; i < program->test_count; i++)
         free(program->tests[i].text);
+    free(program->system);
     free(program->tests);
     free(program->outputs);
     free(program->graph.nodes);

@@ -226,7 +226,7 @@ static int expand_terms(emd_model *model, formula *program, const emd_model_setu
 int emd_model_find_levels(emd_model *model, const emd_table *data, const emd_model_setup *setup,
                           emd_error *err)
 {
-    if (model->predictor != &formula_predictor)
+    if (!formula_of(model))
         return 0;
     formula *program = model->definition;
     if (program->has_levels)
@@ -301,7 +301,7 @@ uint32_t *find_slots(const formula *program, const term *factor, const emd_predi
 
 int emd_model_check_levels(const emd_model *model, const emd_table *data, emd_error *err)
 {
-    if (model->predictor != &formula_predictor)
+    if (!formula_of(model))
         return 0;
     const formula *program = model->definition;
     for (size_t i = 0; i < program->test_count; i++)

@@ -139,8 +139,11 @@ static void compile(parser *p, naming *names, place start)
         clauses_read(p, &names->clauses);
     }
     check_helper_names(p);
+    declare_states(p, names);
     read_law(p, names);
     read_predictions(p, names, start);
+    if (program->system)
+        read_equations(p, names);
     for (size_t k = 0; k < output_count; k++)
         read_arguments(p, names, k);
     for (size_t i = 0; i < names->clauses.count; i++)
@@ -151,6 +154,8 @@ static void compile(parser *p, naming *names, place start)
         graph_differentiate(p->graph, out->prediction, out->prediction_slopes);
         graph_differentiate(p->graph, out->scale, out->scale_slopes);
     }
+    if (program->system)
+        differentiate_equations(program);
 }
 
 static bool is_in_word(char c)
@@ -317,6 +322,5 @@ bool formula_reads_number(const formula *program, size_t input)
 
 bool emd_model_input_is_label(const emd_model *model, size_t input)
 {
-    return model->predictor == &formula_predictor &&
-           !formula_reads_number(model->definition, input);
+    return formula_of(model) && !formula_reads_number(model->definition, input);
 }

@@ -42,7 +42,7 @@ void graph_start(graph *g)
 
 size_t graph_leaf(graph *g, operation op, size_t index)
 {
-    const bool is_fitted = op == OP_PARAMETER || op == OP_FACTOR;
+    const bool is_fitted = op == OP_PARAMETER || op == OP_FACTOR || op == OP_STATE;
     return intern(g, (node){.op = op,
                             .a = index,
                             .reads_data = op != OP_PARAMETER,
@@ -318,7 +318,7 @@ void graph_differentiate(graph *g, size_t root, size_t *slopes)
         const node current = g->nodes[i];
         if (adjoints[i].slope == NODE_ZERO || !current.parameters)
             continue;
-        if (current.op == OP_PARAMETER || current.op == OP_FACTOR) {
+        if (current.op < OP_ADD) {
             slopes[current.a] = adjoints[i].slope;
             continue;
         }

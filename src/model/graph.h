@@ -10,6 +10,7 @@ typedef enum {
     OP_TEXT_TEST, /* 1 where a column holds a text, and 0 elsewhere */
     OP_PARAMETER,
     OP_FACTOR, /* a parameter with a value for each level of a column */
+    OP_STATE,  /* of differential equations */
     /* Of two operands. */
     OP_ADD,
     OP_SUBTRACT,

@@ -1,6 +1,7 @@
 #include "model/names.h"
 
 #include "core/memory.h"
+#include "model/equations.h"
 #include "model/factor.h"
 
 #include <math.h>
@@ -44,8 +45,7 @@ static const char *find_column(parser *p, const char *name)
     return NULL;
 }
 
-/* The input for a column's name, which is added if it is new; or NO_INPUT on failure. */
-static size_t use_input(parser *p, const char *name)
+size_t use_input(parser *p, const char *name)
 {
     emd_model *model = ((const naming *)p->context)->model;
     const char *column = find_column(p, name);
@@ -57,7 +57,7 @@ static size_t use_input(parser *p, const char *name)
     return input;
 }
 
-static size_t use_column(parser *p, const char *name)
+size_t use_column(parser *p, const char *name)
 {
     const size_t input = use_input(p, name);
     return input == NO_INPUT ? NODE_ZERO : graph_leaf(p->graph, OP_COLUMN, input);
@@ -201,8 +201,16 @@ size_t resolve_name(parser *p, const reference *used)
     if (used->text)
         return use_text_test(p, used);
     clause *helper = used->quoted ? NULL : clause_find(&names->clauses, CLAUSE_HELPER, name, NULL);
+    const clause *rate =
+        used->quoted ? NULL : clause_find(&names->clauses, CLAUSE_RATE, name, NULL);
+    if (rate && used->index)
+        return parser_fail(p, "\"%.80s\" is a state, and only a parameter takes brackets", name);
+    if (rate)
+        return graph_leaf(p->graph, OP_STATE, state_term(rate->state));
     size_t column;
-    const bool is_column = used->quoted || count_columns(setup, name, names->any_case, &column) > 0;
+    const bool is_time = names->time && strcmp(name, names->time) == 0;
+    const bool is_column =
+        used->quoted || is_time || count_columns(setup, name, names->any_case, &column) > 0;
     if (used->index && (helper || is_column))
         return parser_fail(p, "\"%.80s\" is a %s, and only a parameter takes brackets", name,
                            helper ? "helper" : "column");

@@ -1,4 +1,4 @@
-/* What the names in a model's formulas mean: helpers, columns, constants and parameters. */
+/* What the names in a model's formulas mean: states, helpers, columns, constants and parameters. */
 #ifndef MODEL_NAMES_H
 #define MODEL_NAMES_H
 
@@ -11,7 +11,8 @@ typedef struct {
     formula *program;
     const emd_model_setup *setup;
     clause_list clauses;
-    bool any_case; /* columns match in any letter case */
+    const char *time; /* as the derivatives spell it, or NULL */
+    bool any_case;    /* columns match in any letter case */
 
     /* While a scale is read, `sigma` and `prediction` are those of this output. */
     bool in_scale;
@@ -19,6 +20,12 @@ typedef struct {
 } naming;
 
 name_resolver resolve_name;
+
+/* The input for a column's name, which is added if it is new; or SIZE_MAX on failure. */
+size_t use_input(parser *p, const char *name);
+
+/* The node for that column. */
+size_t use_column(parser *p, const char *name);
 
 /* The usual scale: the parameter sigma, even if a column has that name. */
 size_t use_sigma(parser *p);
@@ -32,5 +39,11 @@ void check_helper_names(parser *p);
 /* Refuse a parameter that may be a column's name in another letter case. */
 int check_letter_case(const emd_model *model, const emd_model_setup *setup, emd_error *err)
     EMD_MUST_USE;
+
+/* Differential equations, in equations.c. The first step gives the program a system if it has any
+ * states, and comes before any formula is read. */
+void declare_states(parser *p, naming *names);
+void read_equations(parser *p, naming *names);
+void differentiate_equations(formula *program);
 
 #endif

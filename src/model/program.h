@@ -1,4 +1,4 @@
-/* A model's formulas, compiled: the definition behind the formula predictor. */
+/* A model's formulas, compiled: the definition behind both predictors that a text can give. */
 #ifndef MODEL_PROGRAM_H
 #define MODEL_PROGRAM_H
 
@@ -33,6 +33,8 @@ typedef struct {
     size_t prediction_slopes[EMD_MAX_FORMULA_PARAMETERS], scale_slopes[EMD_MAX_FORMULA_PARAMETERS];
 } output_nodes;
 
+typedef struct equations equations;
+
 /* The first `value_count` nodes are enough for the values, and the rest are their derivatives. */
 typedef struct {
     const emd_model *model; /* which owns this */
@@ -42,10 +44,21 @@ typedef struct {
     size_t term_count, test_count, test_capacity;
     term terms[EMD_MAX_FORMULA_PARAMETERS];
     text_test *tests;
-    bool has_levels; /* they have been found */
+    equations *system; /* NULL if there are no differential equations */
+    bool has_levels;   /* they have been found */
 } formula;
 
-extern const emd_predictor formula_predictor;
+extern const emd_predictor formula_predictor, ode_predictor;
+
+/* A model's formulas, or NULL if it was not made from a text. */
+static inline formula *formula_of(const emd_model *model)
+{
+    const bool is_parsed =
+        model->predictor == &formula_predictor || model->predictor == &ode_predictor;
+    return is_parsed ? model->definition : NULL;
+}
+
+void free_formula(void *definition);
 
 /* Does a formula take this input as a number, and not only as a label? */
 bool formula_reads_number(const formula *program, size_t input);

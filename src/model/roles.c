@@ -1,5 +1,5 @@
 /* What a formula's parameters do, read from its graph. */
-#include "model/program.h"
+#include "model/equations.h"
 
 /* Is a node of the form f(parameter) g(all else), as sigma*w and sqrt(v/n) are? `separates` has
  * the answers for the nodes before it. */
@@ -42,6 +42,8 @@ static parameter_set find_linear(const emd_model *model, const formula *program)
     const node *nodes = program->graph.nodes;
     parameter_set linear = 0;
     for (size_t j = 0; j < program->term_count; j++) {
+        if (program->system && program->system->terms & only_parameter(j))
+            continue;
         bool has_slope = false;
         parameter_set in_slopes = 0;
         for (size_t k = 0; k < model->output_count; k++) {
@@ -94,13 +96,21 @@ static bool is_a_scale(const emd_model *model, const formula *program, size_t j)
     return false;
 }
 
+/* The terms that a node depends on, whether directly or through the states. */
+static parameter_set terms_behind(const formula *program, size_t index)
+{
+    const parameter_set direct = program->graph.nodes[index].parameters;
+    const equations *system = program->system;
+    return system && direct & all_states(system) ? direct | system->terms : direct;
+}
+
 void find_roles(emd_model *model, const formula *program)
 {
     const node *nodes = program->graph.nodes;
     parameter_set in_predictions = 0, in_scales = 0;
     for (size_t k = 0; k < model->output_count; k++) {
-        in_predictions |= nodes[program->outputs[k].prediction].parameters;
-        in_scales |= nodes[program->outputs[k].scale].parameters;
+        in_predictions |= terms_behind(program, program->outputs[k].prediction);
+        in_scales |= terms_behind(program, program->outputs[k].scale);
         model->scale_varies |= nodes[program->outputs[k].scale].reads_data;
     }
     model->has_kinks = has_kinks(program);
