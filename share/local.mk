@@ -11,7 +11,8 @@ shared_files = share/circuits/nine-cells.circuit share/circuits/study.circuit \
 	share/figures/pyloric-risks.sh share/figures/pyloric-sample-size.sh \
 	share/figures/pyloric-traces.sh share/figures/supplement.sh share/gnuplot/calibration.gp \
 	share/gnuplot/curves.gp share/gnuplot/grid.gp share/gnuplot/intervals.gp \
-	share/gnuplot/raster.gp share/gnuplot/style.gp share/gnuplot/traces.gp share/gnuplot/wiring.gp
+	share/gnuplot/raster.gp share/gnuplot/style.gp share/gnuplot/text.gp share/gnuplot/traces.gp \
+	share/gnuplot/wiring.gp
 
 EXTRA_DIST += $(shared_files) share/completion.bash
 completionsdir = $(datadir)/bash-completion/completions

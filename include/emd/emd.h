@@ -8,6 +8,7 @@
 #define EMD_EMD_H
 
 #include <emd/analysis.h>
+#include <emd/analysis_report.h>
 #include <emd/assess.h>
 #include <emd/blackbody.h>
 #include <emd/bursts.h>

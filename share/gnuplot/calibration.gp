@@ -1,12 +1,15 @@
 # calibration.gp: how often the first model is the better one, against the B that said so.
 # Per panel p: label[p], remark[p], and curves first[p] to last[p] of those in shade_of[].
 # Curve k has its bins in set 2k - 2 (B, bconf, low, high), its histogram of B in set 2k - 1,
-# and its share of bconf = 1 in wins[k]. It is drawn thicker if recommended[k].
+# and its share of bconf = 1 in wins[k]. If one is recommended[k], it alone has its intervals, and
+# the others recede.
 
 left = 7.5; right = 1.5; above = on_paper ? 2.4 : 2
 main_x = 0.84
 main_y = on_paper ? 0.2 : 0
 set xrange [0:1]
+has_advice = (sum [k = 1:|recommended|] recommended[k]) > 0
+tint(k) = blend(ramp(shade_of[k]), 0xffffff, has_advice && !recommended[k] ? 0.45 : 0)
 
 do for [p = 1:panels] {
     eval part(p, 0, on_paper ? main_x : 1, main_y, 1)
@@ -30,10 +33,11 @@ do for [p = 1:panels] {
     set xlabel on_paper ? "" : "B"
     set ylabel on_paper ? "Mean bconf" : ""
     if (on_paper) {
-        plot for [k = first[p]:last[p]] $data index 2 * k - 2 using 1:3:(0):($4 - $3) with vectors nohead \
-                 linewidth 0.7 linecolor rgb blend(ramp(shade_of[k]), 0xffffff, 0.5), \
+        plot for [k = first[p]:last[p]] $data index 2 * k - 2 using (recommended[k] ? $1 : -1):3:(0):($4 - $3) \
+                 with vectors nohead linewidth 0.7 linecolor rgb ramp(shade_of[k]), \
              for [k = first[p]:last[p]] $data index 2 * k - 2 using 1:2 with linespoints \
-                 linewidth (recommended[k] ? 2.6 : 1.1) pointtype 7 pointsize spot(0.25) linecolor rgb ramp(shade_of[k])
+                 linewidth (recommended[k] ? 2.6 : has_advice ? 0.7 : 1.1) linecolor rgb tint(k) \
+                 pointtype 7 pointsize spot(recommended[k] ? 0.3 : 0.15)
 
         eval part(p, 0, main_x, 0, main_y - 0.04)
         set yrange [0:*]
@@ -43,7 +47,7 @@ do for [p = 1:panels] {
         set xlabel "B"
         set ylabel "Count" offset -2.6, 0
         plot for [k = first[p]:last[p]] $data index 2 * k - 1 using 1:2 with steps \
-            linewidth 1 linecolor rgb ramp(shade_of[k])
+            linewidth (recommended[k] ? 1.6 : 0.7) linecolor rgb tint(k)
 
         eval part(p, main_x + 0.03, 1, main_y, 1)
         set border 0
@@ -67,4 +71,4 @@ do for [p = 1:panels] {
                  textcolor rgb ramp(shade_of[k])
     }
 }
-unset multiplot
+if (closes_page) { unset multiplot }

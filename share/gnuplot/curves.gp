@@ -11,6 +11,7 @@ with(k) = look[k] eq "line"    ? "1:2 with lines linewidth 1.4" : \
           look[k] eq "points"  ? "1:2 with points pointtype 7 pointsize spot(0.28)" : \
           look[k] eq "dots"    ? "1:2 with points pointtype 7 pointsize spot(0.11)" : \
           look[k] eq "beyond"  ? "1:2 with points pointtype 9 pointsize spot(0.55)" : \
+          look[k] eq "censored" ? "1:2 with points pointtype 8 pointsize spot(0.45)" : \
           look[k] eq "density" ? "1:2 with filledcurves y = 0 fillstyle transparent solid 0.22 noborder" : \
                                  "1:2:3 with filledcurves fillstyle transparent solid 0.25 noborder"
 
@@ -78,4 +79,4 @@ do for [p = 1:panels - skipped] {
     }
     eval command
 }
-unset multiplot
+if (closes_page) { unset multiplot }

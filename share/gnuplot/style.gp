@@ -13,8 +13,16 @@ font(size) = sprintf("%s,%g", face, size)
 across = width / (0.0205 * points)
 down = height / (0.045 * points)
 
-if (type eq "pdf") {
-    set terminal pdfcairo noenhanced size width cm, height cm font font(points) fontscale 0.75 linewidth 1.5
+# In a report, several figures share a page, and each lies from_left and from_top (cm) of its corner.
+if (!exists("opens_file")) {
+    opens_file = 1; opens_page = 1; closes_page = 1
+    page_width = width; page_height = height; from_left = 0; from_top = 0
+}
+page_x(f) = (from_left + f * real(width)) / page_width
+page_y(f) = 1 - (from_top + (1 - f) * real(height)) / page_height
+
+if (type eq "pdf" && opens_file) {
+    set terminal pdfcairo noenhanced size page_width cm, page_height cm font font(points) fontscale 0.75 linewidth 1.5
 }
 if (type eq "png") {
     set terminal pngcairo noenhanced size int(width * dpi / 2.54 + 0.5), int(height * dpi / 2.54 + 0.5) \
@@ -86,7 +94,7 @@ unset colorbox
 # The title, and the legend under it. `top` counts the lines that they take.
 top = on_paper ? 0.5 : 0
 if (heading ne "") {
-    set label heading at screen 0.5, 1 - (top + 0.6) / down center font font(points + 2)
+    set label heading at screen page_x(0.5), page_y(1 - (top + 0.6) / down) center font font(points + 2)
     top = top + (on_paper ? 1.8 : 2)
 }
 x = 2
@@ -95,7 +103,7 @@ do for [k = 1:keys] {
     if (!on_paper && key_style[k] eq "band") { continue }
     room = strlen(key_text[k]) + (on_paper ? 6 : 7)
     if (x > 2 && x + room - 3 > across) { x = 2; top = top + 1 }
-    y = 1 - (top + 0.5) / down
+    y = page_y(1 - (top + 0.5) / down)
     eval "colour = ".key_colour[k]
     model = 0
     if (key_colour[k][1:4] eq "hue(") { eval "model = ".key_colour[k][4:*] }
@@ -103,16 +111,16 @@ do for [k = 1:keys] {
     if (!on_paper) {
         sample = key_style[k] eq "dashed" ? "+:+" : key_style[k] eq "line" ? pen(model).pen(model).pen(model) : \
                  model > 0 ? " ".pen(model) : " o"
-        set label sample at screen x / across, y textcolor rgb colour
+        set label sample at screen page_x(x / across), y textcolor rgb colour
     }
     if (on_paper && key_style[k] eq "point") {
-        set label "" at screen (x + 1.5) / across, y point pointtype 7 pointsize spot(0.4) linecolor rgb colour
+        set label "" at screen page_x((x + 1.5) / across), y point pointtype 7 pointsize spot(0.4) linecolor rgb colour
     }
     if (on_paper && key_style[k] ne "point") {
-        set arrow from screen x / across, y to screen (x + 3) / across, y nohead linecolor rgb colour \
-            linewidth key_style[k] eq "band" ? 8 : 1.4 dashtype key_style[k] eq "dashed" ? 2 : 1
+        set arrow from screen page_x(x / across), y to screen page_x((x + 3) / across), y nohead \
+            linecolor rgb colour linewidth key_style[k] eq "band" ? 8 : 1.4 dashtype key_style[k] eq "dashed" ? 2 : 1
     }
-    set label key_text[k] at screen (x + (on_paper ? 3.8 : 4.5)) / across, y
+    set label key_text[k] at screen page_x((x + (on_paper ? 3.8 : 4.5)) / across), y
     x = x + room
 }
 top = top + (x > 2 ? 1.2 : 0)
@@ -128,7 +136,7 @@ screen_y(p, f) = ((rows - 1 - (p - 1) / columns) * (down - top) / rows + below +
 plotted = 0
 part(p, x0, x1, y0, y1) = sprintf("if (plotted) { unset label; unset arrow; unset object }; plotted = 1; " \
     . "set lmargin at screen %f; set rmargin at screen %f; set bmargin at screen %f; set tmargin at screen %f", \
-    screen_x(p, x0), screen_x(p, x1), screen_y(p, y0), screen_y(p, y1))
+    page_x(screen_x(p, x0)), page_x(screen_x(p, x1)), page_y(screen_y(p, y0)), page_y(screen_y(p, y1)))
 place(p) = part(p, 0, 1, 0, 1)
 
 # A panel may span others.
@@ -167,4 +175,4 @@ y_axis = 'set yrange [y_low[p]:y_high[p]]; step = y_step(y_low[p], y_high[p], pa
 
 set xlabel offset 0, on_paper ? 0.7 : 0
 set ylabel offset on_paper ? 0.8 : 0, 0
-set multiplot
+if (opens_page) { set multiplot }

@@ -97,18 +97,24 @@ static bool find_program(const char *called_as, char *path)
 }
 
 /* Scripts lie beside the program in a build tree, and in ../share/emd once it is installed. */
-int drawing_write(cli *app, drawing *d, emd_figure *figure)
+const char *const *drawing_folders(const cli *app, const char *own, script_folders *room)
 {
-    char program[PATH_MAX] = "", built[PATH_MAX + 32], installed[PATH_MAX + 32];
+    char program[PATH_MAX] = "";
     const char *slash = find_program(app->called_as, program) ? strrchr(program, '/') : NULL;
     const int length = slash ? (int)(slash - program) : 0;
-    snprintf(built, sizeof built, "%.*s/gnuplot-scripts", length, program);
-    snprintf(installed, sizeof installed, "%.*s/../share/emd/gnuplot", length, program);
+    snprintf(room->built, sizeof room->built, "%.*s/gnuplot-scripts", length, program);
+    snprintf(room->installed, sizeof room->installed, "%.*s/../share/emd/gnuplot", length, program);
     const char *const configured = PKGDATADIR "/gnuplot";
-    const char *const folders[] = {d->folder, built, installed, configured, NULL};
-    emd_figure_style style = d->style;
-    style.folders = folders + !d->folder;
+    const char *const list[] = {own, room->built, room->installed, configured, NULL};
+    memcpy(room->list, list, sizeof list);
+    return own ? room->list : room->list + 1;
+}
 
+int drawing_write(cli *app, drawing *d, emd_figure *figure)
+{
+    script_folders folders;
+    emd_figure_style style = d->style;
+    style.folders = drawing_folders(app, d->folder, &folders);
     FILE *out = cli_open_output(app);
     if (!out)
         return -1;

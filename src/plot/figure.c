@@ -2,6 +2,7 @@
 #include <emd/figure.h>
 
 #include "core/memory.h"
+#include "plot/script.h"
 #include "table/writing.h"
 
 #include <errno.h>
@@ -280,7 +281,7 @@ static int copy_script(const char *const *folders, const char *name, FILE *out, 
 }
 
 static void write_settings(script_part *out, const emd_figure *figure,
-                           const emd_figure_style *style)
+                           const emd_figure_style *style, const placement *place)
 {
     add(out,
         "# Draws on standard output. For a file: gnuplot -e 'type = \"pdf\"' SCRIPT > figure.pdf\n"
@@ -289,6 +290,14 @@ static void write_settings(script_part *out, const emd_figure *figure,
         emd_figure_type_names[style->type]);
     assign_number(out, "width", 0, style->width > 0 ? style->width : figure->width);
     assign_number(out, "height", 0, style->height > 0 ? style->height : figure->height);
+    if (place) {
+        add(out, "reset\nopens_file = %d; opens_page = %d; closes_page = %d\n", place->opens_file,
+            place->opens_page, place->closes_page);
+        assign_number(out, "page_width", 0, place->page_width);
+        assign_number(out, "page_height", 0, place->page_height);
+        assign_number(out, "from_left", 0, place->from_left);
+        assign_number(out, "from_top", 0, place->from_top);
+    }
     assign_number(out, "terminal_columns", 0, (double)style->terminal_columns);
     assign_number(out, "terminal_colours", 0, style->terminal_colours);
     assign_text(out, "heading", 0, style->title ? style->title : "");
@@ -297,12 +306,18 @@ static void write_settings(script_part *out, const emd_figure *figure,
     declare_arrays(out, figure->sets, "has_points");
 }
 
-int emd_figure_write_script(emd_figure *figure, const emd_figure_style *style, FILE *out,
-                            emd_error *err)
+void figure_size(const emd_figure *figure, double *width, double *height)
+{
+    *width = figure->width;
+    *height = figure->height;
+}
+
+int figure_write_placed(emd_figure *figure, const emd_figure_style *style, const placement *place,
+                        FILE *out, emd_error *err)
 {
     end_set(figure);
     figure->parts[SETTINGS].length = 0;
-    write_settings(&figure->parts[SETTINGS], figure, style);
+    write_settings(&figure->parts[SETTINGS], figure, style, place);
     for (size_t i = 0; i < PARTS; i++)
         if (figure->parts[i].failed)
             return EMD_FAIL(err, EMD_NO_MEMORY, "out of memory while making the figure");
@@ -316,4 +331,10 @@ int emd_figure_write_script(emd_figure *figure, const emd_figure_style *style, F
     if (copy_script(style->folders, "style", out, err))
         return -1;
     return copy_script(style->folders, figure->script, out, err);
+}
+
+int emd_figure_write_script(emd_figure *figure, const emd_figure_style *style, FILE *out,
+                            emd_error *err)
+{
+    return figure_write_placed(figure, style, NULL, out, err);
 }

@@ -1,6 +1,6 @@
 /* Running gnuplot. It ignores failed writes, so its picture comes back through a pipe, which cannot
  * run out of room. Its script and messages are temporary files, so neither side can block. */
-#include <emd/figure.h>
+#include "plot/script.h"
 
 #include "core/child.h"
 #include "core/memory.h"
@@ -12,11 +12,6 @@
 #include <unistd.h>
 
 enum { READ_BYTES = 1 << 16 };
-
-typedef struct {
-    char *bytes;
-    size_t length, capacity;
-} picture;
 
 /* gnuplot's last line gives the cause, after the script's name. */
 static void add_complaint(FILE *messages, emd_error *err)
@@ -39,8 +34,10 @@ static int read_picture(int descriptor, picture *drawn, emd_error *err)
         if (reserve(&drawn->bytes, &drawn->capacity, drawn->length + READ_BYTES, 1, err))
             return -1;
         const ssize_t count = read(descriptor, drawn->bytes + drawn->length, READ_BYTES);
-        if (count == 0)
+        if (count == 0) {
+            drawn->bytes[drawn->length] = 0;
             return 0;
+        }
         if (count > 0)
             drawn->length += (size_t)count;
         else if (errno != EINTR)
@@ -74,25 +71,38 @@ static int run_gnuplot(FILE *script, FILE *messages, picture *drawn, emd_error *
     return status;
 }
 
+int script_draw(FILE *script, picture *drawn, emd_error *err)
+{
+    if (temporary_rewind(script, err))
+        return -1;
+    FILE *messages = temporary_open(err);
+    if (!messages)
+        return -1;
+    const int status = run_gnuplot(script, messages, drawn, err);
+    fclose(messages);
+    return status;
+}
+
+int figure_draw(emd_figure *figure, const emd_figure_style *style, picture *drawn, emd_error *err)
+{
+    FILE *script = temporary_open(err);
+    if (!script)
+        return -1;
+    int status = emd_figure_write_script(figure, style, script, err);
+    if (status == 0)
+        status = script_draw(script, drawn, err);
+    fclose(script);
+    return status;
+}
+
 int emd_figure_draw(emd_figure *figure, const emd_figure_style *style, FILE *out, emd_error *err)
 {
-    int status = -1;
     picture drawn = {0};
-    FILE *script = temporary_open(err);
-    FILE *messages = script ? temporary_open(err) : NULL;
-    if (!messages || emd_figure_write_script(figure, style, script, err))
-        goto done;
-    if (temporary_rewind(script, err) || run_gnuplot(script, messages, &drawn, err))
-        goto done;
-    fwrite(drawn.bytes, 1, drawn.length, out);
-    if (style->type == EMD_TERMINAL)
-        fputc('\n', out);
-    status = 0;
-done:
+    const int status = figure_draw(figure, style, &drawn, err);
+    if (status == 0) {
+        fwrite(drawn.bytes, 1, drawn.length, out);
+        fputs(style->type == EMD_TERMINAL ? "\n" : "", out);
+    }
     free(drawn.bytes);
-    if (messages)
-        fclose(messages);
-    if (script)
-        fclose(script);
     return status;
 }

@@ -71,7 +71,7 @@ same_on_any_threads() {
 # curves SCRIPT: the points that gnuplot itself draws from a script, as "x y curve".
 curves() {
     rm -f points
-    sed 's/^set multiplot/set table "points"/; /^unset multiplot/d; s/set format [xy] [^;'"'"']*//; s/^set format .*/set format "%.12g"/' "$1" |
+    sed '/unset multiplot/d; s/set multiplot/set table "points"/; s/set format [xy] [^;'"'"']*//; s/^set format .*/set format "%.12g"/' "$1" |
         gnuplot -d -e 'type = "svg"' /dev/stdin >/dev/null 2>&1
     awk '/^# Curve [0-9]/ { curve++ } $NF == "i" { print $1, $2, curve }' points
 }
