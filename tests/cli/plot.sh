@@ -63,7 +63,7 @@ shows 'a sweep has the period of each row and cell' script.gp < <(columns sweep.
 equal 'a summary has a bar, whiskers and a dot for each model' "$(counts summary)" '4 4 4'
 shows 'from the 5% of R, from one error below the risk, and at the risk' script.gp < <(columns summary.tsv R_q05 risk se |
     awk '{ printf "%s %d\n%.12g %d\n%s %d\n", $1, NR, $2 - $3, NR, $2, NR }')
-equal 'parameters have whiskers and a dot for each model' "$(counts parameters)" '2 2 2 2'
+equal 'parameters have an interval, whiskers and a dot for each model' "$(counts parameters)" '2 2 2 2 2 2'
 shows 'at their estimates' script.gp < <(for name in T sigma; do cell value parameter=$name <parameters.tsv; done | awk '{ print $1, NR }')
 emd-plot --script paths.tsv >script.gp
 shows 'every path is drawn' script.gp < <(columns paths.tsv phi q | awk '$1 == 0.5')
