@@ -87,7 +87,7 @@ typedef struct {
     emd_judgement range;     /* at that c and at every acceptable one */
     emd_judgement judgement; /* a view of `range` at that c alone; comparisons->risks holds R */
 
-    size_t paragraph_count;
+    size_t paragraph_count, paragraph_capacity;
     emd_paragraph *paragraphs;
 
     /* A header, and a row for each model by rank. The first and last columns are words, and the

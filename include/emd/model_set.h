@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     size_t count;
     emd_model **models;
+    char **texts;         /* [count], each as it was given or as its file has it, on one line */
     emd_fit *fits;        /* [count], once emd_model_set_fit() has run */
     size_t *split_groups; /* [count], as in emd_held_out_report, once rows have been held out */
     size_t output_count;
@@ -50,6 +51,9 @@ typedef struct {
 int emd_model_set_parse(emd_model_set *set, const emd_model_request *request,
                         const emd_reader *reader, emd_error *err) EMD_MUST_USE;
 void emd_model_set_free(emd_model_set *set);
+
+/* Free a model and its fit; the later ones move up. */
+void emd_model_set_remove(emd_model_set *set, size_t index);
 
 /* Read the columns that the set needs, from that reader or from one of test data. With
  * `all_columns`, the others are kept in their places, as text. Returns a table for

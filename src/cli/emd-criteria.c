@@ -258,7 +258,7 @@ static int check_priors(const emd_model_set *models, emd_error *err)
     return 0;
 }
 
-static int run_on_models(cli *app, const settings *set)
+static int run_on_models(cli *app, settings *set)
 {
     emd_error *err = &app->err;
     emd_model_set models = {0};

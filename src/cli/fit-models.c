@@ -58,14 +58,23 @@ int models_request(cli *app, const model_settings *set, emd_model_request *reque
     return 0;
 }
 
-int models_parse(cli *app, const model_settings *set, const emd_reader *reader,
-                 emd_model_set *models)
+void models_record(model_settings *set, const emd_model_set *models)
+{
+    if (models->count > CLI_MOST_ITEMS)
+        return;
+    set->models.count = models->count;
+    for (size_t m = 0; m < models->count; m++)
+        set->models.words[m] = models->texts[m];
+}
+
+int models_parse(cli *app, model_settings *set, const emd_reader *reader, emd_model_set *models)
 {
     emd_model_request request;
     if (models_request(app, set, &request))
         return -1;
     if (emd_model_set_parse(models, &request, reader, &app->err))
         return -1;
+    models_record(set, models);
     bool has_student = false;
     for (size_t m = 0; m < models->count; m++)
         has_student |= models->models[m]->loss.kind == EMD_STUDENT;

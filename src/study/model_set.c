@@ -83,16 +83,25 @@ static int check_model(const emd_model_set *set, emd_error *err)
     return 0;
 }
 
+static char *on_one_line(const char *text, emd_error *err)
+{
+    char *line = copy_text(text, strlen(text), err);
+    for (char *end = line; end && (end = strpbrk(end, "\t\r\n"));)
+        *end = ' ';
+    return line;
+}
+
 static int add_models(emd_model_set *set, const emd_model_request *request,
                       const model_texts *texts, const emd_reader *reader, emd_error *err)
 {
     const size_t width = emd_reader_columns(reader);
     const char **names = allocate(width, sizeof *names, err);
     set->models = allocate(texts->count, sizeof(emd_model *), err);
+    set->texts = allocate(texts->count, sizeof *set->texts, err);
     set->fits = allocate(texts->count, sizeof *set->fits, err);
     set->split_groups = allocate(texts->count, sizeof *set->split_groups, err);
     int status = -1;
-    if (!names || !set->models || !set->fits || !set->split_groups)
+    if (!names || !set->models || !set->texts || !set->fits || !set->split_groups)
         goto done;
     for (size_t c = 0; c < width; c++)
         names[c] = emd_reader_name(reader, c);
@@ -115,6 +124,9 @@ static int add_models(emd_model_set *set, const emd_model_request *request,
         if (!model)
             goto done;
         set->models[set->count++] = model;
+        set->texts[m] = on_one_line(texts->items[m].text, err);
+        if (!set->texts[m])
+            goto done;
         if (set->censored && emd_model_set_censored(model, set->censored, err))
             goto done;
         if (check_model(set, err)) {
@@ -238,16 +250,29 @@ done:
     return status;
 }
 
+void emd_model_set_remove(emd_model_set *set, size_t index)
+{
+    emd_model_free(set->models[index]);
+    emd_fit_free(&set->fits[index]);
+    free(set->texts[index]);
+    set->count--;
+    for (size_t m = index; m < set->count; m++) {
+        set->models[m] = set->models[m + 1];
+        set->texts[m] = set->texts[m + 1];
+        set->fits[m] = set->fits[m + 1];
+        set->split_groups[m] = set->split_groups[m + 1];
+    }
+}
+
 void emd_model_set_free(emd_model_set *set)
 {
-    for (size_t m = 0; m < set->count; m++) {
-        emd_model_free(set->models[m]);
-        emd_fit_free(&set->fits[m]);
-    }
+    while (set->count > 0)
+        emd_model_set_remove(set, set->count - 1);
     for (size_t k = 0; k < set->output_count; k++)
         free(set->outputs[k]);
     assignments_free(set->assignments);
     free(set->models);
+    free(set->texts);
     free(set->fits);
     free(set->split_groups);
     free(set->outputs);
