@@ -3,7 +3,7 @@ _emd() {
     local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} modes='' mode=() words=''
     case ${1##*/} in
     emd-sim) modes='pyloric circuit blackbody noise' ;;
-    emd-calibrate) modes='pyloric blackbody' ;;
+    emd-calibrate) modes='predictions pyloric blackbody' ;;
     esac
     ((COMP_CWORD > 1)) && [[ " $modes " == *" ${COMP_WORDS[1]} "* ]] && mode=("${COMP_WORDS[1]}")
 
@@ -18,4 +18,4 @@ _emd() {
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }
-complete -o default -F _emd emd-{bemd,calibrate,calplot,criteria,fit,loss,plot,ppf,sim}
+complete -o default -F _emd emd-{bemd,calibrate,calplot,compare,criteria,fit,loss,plot,ppf,sim}

@@ -1,7 +1,7 @@
 # The manual agrees with --help, its examples run, and completion works.
 source "$EMD_SOURCE/tests/cli/lib.sh"
 man=$EMD_SOURCE/man
-commands=(emd-{bemd,calibrate,calplot,criteria,fit,loss,plot,ppf} 'emd-sim '{pyloric,circuit,blackbody,noise} 'emd-calibrate '{pyloric,blackbody})
+commands=(emd-{bemd,calibrate,calplot,compare,criteria,fit,loss,plot,ppf} 'emd-sim '{pyloric,circuit,blackbody,noise} 'emd-calibrate '{pyloric,blackbody})
 
 # shellcheck disable=SC2086 # a command may have a mode
 for command in "${commands[@]}"; do
