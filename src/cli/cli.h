@@ -108,6 +108,9 @@ bool cli_output_is_stream(const cli *app);
 /* The output as a stream, which `app` owns. With -o it appears whole or not at all. */
 FILE *cli_open_output(cli *app);
 
+/* Put the -o file in place now. Whatever is written later goes to standard output. */
+int cli_close_output(cli *app) EMD_MUST_USE;
+
 /* Begin a table of data on the output, with the upstream stages' records and this one's: the
  * seed and every option that has a value. `app` owns the writer. */
 emd_writer *cli_write_table(cli *app, const char *kind);

@@ -1,9 +1,12 @@
 /* emd-compare: from data and models, or from predictions, to a calibrated verdict in words. */
 #include "cli/compare.h"
+#include "cli/drawing.h"
 #include "cli/predictions.h"
 #include "cli/support.h"
 
+#include <emd/analysis_report.h>
 #include <emd/number.h>
+#include <strings.h>
 
 enum { PRINT_FINDINGS, PRINT_VERDICT, PRINT_METHODS, PRINT_PIPELINE };
 static const char *const prints[] = {"findings", "verdict", "methods", "pipeline", NULL};
@@ -20,6 +23,17 @@ typedef struct {
     emd_table *data;
     emd_analysis analysis;
 } job;
+
+static bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return dot && strcasecmp(dot + 1, extension) == 0;
+}
+
+static bool names_report(const char *path)
+{
+    return has_extension(path, "pdf") || has_extension(path, "html") || has_extension(path, "htm");
+}
 
 static int take_c(cli *app, job *work)
 {
@@ -60,6 +74,8 @@ static int check_options(cli *app, job *work)
         (settings->trusts_advice || settings->vary || settings->experiments))
         return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
                         "--no-calibration does not go with -c calibrated, --vary or -n");
+    if (drawing_names_figure(app->output_path) && !names_report(app->output_path))
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "-o: a report's name ends with .pdf or .html");
     if (cli_given(app, "format") && work->print.index != PRINT_VERDICT)
         return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "--format needs --print verdict");
     if (predictions_share_options(app, &work->predictions, &work->models))
@@ -105,6 +121,18 @@ static int print_verdict(cli *app, const emd_judgement *judgement)
     return emd_judgement_write(judgement, writer, NULL, &app->err);
 }
 
+static int write_report(cli *app, const emd_analysis *analysis)
+{
+    const emd_report_type type =
+        has_extension(app->output_path, "pdf") ? EMD_REPORT_PDF : EMD_REPORT_HTML;
+    script_folders folders;
+    FILE *out = cli_open_output(app);
+    if (!out || emd_analysis_report(analysis, type, drawing_folders(app, NULL, &folders), out,
+                                    cli_context(app), &app->err))
+        return -1;
+    return cli_close_output(app);
+}
+
 static int print(cli *app, const job *work)
 {
     const emd_analysis *analysis = &work->analysis;
@@ -133,6 +161,8 @@ static int run(cli *app, job *work)
         work->settings.source = cli_operand(app, 0);
     const bool has_models = work->models.models.count > 0;
     if ((has_models ? analyse_models : analyse_predictions)(app, work, reader))
+        return -1;
+    if (names_report(app->output_path) && write_report(app, &work->analysis))
         return -1;
     cli_clear_progress(app);
     return print(app, work);
@@ -169,7 +199,8 @@ int main(int argc, char **argv)
         .name = "emd-compare",
         .usage = "--model MODEL... [DATA] | [PREDICTIONS]",
         .summary = "Say which models the data rule out: fit them, predict held-out rows, calibrate "
-                   "and judge.\nWithout --model, the table has a column of predictions per model.",
+                   "and judge.\nWithout --model, the table has a column of predictions per model."
+                   "\nWith -o FILE.pdf or -o FILE.html, also write a report with figures.",
         .example =
             "emd-compare data.csv -y rate -m 'mm = Vm*conc/(K + conc)' -m 'line = a + b*conc'",
         .options = options,

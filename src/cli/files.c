@@ -164,6 +164,16 @@ emd_writer *cli_write_results(cli *app, const char *kind)
     return cli_write_table(app, kind);
 }
 
+int cli_close_output(cli *app)
+{
+    FILE *out = app->output;
+    app->output = NULL;
+    if (replace_end(out, true))
+        return EMD_FAIL_ERRNO(&app->err, output_name(app));
+    app->output_path = NULL;
+    return 0;
+}
+
 int cli_finish(cli *app, int status)
 {
     cli_clear_progress(app);
