@@ -23,6 +23,7 @@ typedef struct {
     const char *vary;    /* how replications differ, as emd-calibrate(1) gives it */
     size_t experiments;  /* per rival; by default as many as settle the advice */
     bool in_sample;      /* judge models on the rows that they were fitted to */
+    bool independent;    /* the order of the rows means nothing */
 
     /* For the text alone: */
     const char *source;               /* the name of the data's file */

@@ -84,8 +84,9 @@ static bool is_listed(const char *name, const char *const *names)
 /* The file, and the options that say how to read, fit and score it. */
 static int write_input(cli *app, const emd_analysis *analysis, FILE *out)
 {
-    static const char *const others[] = {"model",       "sensitivity", "no-calibration", "vary",
-                                         "experiments", "print",       "seed",           NULL};
+    static const char *const others[] = {"model", "sensitivity", "no-calibration",
+                                         "vary",  "experiments", "independent",
+                                         "print", "seed",        NULL};
     const char *path = cli_operand(app, 0);
     if (strcmp(path, "-") == 0) {
         fputs(" \"$DATA\"", out);
@@ -123,6 +124,8 @@ static int write_calibration(cli *app, const emd_analysis *analysis, FILE *out)
         return -1;
     if (write_option(app, analysis, "vary", out) || write_option(app, analysis, "experiments", out))
         return -1;
+    if (write_option(app, analysis, "independent", out))
+        return -1;
     fputs(" | emd-calplot --print verdicts\n\n", out);
     return 0;
 }
@@ -139,7 +142,7 @@ int compare_write_pipeline(cli *app, const emd_analysis *analysis, FILE *out)
     char c[EMD_NUMBER_SIZE];
     emd_number_format(analysis->c, c);
     fprintf(out, " | emd-bemd -c %s", c);
-    if (write_option(app, analysis, "seed", out))
+    if (write_option(app, analysis, "seed", out) || write_option(app, analysis, "independent", out))
         return -1;
     fputc('\n', out);
     return 0;

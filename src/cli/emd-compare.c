@@ -191,6 +191,8 @@ int main(int argc, char **argv)
         {"experiments", 'n', "N", &cli_count, &settings->experiments,
          "simulated experiments per rival (default: until the advice is settled)"},
         {"no-calibration", 0, NULL, &cli_flag, &settings->no_calibration, "simulate none"},
+        {"independent", 0, NULL, &cli_flag, &settings->independent,
+         "take the rows as independent, however alike neighbours are"},
         {"print", 0, "WHAT", &cli_one_of, &work.print, "what to write"},
         {0}};
     model_options(&work.models, options);

@@ -36,26 +36,29 @@ static int share_models(const emd_prediction_table *table, size_t first, size_t 
 }
 
 /* Ties keep the models' order. */
-static int rank_models(emd_analysis *analysis, emd_loss_table *losses, emd_error *err)
+static int rank_models(emd_analysis *analysis, const emd_prediction_table *scored, emd_error *err)
 {
-    const size_t count = analysis->predictions.count;
-    size_t *ranking = analysis->ranking = allocate(count, sizeof *ranking, err);
-    emd_prediction_table copy = {0};
-    int status = -1;
-    if (!ranking || share_models(&analysis->predictions, 0, count, &copy, err))
-        goto done;
-    if (emd_prediction_table_losses(&copy, &(emd_synthesis){0}, losses, NULL, err))
-        goto done;
-    for (size_t m = 0; m < count; m++) {
+    size_t *ranking = analysis->ranking = allocate(scored->count, sizeof *ranking, err);
+    if (!ranking)
+        return -1;
+    for (size_t m = 0; m < scored->count; m++) {
         size_t place = m;
-        for (; place > 0 && copy.models[ranking[place - 1]].risk > copy.models[m].risk; place--)
+        for (; place > 0 && scored->models[ranking[place - 1]].risk > scored->models[m].risk;
+             place--)
             ranking[place] = ranking[place - 1];
         ranking[place] = m;
     }
-    status = 0;
-done:
-    emd_prediction_table_free(&copy);
-    return status;
+    return 0;
+}
+
+static int take_candidates(const emd_analysis *analysis, emd_loss_table *losses,
+                           emd_candidates *candidates, emd_error *err)
+{
+    if (emd_candidates_take_losses(candidates, losses, NULL, err))
+        return -1;
+    for (size_t m = 0; analysis->settings.independent && m < candidates->count; m++)
+        emd_assume_independent(&candidates->items[m]);
+    return 0;
 }
 
 /* The lead stays NaN where no constant can be fitted or held out. */
@@ -75,7 +78,7 @@ static int measure_skill(const emd_analysis *analysis, emd_gap *lead, emd_error 
         goto done;
     if (emd_prediction_table_losses(&pair, &few, &losses, NULL, err))
         goto done;
-    if (emd_candidates_take_losses(&candidates, &losses, NULL, err))
+    if (take_candidates(analysis, &losses, &candidates, err))
         goto done;
     distances = emd_distances(2, candidates.items, err);
     if (distances)
@@ -121,9 +124,11 @@ static int find_criteria(emd_analysis *analysis, emd_error *err)
     return status;
 }
 
-static int calibrate(emd_analysis *analysis, emd_context *context, emd_error *err)
+/* Data that no experiment can be made from are still judged, at the default c. */
+static int calibrate(emd_analysis *analysis, const emd_prediction_table *scored,
+                     emd_context *context, emd_error *err)
 {
-    (void)analysis, (void)context, (void)err;
+    (void)analysis, (void)scored, (void)context, (void)err;
     return 0;
 }
 
@@ -149,6 +154,26 @@ static void choose_c(emd_analysis *analysis)
     }
 }
 
+static int judge_at(emd_analysis *analysis, size_t count, const double *c, emd_context *context,
+                    emd_error *err)
+{
+    const emd_synthesis synthesis = {.count = EMD_DEFAULT_SYNTHETIC_COUNT};
+    emd_context scoring = emd_context_step(context, 0);
+    emd_loss_table losses = {0};
+    emd_candidates candidates = {0};
+    int status =
+        emd_prediction_table_losses(&analysis->predictions, &synthesis, &losses, &scoring, err);
+    if (status == 0)
+        status = take_candidates(analysis, &losses, &candidates, err);
+    if (status == 0)
+        status = emd_judge(&analysis->range, &candidates, &(emd_judging){.c_count = count, .c = c},
+                           context, err);
+    emd_candidates_free(&candidates);
+    emd_loss_table_free(&losses);
+    return status;
+}
+
+/* Judge at every acceptable c, with the chosen one in its place among them. */
 static int judge(emd_analysis *analysis, emd_context *context, emd_error *err)
 {
     const emd_panels *panels = &analysis->panels;
@@ -163,8 +188,7 @@ static int judge(emd_analysis *analysis, emd_context *context, emd_error *err)
         values[chosen] = values[chosen - 1];
     values[chosen] = analysis->c;
 
-    const emd_judging judging = {.c_count = count, .c = values};
-    if (emd_judge_predictions(&analysis->range, &analysis->predictions, &judging, context, err))
+    if (judge_at(analysis, count, values, context, err))
         return -1;
     analysis->judgement = analysis->range;
     analysis->judgement.c_count = 1;
@@ -200,17 +224,23 @@ static int analyse(emd_analysis *analysis, emd_context *context, emd_error *err)
     emd_context calibrating = emd_context_step(context, 1 - share_of_judging);
     emd_context judging = emd_context_step(context, share_of_judging);
     emd_loss_table losses = {0};
+    emd_prediction_table scored = {0};
     emd_gap skill;
     int status = -1;
-    if (rank_models(analysis, &losses, err) || measure_skill(analysis, &skill, err))
+    if (share_models(&analysis->predictions, 0, analysis->predictions.count, &scored, err))
         goto done;
-    if (find_criteria(analysis, err) || calibrate(analysis, &calibrating, err))
+    if (emd_prediction_table_losses(&scored, &(emd_synthesis){0}, &losses, NULL, err))
+        goto done;
+    if (rank_models(analysis, &scored, err) || measure_skill(analysis, &skill, err))
+        goto done;
+    if (find_criteria(analysis, err) || calibrate(analysis, &scored, &calibrating, err))
         goto done;
     choose_c(analysis);
     if (judge(analysis, &judging, err))
         goto done;
     status = describe(analysis, &losses, &skill, err);
 done:
+    emd_prediction_table_free(&scored);
     emd_loss_table_free(&losses);
     return status;
 }

@@ -146,14 +146,14 @@ static void describe_in_sample(emd_analysis *analysis, prose *out)
             models[count++] = m;
     if (count == 0)
         return;
-    if (count == table->count) {
-        prose_add(out, "No rows were held out");
-    } else {
-        prose_add(out, "No rows were held out for ");
+    prose_add(out, "The predictions ");
+    if (count < table->count) {
+        prose_add(out, "of ");
         name_models(analysis, count, models, out);
+        prose_add(out, " ");
     }
-    prose_add(out,
-              ". That flatters a model that was fitted to them, the more so if it is flexible.");
+    prose_add(out, "are taken as they are, which flatters a model that was fitted to these rows, "
+                   "the more so if it is flexible.");
     end_paragraph(analysis, EMD_ON_CAUTION, out);
 }
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The analysis's table takes over the model's in-sample predictions. */
+/* Give the table's last model a copy of its in-sample predictions. */
 static int keep_fitted(emd_prediction_table *table, const emd_prediction *fitted, emd_error *err)
 {
     double *values = emd_prediction_table_column(table, err);

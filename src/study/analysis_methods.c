@@ -83,6 +83,14 @@ static void describe_choice(const emd_analysis *analysis, prose *out)
     prose_add(out, ".");
 }
 
+static const char *pairing_of(const emd_analysis *analysis)
+{
+    if (analysis->predictions.groups)
+        return "with groups as the independent units";
+    return analysis->settings.independent ? "with rows as the independent units"
+                                          : "paired by row and allowing for autocorrelation";
+}
+
 void describe_methods(emd_analysis *analysis, prose *out)
 {
     const emd_prediction_table *table = &analysis->predictions;
@@ -108,9 +116,7 @@ void describe_methods(emd_analysis *analysis, prose *out)
     prose_add(out,
               " A model was rejected if another had the lower risk with probability B >= %g, and a "
               "mean loss that was lower beyond Student's two-sided 95%% bound, %s.",
-              analysis->judgement.threshold,
-              table->groups ? "with groups as the independent units"
-                            : "paired by observation and allowing for autocorrelation");
+              analysis->judgement.threshold, pairing_of(analysis));
     describe_choice(analysis, out);
     analysis->methods = prose_take(out);
 }

@@ -80,8 +80,8 @@ static void describe_data(emd_analysis *analysis, prose *out)
 
     for (size_t i = 0; i < analysis->failure_count; i++) {
         const emd_failed_model *failure = &analysis->failures[i];
-        prose_add(out, "\"%s\" could not be fitted and judged, and is left out: %s.", failure->name,
-                  failure->cause.message);
+        prose_add(out, "\"%s\" is left out, as it could not be fitted or could not predict (%s).",
+                  failure->name, failure->cause.message);
         end_paragraph(analysis, EMD_ON_FAILURE, out);
     }
 }
