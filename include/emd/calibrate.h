@@ -29,7 +29,8 @@ typedef struct {
 
 /* A way to make experiments. */
 typedef struct {
-    /* Fill in the losses and conditions from each number and seed. Threads call it at once. */
+    /* Fill in the losses and conditions from each number and seed. Threads call it at once. An
+     * experiment that comes with its `bemd` is taken as judged. */
     int (*simulate)(const void *context, size_t count, emd_experiment *experiments, emd_error *err);
     void *context;
     void (*release)(void *context); /* or NULL */

@@ -103,15 +103,20 @@ static const char *usage_fault(const cli *app, const run_settings *set, size_t p
     return NULL;
 }
 
+int run_check_usage(cli *app, const run_settings *set, size_t panels)
+{
+    const char *fault = usage_fault(app, set, panels);
+    if (fault)
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "%s", fault);
+    return emd_check_sampling(&(emd_sampling){set->c.values[0], set->paths, set->resolution},
+                              &app->err);
+}
+
 static int plan_run(job *j, size_t panels, emd_calibration_run *run)
 {
     cli *app = j->app;
     const run_settings *set = j->set;
-    const char *fault = usage_fault(app, set, panels);
-    if (fault)
-        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "%s", fault);
-    if (emd_check_sampling(&(emd_sampling){set->c.values[0], set->paths, set->resolution},
-                           &app->err))
+    if (run_check_usage(app, set, panels))
         return -1;
     *run =
         (emd_calibration_run){.calibration = {.c_count = set->c.count,

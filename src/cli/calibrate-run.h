@@ -24,6 +24,9 @@ typedef struct {
 /* Set the defaults, and the options for a command's more_options. */
 void run_settings_init(run_settings *set);
 
+/* Refuse options that are out of range or at odds, as the calls below do. */
+int run_check_usage(cli *app, const run_settings *set, size_t panels) EMD_MUST_USE;
+
 /* Make the design of one panel, and describe it in `label`. */
 typedef int panel_maker(cli *app, void *context, size_t panel, emd_design *design, char *label);
 
@@ -37,6 +40,7 @@ int run_table(cli *app, const run_settings *set, const char *path) EMD_MUST_USE;
 int label_options(cli *app, const char *const *names, char *label) EMD_MUST_USE;
 
 /* The modes: each is a main() whose argv[1] is its name. */
+int calibrate_predictions(int argc, char **argv);
 int calibrate_pyloric(int argc, char **argv);
 int calibrate_blackbody(int argc, char **argv);
 

@@ -21,12 +21,14 @@ static int run(cli *app, const run_settings *set, emd_command *command)
         return run_panels(app, set, 1, make_panel, command);
     if (!app->operand_count && isatty(STDIN_FILENO))
         return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
-                        "give pyloric, blackbody, --exec or a table; see --help");
+                        "give predictions, pyloric, blackbody, --exec or a table; see --help");
     return run_table(app, set, cli_operand(app, 0));
 }
 
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "predictions") == 0)
+        return calibrate_predictions(argc, argv);
     if (argc > 1 && strcmp(argv[1], "pyloric") == 0)
         return calibrate_pyloric(argc, argv);
     if (argc > 1 && strcmp(argv[1], "blackbody") == 0)
@@ -48,8 +50,9 @@ int main(int argc, char **argv)
         .summary =
             "Test values of c on simulated experiments in which the better model is known.\n"
             "An experiment is two models' observed, synthetic and test losses; LOSSES has the\n"
-            "columns experiment, model, source and loss. The paper's studies are built in:\n"
-            "see emd-calibrate pyloric --help and emd-calibrate blackbody --help.",
+            "columns experiment, model, source and loss. To make experiments from your data and\n"
+            "predictions, see emd-calibrate predictions --help; for the paper's studies,\n"
+            "emd-calibrate pyloric --help and emd-calibrate blackbody --help.",
         .example = "emd-calibrate --exec 'python3 experiment.py' -n 512 | emd-calplot",
         .options = options,
         .more_options = set.options,

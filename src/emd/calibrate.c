@@ -92,6 +92,8 @@ static void choose_method(const emd_calibration *calibration, emd_experiment *ex
 static int judge(const emd_calibration *calibration, emd_experiment *experiment,
                  emd_context *context, emd_error *err)
 {
+    if (experiment->bemd)
+        return 0;
     if (choose_pair(calibration, &experiment->losses, err) || judge_on_test_set(experiment, err))
         return -1;
     experiment->bemd = allocate(calibration->c_count, sizeof(double), err);
