@@ -352,7 +352,8 @@ static int use_scales(column_plan *plan, const prediction_column *at, emd_error 
         if (loss->kind != at->recorded.loss.kind || loss->df != at->recorded.loss.df)
             return 0;
         const char *fitted = emd_comment_value(at->record, "scale-fitted");
-        model->refit_scale = model->held_out && fitted && strcmp(fitted, "yes") == 0;
+        model->scale_was_fitted = fitted && strcmp(fitted, "yes") == 0;
+        model->refit_scale = model->held_out && model->scale_was_fitted;
         scales->constant = at->recorded.scale;
         column = recorded_column(plan->reader, at->record, "scale-column");
     }

@@ -124,6 +124,8 @@ static int score_model(emd_prediction_table *table, emd_predicted_model *model, 
                        emd_model_losses *losses, emd_error *err)
 {
     const bool is_sum = table->output_count > 1;
+    const emd_prediction first = emd_prediction_table_part(table, &model->prediction, 0);
+    model->scale_was_fitted |= needs_fit(&first, model->refit_scale);
     if ((is_sum ? score_outputs : score_only_output)(table, model, losses, err))
         return -1;
     losses->facts.measure = measure_of(model->prediction.loss.kind);

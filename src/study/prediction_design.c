@@ -57,7 +57,7 @@ typedef struct {
 static bool fits_scale(const emd_predicted_model *model)
 {
     const emd_law law = emd_loss_law(&model->prediction.loss);
-    return emd_law_has_scale(&law) && (model->scale_was_fitted || model->refit_scale);
+    return emd_law_has_scale(&law) && model->scale_was_fitted;
 }
 
 static int sample_open(sample *x, const study *s, emd_error *err)
