@@ -14,7 +14,7 @@ cli_tests = tests/cli/calibrate.sh tests/cli/criteria-draws.sh tests/cli/criteri
 	tests/cli/verdicts.sh
 bench_programs = tests/bench/criteria-calls tests/bench/criteria-evidence \
 	tests/bench/criteria-input tests/bench/emd-calls tests/bench/losses tests/bench/measure \
-	tests/bench/sim
+	tests/bench/ode-calls tests/bench/sim
 
 EXTRA_DIST += $(cli_tests) tests/cli/lib.sh tests/count.sh tests/data
 TEST_EXTENSIONS = .sh
