@@ -46,6 +46,7 @@ typedef struct {
     size_t first, count;
     const double *const *inputs; /* as in the setup, so the block's values start at `first` */
     double *room;                /* the thread's own, for 2 * EMD_BLOCK_ROWS results */
+    bool is_rough; /* for `begin`: a few digits will do, and a costly point may be left undefined */
 } emd_block;
 
 /* A column of a block's Jacobian. Columns for the same parameter add up. */

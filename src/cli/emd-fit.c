@@ -1,6 +1,7 @@
 /* emd-fit: fit models to data by maximum likelihood. */
 #include "cli/fit-models.h"
 
+#include <emd/formula.h>
 #include <emd/model_set_intervals.h>
 #include <math.h>
 #include <stdlib.h>
@@ -180,6 +181,9 @@ static void remark_on_fit(cli *app, const emd_model *model, const emd_fit *fit)
     if (fit->exact)
         cli_warn(app, "model \"%s\" fits exactly, so its noise scale is only rounding error",
                  model->name);
+    if (emd_model_failed_solutions(model) > 0)
+        cli_warn(app, "model \"%s\": trial solutions that blew up or ran out of steps: %zu",
+                 model->name, emd_model_failed_solutions(model));
     for (size_t j = 0; j < model->parameter_count; j++)
         if (emd_parameter_on_bound(&model->parameters[j], fit->parameters[j]))
             cli_warn(app, "model \"%s\": \"%s\" ends on its bound, %g, and has no standard error",

@@ -153,7 +153,8 @@ emd_block likelihood_begin(const emd_likelihood *l, size_t thread, const double 
                            .first = first,
                            .count = count,
                            .inputs = l->inputs,
-                           .room = l->rooms + thread * l->room_size};
+                           .room = l->rooms + thread * l->room_size,
+                           .is_rough = l->is_rough};
     if (predictor->begin)
         predictor->begin(l->workspace, &run);
     return run;

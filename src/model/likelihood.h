@@ -37,6 +37,7 @@ struct emd_likelihood {
     emd_predictor_setup setup;
     void *workspace;
     bool is_open;
+    bool is_rough; /* set it while guesses are screened; see emd_block */
     double *rooms; /* room_size for each thread */
     size_t room_size;
     emd_slopes *differences; /* for each thread and parameter, if the predictor has no Jacobian */

@@ -28,7 +28,7 @@ typedef struct {
 static void begin_solutions(void *workspace, const emd_block *run)
 {
     ode_workspace *w = workspace;
-    solution_move(&w->rooms[run->thread].solved, run->parameters, run->jacobian);
+    solution_move(&w->rooms[run->thread].solved, run);
 }
 
 /* The chain rule: a result's slopes by the states, times theirs by a parameter. */

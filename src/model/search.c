@@ -324,7 +324,9 @@ int find_starts(const objective *f, const fit_point *base, bool all, search_aim 
         for (size_t i = 0; i < small.observations; i++)
             targets[i] = mean;
     }
+    small.likelihood->is_rough = true;
     const int candidates = find_candidates(&small, rng, base, all, best);
+    small.likelihood->is_rough = false;
     objective_vary(&small, PREDICTION_ROLES);
     count = 0;
     for (int i = 0; i < candidates; i++) {

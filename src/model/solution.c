@@ -100,10 +100,12 @@ void solution_close(solution *s)
     free(s->kept);
 }
 
-void solution_move(solution *s, const double *parameters, bool with_slopes)
+void solution_move(solution *s, const emd_block *run)
 {
+    const double *parameters = run->parameters;
     const formula *program = s->d->program;
-    bool is_same = with_slopes == s->with_slopes;
+    bool is_same =
+        !s->has_failed && run->jacobian == s->with_slopes && run->is_rough == s->is_rough;
     for (size_t j = 0; j < program->term_count; j++) {
         const term *t = &program->terms[j];
         const size_t end = t->first_parameter + (t->is_factor ? t->free_count : 1);
@@ -113,7 +115,9 @@ void solution_move(solution *s, const double *parameters, bool with_slopes)
             s->parameters[k] = parameters[k];
         }
     }
-    s->with_slopes = with_slopes;
+    s->with_slopes = run->jacobian;
+    s->is_rough = run->is_rough;
+    s->has_failed = false;
     if (!is_same)
         memset(s->is_solved, 0, s->d->plan.group_count * sizeof *s->is_solved);
     for (size_t i = 0; i < program->value_count; i++) {
@@ -205,14 +209,17 @@ static void solve_group(solution *s, size_t group)
     double time = d->system->start_time;
     hold_inputs(s, &stops[next]);
     set_start_values(s, engine->y);
-    solver_start(engine, (stops[end - 1].time - time) / (d->has_pulses ? STEPS_FOR_PULSES : 1));
+    const double span = stops[end - 1].time - time;
+    solver_start(engine, d->has_pulses ? span / STEPS_FOR_PULSES : span,
+                 s->is_rough && !d->has_jumps);
     for (; next < end && cross(s, time, stops[next].time); next++) {
         time = stops[next].time;
         memcpy(s->kept + next * size, engine->y, size * sizeof(double));
         if (d->is_driven)
             hold_inputs(s, &stops[next]);
     }
-    if (next < end)
+    s->has_failed |= next < end;
+    if (next < end && !s->is_rough)
         atomic_fetch_add(&d->program->system->failures, 1);
     for (size_t i = next * size; i < end * size; i++)
         s->kept[i] = NAN;

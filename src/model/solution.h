@@ -11,7 +11,7 @@ typedef struct {
     const dynamics *d;
     double *values; /* for each node */
     double *parameters;
-    bool with_slopes;
+    bool with_slopes, is_rough, has_failed;
     solver solvers[2]; /* without the slopes, and with them */
     bool *is_solved;   /* for each group */
     double *kept;      /* the solver's y at each stop */
@@ -26,8 +26,9 @@ typedef struct {
 int solution_open(solution *s, const dynamics *d, emd_error *err) EMD_MUST_USE;
 void solution_close(solution *s);
 
-/* Solutions are kept if this changes nothing. */
-void solution_move(solution *s, const double *parameters, bool with_slopes);
+/* Go to the parameters of a run. Solutions that this does not change are kept, unless one failed.
+ */
+void solution_move(solution *s, const emd_block *run);
 
 /* Set s->values to those of the outputs at a stop, and return its states, followed by their slopes
  * for each sensitivity. The states are NaN from where the solution failed. */

@@ -10,6 +10,7 @@
 /* A step's error in a state is held to TOLERANCE of its size. So that a state at 0 has a size, that
  * includes a share of its own peak so far, and a smaller one of the highest peak of any state. */
 #define TOLERANCE 1e-8
+#define ROUGH_TOLERANCE 1e-3
 #define OWN_PEAK_SHARE 1e-6
 #define ANY_PEAK_SHARE 1e-12
 #define SLOPE_PEAK_SHARE 1e-2 /* the latter for sensitivities, which need fewer digits */
@@ -23,9 +24,10 @@
 #define STIFF_UNTIL 10
 
 enum {
-    STEPS_PER_CHECK = 200, /* explicit steps in one advance, before stiffness is looked for */
-    STIFF_STEP_COST = 20,  /* in explicit steps */
-    MOST_REJECTIONS = 60   /* in a row */
+    ROUGH_STEPS = 300,
+    ROUGH_STEPS_PER_ROW = 25,
+    STIFF_STEP_COST = 20, /* in explicit steps */
+    MOST_REJECTIONS = 60  /* in a row */
 };
 
 static size_t dimension_of(const solver *s)
@@ -61,12 +63,14 @@ void solver_close(solver *s)
     free(s->y);
 }
 
-void solver_start(solver *s, double longest_step)
+void solver_start(solver *s, double longest_step, bool is_rough)
 {
     for (size_t i = 0; i < dimension_of(s); i++)
         s->peaks[i] = fabs(s->y[i]);
     s->step = s->longest_step = longest_step;
-    s->steps_left = EMD_MAX_STEPS;
+    s->tolerance = is_rough ? ROUGH_TOLERANCE : TOLERANCE;
+    s->steps_left = is_rough ? ROUGH_STEPS : EMD_MAX_STEPS;
+    s->steps_per_advance = is_rough ? ROUGH_STEPS_PER_ROW : EMD_STEPS_PER_ROW;
     s->is_stiff = false;
 }
 
@@ -140,7 +144,7 @@ static double relative_error(const solver *s)
                 greater(worst, fabs(s->errors[i]) / (size + OWN_PEAK_SHARE * s->peaks[i] + least));
         }
     }
-    return worst / TOLERANCE;
+    return worst / s->tolerance;
 }
 
 /* Fill in s->trial, and return its relative error. */
@@ -165,11 +169,12 @@ static void accept_step(solver *s)
     }
 }
 
+/* Stiffness is looked for once an advance has spent about the time of a stiff step. */
 static void choose_stepper(solver *s, double elapsed)
 {
     if (s->is_stiff) {
         s->is_stiff = s->step * fastest_decay(s, elapsed) > STIFF_UNTIL;
-    } else if (++s->steps_unchecked == STEPS_PER_CHECK) {
+    } else if (++s->steps_unchecked == 40 + 4 * dimension_of(s)) {
         s->steps_unchecked = 0;
         s->is_stiff = s->step * fastest_decay(s, elapsed) > STIFF_FROM;
         if (s->is_stiff)
@@ -179,7 +184,7 @@ static void choose_stepper(solver *s, double elapsed)
 
 bool solver_advance(solver *s, double length)
 {
-    s->steps_left += EMD_STEPS_PER_ROW;
+    s->steps_left += s->steps_per_advance;
     s->steps_unchecked = 0;
     int rejections = 0;
     for (double elapsed = 0; elapsed < length;) {

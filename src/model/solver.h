@@ -25,8 +25,8 @@ typedef struct {
     gsl_odeiv2_step *explicit_stepper, *stiff_stepper;
     double *y;
     double *trial, *errors, *peaks, *scratch, *matrix;
-    double step, longest_step;
-    size_t steps_left, steps_unchecked;
+    double tolerance, step, longest_step;
+    size_t steps_left, steps_per_advance, steps_unchecked;
     bool is_stiff;
 } solver;
 
@@ -34,8 +34,9 @@ typedef struct {
 int solver_open(solver *s, ode_problem problem, emd_error *err) EMD_MUST_USE;
 void solver_close(solver *s);
 
-/* Begin a solution at s->y, which the caller has filled in. */
-void solver_start(solver *s, double longest_step);
+/* Begin a solution at s->y, which the caller has filled in. A rough one has fewer digits, and
+ * is given up sooner. */
+void solver_start(solver *s, double longest_step, bool is_rough);
 
 /* Move s->y on by `length` in time. Returns false if it blows up or runs out of steps. */
 bool solver_advance(solver *s, double length);
