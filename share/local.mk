@@ -1,13 +1,13 @@
 # share/X is installed as $(pkgdatadir)/X.
-shared_files = share/circuits/nine-cells.circuit share/circuits/study.circuit \
-	share/circuits/triphasic.circuit share/examples/README.md share/examples/co2.csv \
-	share/examples/criteria.c share/examples/experiment.awk share/examples/flu.csv \
-	share/examples/lung.csv share/examples/menarche.csv share/examples/pelts.csv \
-	share/examples/pelts.model share/examples/puromycin.csv share/examples/rivers.csv \
-	share/examples/sir-with-bed.model share/examples/sir.model share/examples/theoph.csv \
-	share/examples/theoph.model share/examples/verdict.c share/examples/warpbreaks.csv \
-	share/figures/blackbody-calibration.sh share/figures/blackbody-criteria.sh \
-	share/figures/blackbody-fits.sh share/figures/make-figures \
+shared_files = share/circuits/modulated.circuit share/circuits/nine-cells.circuit \
+	share/circuits/study.circuit share/circuits/triphasic.circuit share/examples/README.md \
+	share/examples/co2.csv share/examples/criteria.c share/examples/experiment.awk \
+	share/examples/flu.csv share/examples/lung.csv share/examples/menarche.csv \
+	share/examples/pelts.csv share/examples/pelts.model share/examples/puromycin.csv \
+	share/examples/rivers.csv share/examples/sir-with-bed.model share/examples/sir.model \
+	share/examples/theoph.csv share/examples/theoph.model share/examples/verdict.c \
+	share/examples/warpbreaks.csv share/figures/blackbody-calibration.sh \
+	share/figures/blackbody-criteria.sh share/figures/blackbody-fits.sh share/figures/make-figures \
 	share/figures/pyloric-calibration.sh share/figures/pyloric-noises.sh \
 	share/figures/pyloric-paths.sh share/figures/pyloric-quantiles.sh \
 	share/figures/pyloric-risks.sh share/figures/pyloric-sample-size.sh \

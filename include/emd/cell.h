@@ -12,6 +12,8 @@
 EMD_BEGIN_DECLS
 
 #define EMD_CELL_NAME_SIZE 32
+#define EMD_CHANNEL_NAME_SIZE 24
+#define EMD_MAX_OWN_CHANNELS 8 /* see <emd/conditions.h> */
 #define EMD_PUBLISHED_CELLS 16
 #define EMD_SPIKE_THRESHOLD (-10.0) /* mV: a spike is an upward crossing */
 
@@ -54,18 +56,21 @@ extern const char *const emd_variant_names[];
 extern const char *const emd_channel_names[];
 extern const char *const emd_published_names[];
 
-/* Where a simulation starts; all zeros until emd_thermalise() fills it in. It suits one variant
- * and step only, because the gates are kept half a step behind the voltage. */
+/* Where a simulation starts; all zeros until emd_thermalise() fills it in. It suits one variant,
+ * one set of conditions and one step only, because the gates are kept half a step behind the
+ * voltage. */
 typedef struct {
     double voltage;
     double calcium, calcium_change; /* the change is that over the last step */
     double gates[EMD_GATES];
+    double own_gates[EMD_MAX_OWN_CHANNELS][2]; /* m and h */
 } emd_cell_state;
 
 typedef struct {
     char name[EMD_CELL_NAME_SIZE];
     double conductances[EMD_CHANNELS];
     emd_cell_state start;
+    double own_conductances[EMD_MAX_OWN_CHANNELS];
 } emd_cell;
 
 /* A published cell: AB1 to AB5, LP1 to LP5 and PY1 to PY6. The papers' spellings,

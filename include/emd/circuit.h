@@ -2,7 +2,7 @@
 #ifndef EMD_CIRCUIT_H
 #define EMD_CIRCUIT_H
 
-#include <emd/cell.h>
+#include <emd/conditions.h>
 #include <emd/noise.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -68,6 +68,7 @@ typedef struct {
     emd_input *inputs;
     double *currents; /* cell_count constant inputs, or NULL */
     uint64_t seed;
+    const emd_conditions *conditions; /* NULL for emd_default_conditions */
 } emd_circuit;
 
 int emd_circuit_find(const emd_circuit *circuit, const char *name, size_t *cell, emd_error *err)
@@ -78,6 +79,7 @@ typedef struct {
     emd_variant variant;
     char *statements; /* a line each, without comments, and with one space between words */
     char *name;       /* for messages. A circuit that a program builds may leave both texts NULL. */
+    char remark[256]; /* empty, or a line for the user on conductances that suggest wrong units */
 } emd_circuit_file;
 
 /* Read the format of emd-circuit(5). The stream stays the caller's; `name` only labels messages.

@@ -18,6 +18,7 @@
 #include <emd/censoring.h>
 #include <emd/circuit.h>
 #include <emd/compare.h>
+#include <emd/conditions.h>
 #include <emd/context.h>
 #include <emd/criteria.h>
 #include <emd/curve.h>

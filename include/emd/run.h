@@ -30,7 +30,7 @@ typedef struct {
     double interval;       /* between the samples of voltages or of the state; by default 1 */
     size_t cell_count;     /* the cells that are shown; by default all */
     const char *const *cells;
-    size_t variable_count; /* for the state, among emd_variable_names; by default all */
+    size_t variable_count; /* for the state, by emd_variable_name(); by default all but power */
     const char *const *variables;
     emd_electrode electrode; /* for voltages */
     const char *reference;   /* for rhythms: the cell at phase 0; by default the first */
@@ -52,6 +52,9 @@ void emd_run_close(emd_run *run);
  *     LP.input          the constant current
  *     AB>LP.glutamate   the strength of a connection, also with acetylcholine or gap; it is added
  *                       if the circuit lacks it
+ *     LP.amplitude      that of the cell's one pulse input; likewise LP.start and LP.width
+ *     temperature       in degrees Celsius
+ *     q10.m_Na          a Q10, and likewise reversal.K, by the names of emd-circuit(5)
  *     seed              the seed, in place of the context's */
 int emd_run_vary(emd_run *run, size_t count, const char *const *parameters, emd_error *err)
     EMD_MUST_USE;

@@ -17,7 +17,7 @@ EMD_BEGIN_DECLS
 #define EMD_MAX_VOLTAGE 1000 /* mV either way: a cell that goes beyond has diverged */
 #define EMD_THERMALISING 1e4 /* ms */
 
-/* What a variant and a step fix: 0.5 MB of tables, which threads may share. */
+/* What a variant and a step fix: 0.9 MB of tables, which threads may share. */
 typedef struct emd_integrator emd_integrator;
 
 /* Returns an integrator for emd_integrator_close(), or NULL. */
@@ -34,14 +34,19 @@ int emd_integrator_steps(const emd_integrator *integrator, const char *what, dou
 int emd_thermalise(const emd_integrator *integrator, size_t count, emd_cell *cells, emd_error *err)
     EMD_MUST_USE;
 
+/* The same for circuits' cells, each under its circuit's conditions and not the default ones. */
+int emd_thermalise_circuits(const emd_integrator *integrator, size_t count,
+                            const emd_circuit *circuits, emd_error *err) EMD_MUST_USE;
+
 /* Refuse a circuit whose connections, channels or noise are too fast for the step. */
 int emd_integrator_check(const emd_integrator *integrator, const emd_circuit *circuit,
                          emd_error *err) EMD_MUST_USE;
 
 typedef struct emd_simulation emd_simulation;
 
-/* Begin count >= 1 circuits at t = 0. They must have equally many cells, all thermalised, and
- * outlive the simulation, as must the integrator. Returns one for emd_simulation_close(). */
+/* Begin count >= 1 circuits at t = 0. They must have equally many cells, all thermalised, share any
+ * channels of one's own, and outlive the simulation, as must the integrator. Each temperature and
+ * set of Q10s among them takes 0.5 MB of tables. Returns one for emd_simulation_close(). */
 emd_simulation *emd_simulation_open(const emd_integrator *integrator, size_t count,
                                     const emd_circuit *circuits, emd_error *err) EMD_MUST_USE;
 void emd_simulation_close(emd_simulation *simulation);
@@ -59,27 +64,44 @@ int emd_simulation_check(const emd_simulation *simulation, size_t circuit, emd_e
 
 double emd_simulation_voltage(const emd_simulation *simulation, size_t circuit, size_t cell);
 
+/* A cell's power is the sum of g (V - E)^2 over its channels and chemical synapses, in nW/cm^2,
+ * with g the open conductance. Its mean covers every step since the last call of the first
+ * function, which may come at any time; before that call it costs nothing. */
+void emd_simulation_meter_power(emd_simulation *simulation);
+double emd_simulation_mean_power(const emd_simulation *simulation, size_t circuit, size_t cell);
+
 /* The variables of a cell. Currents are positive outward, except the injected one. */
 enum {
     EMD_VOLTAGE,
     EMD_CALCIUM,
     EMD_CALCIUM_REVERSAL,
-    EMD_FIRST_GATE,                                 /* add an emd_gate */
+    EMD_FIRST_GATE,                                      /* add an emd_gate */
     EMD_FIRST_CURRENT = EMD_FIRST_GATE + (int)EMD_GATES, /* add an emd_channel */
     EMD_SYNAPTIC_CURRENT = EMD_FIRST_CURRENT + (int)EMD_CHANNELS,
     EMD_GAP_CURRENT,
     EMD_INJECTED_CURRENT, /* its mean over the coming step */
-    EMD_VARIABLES
+    EMD_POWER,
+    EMD_VARIABLES,
+
+    /* Then come m, h and the current of each channel of one's own. */
+    EMD_ALL_VARIABLES = EMD_VARIABLES + 3 * EMD_MAX_OWN_CHANNELS
 };
 
-/* The variables' names in order, then NULL. */
+/* The names of the first EMD_VARIABLES in order, then NULL. */
 extern const char *const emd_variable_names[];
+
+/* Name one of EMD_ALL_VARIABLES, or return false if the circuit lacks it. */
+bool emd_variable_name(const emd_circuit *circuit, size_t variable, char name[EMD_CELL_NAME_SIZE]);
 
 /* "" for a gate. */
 const char *emd_variable_unit(size_t variable);
 
 /* Fill in the EMD_VARIABLES present values of each cell of a circuit, a cell after a cell. */
 void emd_simulation_state(emd_simulation *simulation, size_t circuit, double *values);
+
+/* The present value of a variable from EMD_VARIABLES on, which the circuit must have. */
+double emd_simulation_own_variable(const emd_simulation *simulation, size_t circuit, size_t cell,
+                                   size_t variable);
 
 EMD_END_DECLS
 

@@ -118,6 +118,8 @@ static int print_circuit(cli *app, settings *set)
     file->variant = (emd_variant)set->variant.index;
     const int status =
         set->print.index == WIRING ? print_wiring(app, set, file) : print_run(app, set, file);
+    if (status == 0 && *file->remark)
+        cli_warn(app, "%s", file->remark);
     emd_circuit_file_free(file);
     return status;
 }

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-
 /* Read one of the first two `names`, which `both` lists. Returns its index, or -1. */
 static int parse_either(circuit_parser *parser, const char *const *names, const char *both)
 {
@@ -35,12 +33,8 @@ static int parse_variant(circuit_parser *parser)
 static int check_cell_name(const emd_circuit *circuit, const char *name, emd_error *err)
 {
     size_t earlier;
-    if (!strchr(LETTERS, *name) || name[strspn(name, LETTERS "0123456789_")] ||
-        strlen(name) >= EMD_CELL_NAME_SIZE)
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "\"%s\" cannot name a cell: use up to %d letters, digits and _, "
-                        "with a letter first",
-                        name, EMD_CELL_NAME_SIZE - 1);
+    if (check_spelling("cell", name, EMD_CELL_NAME_SIZE, err))
+        return -1;
     if (strcmp(name, "t") == 0 || strcmp(name, "row") == 0)
         return EMD_FAIL(err, EMD_BAD_DATA, "\"%s\" names a column, so it cannot name a cell", name);
     if (emd_circuit_find(circuit, name, &earlier, err) == 0)
@@ -66,12 +60,13 @@ static int parse_conductance(circuit_parser *parser, char *word, emd_cell *cell,
     size_t channel;
     if (!word)
         return EMD_FAIL(parser->err, EMD_BAD_DATA, "\"%s\" is not CHANNEL=CONDUCTANCE", name);
-    if (find_channel(name, &channel, parser->err))
+    if (find_channel(parser->conditions, name, &channel, parser->err))
         return -1;
     if (given[channel])
         return EMD_FAIL(parser->err, EMD_BAD_DATA, "%s is given twice", name);
     given[channel] = true;
-    return parse_number(parser, name, word, 0, EMD_MAX_CONDUCTANCE, &cell->conductances[channel]);
+    return parse_number(parser, name, word, 0, EMD_MAX_CONDUCTANCE,
+                        cell_conductance(cell, channel));
 }
 
 static int parse_cell(circuit_parser *parser)
@@ -90,7 +85,7 @@ static int parse_cell(circuit_parser *parser)
         word = next_word(parser);
     }
     snprintf(cell->name, sizeof cell->name, "%s", name);
-    for (bool given[EMD_CHANNELS] = {0}; word; word = next_word(parser))
+    for (bool given[EMD_CHANNELS + EMD_MAX_OWN_CHANNELS] = {0}; word; word = next_word(parser))
         if (parse_conductance(parser, word, cell, given))
             return -1;
     return 0;
@@ -128,18 +123,56 @@ static int parse_connection(circuit_parser *parser, bool is_gap)
     return 0;
 }
 
+static int parse_synapse(circuit_parser *parser)
+{
+    return parse_connection(parser, false);
+}
+
+static int parse_gap(circuit_parser *parser)
+{
+    return parse_connection(parser, true);
+}
+
 static int parse_statement(circuit_parser *parser, const char *keyword)
 {
-    if (strcmp(keyword, "cell") == 0)
-        return parse_cell(parser);
-    if (strcmp(keyword, "synapse") == 0 || strcmp(keyword, "gap") == 0)
-        return parse_connection(parser, strcmp(keyword, "gap") == 0);
-    if (strcmp(keyword, "input") == 0)
-        return parse_input(parser);
-    if (strcmp(keyword, "variant") == 0)
-        return parse_variant(parser);
+    static const struct {
+        const char *keyword;
+        int (*parse)(circuit_parser *);
+    } statements[] = {{"cell", parse_cell},       {"synapse", parse_synapse},
+                      {"gap", parse_gap},         {"input", parse_input},
+                      {"variant", parse_variant}, {"temperature", parse_temperature},
+                      {"q10", parse_q10},         {"reversal", parse_reversal},
+                      {"channel", parse_channel}, {"gate", parse_gate}};
+    for (size_t i = 0; i < COUNT_OF(statements); i++)
+        if (strcmp(keyword, statements[i].keyword) == 0)
+            return statements[i].parse(parser);
     return EMD_FAIL(parser->err, EMD_BAD_DATA,
-                    "\"%s\" is not a statement: cell, synapse, gap, input or variant", keyword);
+                    "\"%s\" is not a statement: cell, synapse, gap, input, variant, temperature, "
+                    "q10, reversal, channel or gate",
+                    keyword);
+}
+
+/* Is this conductance ten times the largest among the published cells? With both Na and Kd, a
+ * tenth of the smallest counts too: a single channel may well be blocked. */
+static bool suggests_wrong_units(const emd_cell *cell, size_t channel)
+{
+    static const double largest[EMD_CHANNELS] = {500, 10, 10, 50, 10, 125, 0.05, 0.03};
+    const double *g = cell->conductances;
+    if (channel == EMD_NA && g[EMD_NA] > 0 && g[EMD_NA] <= 10 && g[EMD_KD] > 0 && g[EMD_KD] <= 2.5)
+        return true;
+    return g[channel] >= 10 * largest[channel];
+}
+
+/* Only the first is remarked on. */
+static void remark_on_units(circuit_parser *parser, const emd_cell *cell, size_t line)
+{
+    emd_circuit_file *file = parser->file;
+    for (size_t channel = 0; !*file->remark && channel < EMD_CHANNELS; channel++)
+        if (suggests_wrong_units(cell, channel))
+            snprintf(file->remark, sizeof file->remark,
+                     "%.100s:%zu: %s=%g is ten times or more beyond the published cells': "
+                     "is it in mS/cm^2?",
+                     file->name, line, emd_channel_names[channel], cell->conductances[channel]);
 }
 
 /* Add the line's words to the file's statements. */
@@ -166,7 +199,7 @@ static int parse_line(circuit_parser *parser, char *line)
     line[strcspn(line, "#")] = 0;
     if (keep_statement(parser, line))
         return -1;
-    parser->rest = line;
+    parser->line = parser->rest = line;
     const char *keyword = next_word(parser);
     if (keyword && parse_statement(parser, keyword))
         return -1;
@@ -192,6 +225,7 @@ static int parse_lines(circuit_parser *parser, FILE *in, const char *name, char 
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     emd_error *err = parser->err;
     for (size_t number = 1; !feof(in); number++) {
+        const size_t earlier_cells = parser->circuit->cell_count;
         const int status = read_line(in, line, err);
         if (ferror(in))
             return EMD_FAIL_ERRNO(err, name);
@@ -201,6 +235,8 @@ static int parse_lines(circuit_parser *parser, FILE *in, const char *name, char 
                 err->cause = EMD_BAD_DATA;
             return EMD_FAIL_IN(err, "%s:%zu", name, number);
         }
+        if (parser->circuit->cell_count > earlier_cells)
+            remark_on_units(parser, &parser->circuit->cells[earlier_cells], number);
     }
     if (parser->circuit->cell_count == 0)
         return EMD_FAIL(err, EMD_BAD_DATA, "%s: the circuit has no cells", name);
@@ -215,12 +251,15 @@ emd_circuit_file *emd_circuit_read(FILE *in, const char *name, const char *folde
     circuit_parser parser = {.file = file, .circuit = &file->circuit, .folder = folder, .err = err};
     file->circuit.cells = allocate(EMD_MAX_CELLS, sizeof(emd_cell), err);
     file->circuit.currents = allocate(EMD_MAX_CELLS, sizeof(double), err);
+    file->circuit.conditions = parser.conditions = allocate(1, sizeof(emd_conditions), err);
+    if (parser.conditions)
+        *parser.conditions = emd_default_conditions;
     parser.connected = allocate(EMD_MAX_CELLS, EMD_MAX_CELLS, err);
     parser.noise_counts = allocate(EMD_MAX_CELLS, sizeof(size_t), err);
     char *line = allocate(EMD_MAX_CIRCUIT_LINE + 1, 1, err);
     file->name = copy_text(name, strlen(name), err);
-    const bool allocated = file->circuit.cells && file->circuit.currents && parser.connected &&
-                           parser.noise_counts && line && file->name;
+    const bool allocated = file->circuit.cells && file->circuit.currents && parser.conditions &&
+                           parser.connected && parser.noise_counts && line && file->name;
     if (!allocated || parse_lines(&parser, in, name, line)) {
         emd_circuit_file_free(file);
         file = NULL;
@@ -238,6 +277,9 @@ void emd_circuit_file_free(emd_circuit_file *file)
     for (size_t i = 0; i < file->circuit.input_count; i++)
         if (file->circuit.inputs[i].kind == EMD_WAVEFORM)
             free(file->circuit.inputs[i].waveform.points);
+    if (file->circuit.conditions)
+        free((void *)file->circuit.conditions->channels);
+    free((void *)file->circuit.conditions);
     free(file->circuit.cells);
     free(file->circuit.connections);
     free(file->circuit.inputs);

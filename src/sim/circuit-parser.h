@@ -3,19 +3,23 @@
 #define SIM_CIRCUIT_PARSER_H
 
 #include "sim/circuit.h"
+#include "sim/conditions.h"
 
 #define BLANKS " \t\r"
 
 typedef struct {
     emd_circuit_file *file;
-    emd_circuit *circuit; /* the file's */
+    emd_circuit *circuit;       /* the file's */
+    emd_conditions *conditions; /* the circuit's */
+    emd_own_channel *channels;  /* the conditions' */
     const char *folder;
-    char *rest; /* of the line */
+    char *line, *rest;
     emd_error *err;
-    size_t connection_capacity, input_capacity, text_length, text_capacity, waveform_points;
+    size_t channel_capacity, connection_capacity, input_capacity, text_length, text_capacity,
+        waveform_points;
     unsigned char *connected; /* for each ordered pair of cells, a bit for each kind */
     size_t *noise_counts;     /* for each cell, the noises that have been named after it */
-    bool has_variant;
+    bool has_variant, has_temperature;
 } circuit_parser;
 
 /* The line's next word, or NULL at its end. */
@@ -28,7 +32,15 @@ char *expect_word(circuit_parser *parser, const char *what);
 int parse_number(circuit_parser *parser, const char *what, const char *text, double low,
                  double high, double *value) EMD_MUST_USE;
 
-/* Read what follows the word "input" in a statement "input CELLS KIND ...". */
+/* Refuse a name that is not a letter and then letters, digits and _, or does not fit in `size`. */
+int check_spelling(const char *what, const char *name, size_t size, emd_error *err) EMD_MUST_USE;
+
+/* Each reads what follows its statement's first word. */
 int parse_input(circuit_parser *parser) EMD_MUST_USE;
+int parse_temperature(circuit_parser *parser) EMD_MUST_USE;
+int parse_q10(circuit_parser *parser) EMD_MUST_USE;
+int parse_reversal(circuit_parser *parser) EMD_MUST_USE;
+int parse_channel(circuit_parser *parser) EMD_MUST_USE;
+int parse_gate(circuit_parser *parser) EMD_MUST_USE;
 
 #endif

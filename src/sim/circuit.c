@@ -12,16 +12,6 @@ int index_among(const char *const *words, const char *word)
     return -1;
 }
 
-int find_channel(const char *name, size_t *channel, emd_error *err)
-{
-    const int index = index_among(emd_channel_names, name);
-    if (index < 0)
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "\"%s\" is not a channel: Na, CaT, CaS, A, KCa, Kd, H or leak", name);
-    *channel = (size_t)index;
-    return 0;
-}
-
 int check_range(const char *what, double value, double low, double high, emd_error *err)
 {
     if (value >= low && value <= high)

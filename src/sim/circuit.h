@@ -7,8 +7,6 @@
 /* The index of a word in a list that ends with NULL, or -1. */
 int index_among(const char *const *words, const char *word);
 
-int find_channel(const char *name, size_t *channel, emd_error *err) EMD_MUST_USE;
-
 /* Refuse a value outside [low, high]. */
 int check_range(const char *what, double value, double low, double high, emd_error *err)
     EMD_MUST_USE;

@@ -1,6 +1,7 @@
 #include "sim/integrator.h"
 
 #include "core/memory.h"
+#include "sim/conditions.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,16 +14,15 @@
 #define MAX_STEADY 2.0
 #define MAX_GATED 150.0
 
-void exact_row(const emd_integrator *integrator, double voltage, gate_row *row)
+static void fill_row(const gate_kinetics *at, const circuit_constants *constants, double step,
+                     gate_row *row)
 {
     _Static_assert(5 * GLUTAMATE_TIME == 2 * ACETYLCHOLINE_TIME, "RELEASE_ROOT serves both");
-    gate_kinetics at;
-    kinetics_at(integrator->variant, voltage, &at);
     *row = (gate_row){0};
     double *others = row->others[0];
     for (int gate = 0; gate <= EMD_M_KCA; gate++) {
-        const double kept = exp(-integrator->step / at.tau[gate]);
-        const double gained = at.steady[gate] * (1 - kept);
+        const double kept = exp(-step * gate_speed(constants, gate) / at->tau[gate]);
+        const double gained = at->steady[gate] * (1 - kept);
         if (gate < PACKED) {
             row->kept[0][gate] = kept;
             row->gained[0][gate] = gained;
@@ -31,31 +31,72 @@ void exact_row(const emd_integrator *integrator, double voltage, gate_row *row)
             *others++ = gained;
         }
     }
-    row->others[0][RELEASE_STEADY] = at.steady[EMD_S_GLUTAMATE];
-    row->others[0][RELEASE_ROOT] = exp(-integrator->step / (5 * at.tau[EMD_S_GLUTAMATE]));
+    row->others[0][RELEASE_STEADY] = at->steady[EMD_S_GLUTAMATE];
+    row->others[0][RELEASE_ROOT] =
+        exp(-step * gate_speed(constants, EMD_S_GLUTAMATE) / (5 * at->tau[EMD_S_GLUTAMATE]));
+}
+
+void exact_row(const emd_integrator *integrator, const circuit_constants *constants, double voltage,
+               gate_row *row)
+{
+    gate_kinetics at;
+    kinetics_at(integrator->variant, voltage, &at);
+    fill_row(&at, constants, integrator->step, row);
+}
+
+/* The coefficients of the parabola through three values, at x = -1/2, 0 and 1/2. */
+static void fit_parabola(const double *values, double *terms)
+{
+    terms[0] = values[1];
+    terms[1] = values[2] - values[0];
+    terms[2] = 2 * (values[2] + values[0]) - 4 * values[1];
 }
 
 /* Complete the parabolas whose values at x = 0 are in place, from those at x = -1/2 and 1/2. */
 static void fit_parabolas(const double *below, const double *above, double (*terms)[PACKED])
 {
     for (int slot = 0; slot < PACKED; slot++) {
-        terms[1][slot] = above[slot] - below[slot];
-        terms[2][slot] = 2 * (above[slot] + below[slot]) - 4 * terms[0][slot];
+        double fitted[3];
+        fit_parabola((double[]){below[slot], terms[0][slot], above[slot]}, fitted);
+        terms[1][slot] = fitted[1];
+        terms[2][slot] = fitted[2];
     }
 }
 
-static void fill_table(emd_integrator *integrator)
+void fill_table(const emd_integrator *integrator, const circuit_constants *constants,
+                gate_row *table)
 {
+    const gate_kinetics *sample = integrator->samples;
     gate_row below, above;
-    exact_row(integrator, LOWEST_VOLTAGE - 0.5 / ROWS_PER_MV, &above);
-    for (int i = 0; i < TABLE_ROWS; i++) {
-        gate_row *row = &integrator->table[i];
+    fill_row(sample++, constants, integrator->step, &above);
+    for (gate_row *row = table; row < table + TABLE_ROWS; row++) {
         below = above;
-        exact_row(integrator, LOWEST_VOLTAGE + (double)i / ROWS_PER_MV, row);
-        exact_row(integrator, LOWEST_VOLTAGE + (i + 0.5) / ROWS_PER_MV, &above);
+        fill_row(sample++, constants, integrator->step, row);
+        fill_row(sample++, constants, integrator->step, &above);
         fit_parabolas(below.kept[0], above.kept[0], row->kept);
         fit_parabolas(below.gained[0], above.gained[0], row->gained);
         fit_parabolas(below.others[0], above.others[0], row->others);
+    }
+}
+
+void fill_own_table(const emd_integrator *integrator, const circuit_constants *constants,
+                    own_terms *table)
+{
+    const size_t width = 2 * constants->conditions->channel_count;
+    for (size_t i = 0; i < width; i++) {
+        const emd_own_gate *gate = &constants->conditions->channels[i / 2].gates[i % 2];
+        if (gate->power == 0)
+            continue;
+        const double step = integrator->step * constants->factor[EMD_Q10_OWN_GATE + i];
+        double kept[EMD_GATE_SAMPLES], gained[EMD_GATE_SAMPLES];
+        for (size_t sample = 0; sample < EMD_GATE_SAMPLES; sample++) {
+            kept[sample] = exp(-step / gate->tau[sample]);
+            gained[sample] = gate->steady[sample] * (1 - kept[sample]);
+        }
+        for (size_t row = 0; row < TABLE_ROWS; row++) {
+            fit_parabola(kept + 2 * row, table[row * width + i].kept);
+            fit_parabola(gained + 2 * row, table[row * width + i].gained);
+        }
     }
 }
 
@@ -71,7 +112,11 @@ emd_integrator *emd_integrator_open(emd_variant variant, double step, emd_error 
         return NULL;
     integrator->variant = constants_of(variant);
     integrator->step = step;
-    fill_table(integrator);
+    for (size_t i = 0; i < EMD_GATE_SAMPLES; i++)
+        kinetics_at(integrator->variant, emd_gate_sample_voltage(i), &integrator->samples[i]);
+    circuit_constants reference;
+    constants_under(integrator->variant, &emd_default_conditions, &reference);
+    fill_table(integrator, &reference, integrator->table);
     return integrator;
 }
 
@@ -99,18 +144,25 @@ typedef struct {
     double synapses, gaps;
 } incoming;
 
-static int check_cell(const emd_integrator *integrator, const emd_cell *cell, incoming strength,
-                      emd_error *err)
+static int check_cell(const emd_integrator *integrator, const circuit_constants *constants,
+                      const emd_cell *cell, incoming strength, emd_error *err)
 {
-    const double unit = integrator->variant->strength_unit, *g = cell->conductances;
-    const double gated = g[EMD_NA] + g[EMD_CAT] + g[EMD_CAS] + g[EMD_A] + g[EMD_KCA] + g[EMD_KD];
+    double steady = strength.synapses, gated = 0;
+    for (size_t i = 0; i < EMD_CHANNELS; i++) {
+        double *sum = i == EMD_H || i == EMD_LEAK ? &steady : &gated;
+        *sum += cell->conductances[i] * constants->factor[EMD_Q10_CHANNEL + i];
+    }
+    for (size_t i = 0; i < constants->conditions->channel_count; i++) {
+        const emd_own_gate *gates = constants->conditions->channels[i].gates;
+        double *sum = gates[0].power + gates[1].power <= 1 ? &steady : &gated;
+        *sum += cell->own_conductances[i] * constants->factor[EMD_Q10_OWN_CHANNEL + i];
+    }
     const struct {
         const char *what;
         double longest_step;
-    } bounds[] = {
-        {"gap junctions", MAX_GAPS / (unit * strength.gaps)},
-        {"synapses, H and leak", MAX_STEADY / (unit * strength.synapses + g[EMD_H] + g[EMD_LEAK])},
-        {"channels", MAX_GATED / gated}};
+    } bounds[] = {{"gap junctions", MAX_GAPS / strength.gaps},
+                  {"synapses, H and leak", MAX_STEADY / steady},
+                  {"channels", MAX_GATED / gated}};
     for (size_t i = 0; i < COUNT_OF(bounds); i++)
         if (integrator->step > fabs(bounds[i].longest_step))
             return EMD_FAIL(err, EMD_BAD_DATA,
@@ -132,18 +184,21 @@ int emd_integrator_check(const emd_integrator *integrator, const emd_circuit *ci
     incoming *strengths = allocate(circuit->cell_count, sizeof *strengths, err);
     if (!strengths)
         return -1;
+    circuit_constants constants;
+    constants_under(integrator->variant, conditions_of(circuit), &constants);
     for (size_t i = 0; i < circuit->connection_count; i++) {
         const emd_connection *connection = &circuit->connections[i];
+        const double strength = connection_conductance(&constants, connection);
         if (connection->kind == EMD_GAP) {
-            strengths[connection->from].gaps += connection->strength;
-            strengths[connection->to].gaps += connection->strength;
+            strengths[connection->from].gaps += strength;
+            strengths[connection->to].gaps += strength;
         } else {
-            strengths[connection->to].synapses += connection->strength;
+            strengths[connection->to].synapses += strength;
         }
     }
     int status = 0;
     for (size_t i = 0; i < circuit->cell_count && status == 0; i++)
-        status = check_cell(integrator, &circuit->cells[i], strengths[i], err);
+        status = check_cell(integrator, &constants, &circuit->cells[i], strengths[i], err);
     free(strengths);
     return status;
 }

@@ -33,13 +33,30 @@ typedef struct {
     double gained[3][PACKED], others[3][PACKED];
 } gate_row;
 
+_Static_assert(EMD_GATE_SAMPLES == 2 * TABLE_ROWS + 1, "a row's ends and middle are samples");
+
+/* The same coefficients for one gate of a channel of one's own. */
+typedef struct {
+    double kept[3], gained[3];
+} own_terms;
+
 struct emd_integrator {
-    gate_row table[TABLE_ROWS];
+    gate_row table[TABLE_ROWS];              /* at the reference temperature */
+    gate_kinetics samples[EMD_GATE_SAMPLES]; /* from which those of others are made */
     const variant_constants *variant;
     double step;
 };
 
+/* Fill in TABLE_ROWS rows. */
+void fill_table(const emd_integrator *integrator, const circuit_constants *constants,
+                gate_row *table);
+
+/* Likewise for the channels of one's own. A row has the terms of m and of h for each. */
+void fill_own_table(const emd_integrator *integrator, const circuit_constants *constants,
+                    own_terms *table);
+
 /* A row that holds the exact update at one voltage, whatever x is. */
-void exact_row(const emd_integrator *integrator, double voltage, gate_row *row);
+void exact_row(const emd_integrator *integrator, const circuit_constants *constants, double voltage,
+               gate_row *row);
 
 #endif

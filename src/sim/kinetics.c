@@ -13,6 +13,33 @@ const variant_constants *constants_of(emd_variant variant)
     return &variants[variant];
 }
 
+void constants_under(const variant_constants *variant, const emd_conditions *conditions,
+                     circuit_constants *constants)
+{
+    const double usual[EMD_REVERSALS] = {[EMD_E_NA] = 50,
+                                         [EMD_E_K] = -80,
+                                         [EMD_E_CA] = NAN,
+                                         [EMD_E_H] = -20,
+                                         [EMD_E_LEAK] = -50,
+                                         [EMD_E_GLUTAMATE] = variant->reversal[0],
+                                         [EMD_E_ACETYLCHOLINE] = variant->reversal[1]};
+    const double warming = conditions->temperature - EMD_REFERENCE_TEMPERATURE;
+    constants->variant = variant;
+    constants->conditions = conditions;
+    for (size_t i = 0; i < EMD_Q10S; i++)
+        constants->factor[i] = warming == 0 ? 1 : pow(conditions->q10[i], warming / 10);
+    for (size_t i = 0; i < EMD_REVERSALS; i++)
+        constants->reversal[i] =
+            isnan(conditions->reversals[i]) ? usual[i] : conditions->reversals[i];
+    constants->nernst_slope = NERNST_SLOPE * (1 + warming / (273.15 + EMD_REFERENCE_TEMPERATURE));
+}
+
+double calcium_reversal(const circuit_constants *constants, double calcium)
+{
+    const double fixed = constants->reversal[EMD_E_CA];
+    return isnan(fixed) ? constants->nernst_slope * log(OUTER_CALCIUM / calcium) : fixed;
+}
+
 static double sigmoid(double v, double shift, double width)
 {
     return 1 / (1 + exp((v + shift) / width));
@@ -66,12 +93,39 @@ void kinetics_at(const variant_constants *variant, double voltage, gate_kinetics
     release_kinetics(variant, voltage, kinetics->steady, kinetics->tau);
 }
 
-void shift_gates(const variant_constants *variant, double span, emd_cell_state *state)
+static double between_samples(const double *samples, double voltage)
+{
+    const double last = EMD_GATE_SAMPLES - 1;
+    const double position = fmin(fmax(8 * (voltage - emd_gate_sample_voltage(0)), 0), last);
+    const size_t below = (size_t)fmin(position, last - 1);
+    return samples[below] + (position - (double)below) * (samples[below + 1] - samples[below]);
+}
+
+static void shift_own_gates(const circuit_constants *constants, double span, emd_cell_state *state)
+{
+    for (size_t i = 0; i < 2 * constants->conditions->channel_count; i++) {
+        const emd_own_gate *gate = &constants->conditions->channels[i / 2].gates[i % 2];
+        if (gate->power == 0)
+            continue;
+        const double share = state->calcium / (state->calcium + gate->half_calcium);
+        const double steady = share * between_samples(gate->steady, state->voltage);
+        const double tau =
+            between_samples(gate->tau, state->voltage) / constants->factor[EMD_Q10_OWN_GATE + i];
+
+        /* A gate much faster than the span would overflow on its way back. */
+        double *x = &state->own_gates[i / 2][i % 2];
+        *x = steady + (*x - steady) * exp(fmin(-span / tau, 1));
+    }
+}
+
+void shift_gates(const circuit_constants *constants, double span, emd_cell_state *state)
 {
     gate_kinetics at;
-    kinetics_at(variant, state->voltage, &at);
+    kinetics_at(constants->variant, state->voltage, &at);
     at.steady[EMD_M_KCA] *= state->calcium / (state->calcium + KCA_CALCIUM);
-    for (int gate = 0; gate < EMD_GATES; gate++)
-        state->gates[gate] =
-            at.steady[gate] + (state->gates[gate] - at.steady[gate]) * exp(-span / at.tau[gate]);
+    for (int gate = 0; gate < EMD_GATES; gate++) {
+        const double kept = exp(-span * gate_speed(constants, gate) / at.tau[gate]);
+        state->gates[gate] = at.steady[gate] + (state->gates[gate] - at.steady[gate]) * kept;
+    }
+    shift_own_gates(constants, span, state);
 }

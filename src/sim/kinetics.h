@@ -2,13 +2,9 @@
 #ifndef SIM_KINETICS_H
 #define SIM_KINETICS_H
 
-#include <emd/cell.h>
+#include <emd/circuit.h>
 
-/* Reversal potentials, in mV. E_Ca = NERNST_SLOPE ln(OUTER_CALCIUM / [Ca]). */
-#define E_NA 50.0
-#define E_K (-80.0)
-#define E_H (-20.0)
-#define E_LEAK (-50.0)
+/* At the reference temperature, E_Ca = NERNST_SLOPE ln(OUTER_CALCIUM / [Ca]) in mV. */
 #define NERNST_SLOPE 12.2
 #define OUTER_CALCIUM 3000.0
 
@@ -29,6 +25,34 @@ typedef struct {
 
 const variant_constants *constants_of(emd_variant variant);
 
+/* What a circuit's conditions make of a variant. */
+typedef struct {
+    const variant_constants *variant;
+    const emd_conditions *conditions;
+    double factor[EMD_Q10S];        /* on each conductance, and on the rate of each gate */
+    double reversal[EMD_REVERSALS]; /* calcium's is NaN if it follows the Nernst equation */
+    double nernst_slope;
+} circuit_constants;
+
+void constants_under(const variant_constants *variant, const emd_conditions *conditions,
+                     circuit_constants *constants);
+
+double calcium_reversal(const circuit_constants *constants, double calcium);
+
+/* In mS/cm^2. */
+static inline double connection_conductance(const circuit_constants *constants,
+                                            const emd_connection *connection)
+{
+    return connection->strength * constants->variant->strength_unit *
+           constants->factor[EMD_Q10_CONNECTION + connection->kind];
+}
+
+/* How many times faster than at the reference temperature a gate moves. */
+static inline double gate_speed(const circuit_constants *constants, int gate)
+{
+    return constants->factor[gate < EMD_S_GLUTAMATE ? EMD_Q10_GATE + gate : EMD_Q10_RELEASE];
+}
+
 /* The transmitters' T, in tau_s = T (1 - s_inf), in ms. */
 enum { GLUTAMATE_TIME = 40, ACETYLCHOLINE_TIME = 100 };
 
@@ -40,6 +64,6 @@ typedef struct {
 void kinetics_at(const variant_constants *variant, double voltage, gate_kinetics *kinetics);
 
 /* Move a state's gates through `span`, which may be negative, at its voltage and calcium. */
-void shift_gates(const variant_constants *variant, double span, emd_cell_state *state);
+void shift_gates(const circuit_constants *constants, double span, emd_cell_state *state);
 
 #endif

@@ -14,9 +14,16 @@ enum { LANES = 8 };
 typedef struct {
     alignas(64) double conductance[LANES];
     double drive[LANES];         /* a synapse's conductance times its reversal potential */
+    double reversal[LANES];      /* only for the power */
     const double *source[LANES]; /* the other cell's gate s, or its `midpoint` for a gap */
     bool adjacent;               /* the sources follow one another in memory */
 } link_set;
+
+/* A channel of one's own, across a group's cells. */
+typedef struct {
+    alignas(64) double maximal[LANES];
+    double reversal[LANES], gates[2][LANES];
+} own_lanes;
 
 typedef struct {
     alignas(64) double packed[LANES][PACKED]; /* the first gates, a cell after a cell */
@@ -24,6 +31,11 @@ typedef struct {
     double voltage[LANES], calcium[LANES], calcium_change[LANES];
     double maximal[EMD_CHANNELS][LANES];
     double constant_input[LANES];
+
+    /* From the conditions of each cell's circuit. E_Ca = reversal - nernst_slope ln [Ca]. */
+    double reversal[EMD_E_LEAK + 1][LANES], nernst_slope[LANES], calcium_rate[LANES];
+    const gate_row *table[LANES];
+    const own_terms *own_table[LANES];
 
     /* The voltage's place in the table. Beyond the table, its row is in `exact`. */
     uint64_t row[LANES];
@@ -34,9 +46,13 @@ typedef struct {
     double midpoint[LANES], next_midpoint[LANES]; /* only with gap junctions */
     double last_voltage[LANES];                   /* only for network_attend() */
 
+    /* While power is metered: this step's sums of g (E - V)^n, and the sum of all steps' power. */
+    double moments[3][LANES], power_sum[LANES];
+
     const double *input[LANES]; /* the currents of successive steps; NULL throughout if none */
     gate_row *exact;            /* LANES rows, for voltages beyond the table */
     link_set *links;            /* the synapses, then the gaps */
+    own_lanes *own;             /* one for each channel of one's own */
     size_t synapse_count, gap_count;
     size_t cell_count;
 } cell_group;
@@ -52,14 +68,26 @@ typedef struct {
     size_t cell;
 } divergence;
 
+/* Circuits whose gates move equally fast share their tables. */
+typedef struct {
+    circuit_constants constants;
+    const gate_row *table;
+    const own_terms *own_table;
+    void *allocated[2]; /* those two, where they were made for this circuit */
+} circuit_tables;
+
 typedef struct {
     const emd_integrator *integrator;
     size_t circuit_count, group_count;
     cell_group *groups; /* and an empty one after them */
     link_set *links;
     gate_row *exact_rows;
-    bool has_gaps;
-    uint64_t steps_taken;
+    circuit_tables *circuits; /* circuit_count */
+    size_t own_count;
+    const emd_own_channel *own_channels;
+    own_lanes *own;
+    bool has_gaps, meters_power;
+    uint64_t steps_taken, metered_from;
     divergence *divergences; /* circuit_count */
     emd_spike_handler *on_spike;
     void *context;
@@ -81,10 +109,10 @@ static inline place place_of(const network *net, size_t circuit, size_t cell)
     return (place){&net->groups[position / LANES], position % LANES};
 }
 
-void network_get_state(place at, emd_cell_state *state);
+void network_get_state(const network *net, place at, emd_cell_state *state);
 
 /* V = -50 mV, resting calcium, m = s = 0 and h = 1. */
-void cold_state(const emd_integrator *integrator, emd_cell_state *state);
+void cold_state(const circuit_constants *constants, double step, emd_cell_state *state);
 
 /* Take `steps` steps, with the inputs from index `first` on. All are compiled from step.h. */
 typedef void network_kernel(network *net, size_t first, size_t steps);

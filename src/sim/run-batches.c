@@ -198,9 +198,15 @@ static void read_variables(batch *work, size_t circuit, double *values)
         return;
     }
     emd_simulation_state(work->simulation, circuit, work->state);
-    for (size_t i = 0; i < run->cell_count; i++)
-        for (size_t v = 0; v < run->variable_count; v++)
-            *values++ = work->state[run->cells[i] * EMD_VARIABLES + run->variables[v]];
+    for (size_t i = 0; i < run->cell_count; i++) {
+        for (size_t v = 0; v < run->variable_count; v++) {
+            const size_t cell = run->cells[i], variable = run->variables[v];
+            *values++ =
+                variable < EMD_VARIABLES
+                    ? work->state[cell * EMD_VARIABLES + variable]
+                    : emd_simulation_own_variable(work->simulation, circuit, cell, variable);
+        }
+    }
 }
 
 static void advance_to(batch *work, uint64_t step)
@@ -319,7 +325,7 @@ int emd_run_simulate(emd_run *run, emd_run_receiver *receive, void *data, emd_co
     /* The cells that no row changes are thermalised only here. */
     emd_circuit *base = run->sweep->base;
     base->seed = context_seed(context);
-    if (emd_thermalise(run->integrator, base->cell_count, base->cells, err))
+    if (emd_thermalise_circuits(run->integrator, 1, base, err))
         return -1;
 
     const size_t rows = (size_t)run->rows.lengths[0], threads = (size_t)omp_get_max_threads();

@@ -52,9 +52,10 @@ static void list_columns(const emd_run *run, emd_writer *writer, column_use *use
     use(writer, "t", "ms");
     for (size_t i = 0; gives_traces(run) && i < run->cell_count; i++) {
         for (size_t v = 0; v < run->variable_count; v++) {
-            char name[2 * EMD_CELL_NAME_SIZE];
+            char variable[EMD_CELL_NAME_SIZE], name[2 * EMD_CELL_NAME_SIZE];
+            emd_variable_name(&run->file->circuit, run->variables[v], variable);
             snprintf(name, sizeof name, run->settings.output == EMD_RUN_STATE ? "%s.%s" : "%s",
-                     name_of(run, run->cells[i]), emd_variable_names[run->variables[v]]);
+                     name_of(run, run->cells[i]), variable);
             use(writer, name, emd_variable_unit(run->variables[v]));
         }
     }
@@ -201,14 +202,17 @@ const char *emd_run_remark(const emd_run *run)
 
 /* A cell has no strength, and a connection no conductances. */
 static void write_part(emd_writer *writer, const char *kind, const emd_cell *from,
-                       const emd_cell *to, double strength, const double *conductances)
+                       const emd_cell *to, double strength, size_t own_count)
 {
     emd_writer_text(writer, kind);
     emd_writer_text(writer, from->name);
     emd_writer_text(writer, to->name);
     emd_writer_number(writer, strength);
+    const bool is_cell = isnan(strength);
     for (size_t channel = 0; channel < EMD_CHANNELS; channel++)
-        emd_writer_number(writer, conductances ? conductances[channel] : NAN);
+        emd_writer_number(writer, is_cell ? from->conductances[channel] : NAN);
+    for (size_t own = 0; own < own_count; own++)
+        emd_writer_number(writer, is_cell ? from->own_conductances[own] : NAN);
 }
 
 int emd_wiring_write(const emd_circuit_file *file, emd_writer *writer, emd_error *err)
@@ -219,16 +223,24 @@ int emd_wiring_write(const emd_circuit_file *file, emd_writer *writer, emd_error
     record_unit(writer, "strength", file->variant == EMD_RENE2025 ? "mS/cm^2" : "nS");
     for (size_t channel = 0; channel < EMD_CHANNELS; channel++)
         record_unit(writer, emd_channel_names[channel], "mS/cm^2");
+    const emd_conditions *conditions = conditions_of(&file->circuit);
+    const size_t own_count = conditions->channel_count;
+    const char *own_names[EMD_MAX_OWN_CHANNELS] = {0};
+    for (size_t own = 0; own < own_count; own++) {
+        own_names[own] = conditions->channels[own].name;
+        record_unit(writer, own_names[own], "mS/cm^2");
+    }
     emd_writer_columns(writer, COUNT_OF(names), names);
     emd_writer_columns(writer, EMD_CHANNELS, emd_channel_names);
+    emd_writer_columns(writer, own_count, own_names);
 
     const emd_cell *cells = file->circuit.cells;
     for (size_t i = 0; i < file->circuit.cell_count; i++)
-        write_part(writer, "cell", &cells[i], &cells[i], NAN, cells[i].conductances);
+        write_part(writer, "cell", &cells[i], &cells[i], NAN, own_count);
     for (size_t i = 0; i < file->circuit.connection_count; i++) {
         const emd_connection *link = &file->circuit.connections[i];
         write_part(writer, emd_connection_names[link->kind], &cells[link->from], &cells[link->to],
-                   link->strength, NULL);
+                   link->strength, own_count);
     }
     return emd_writer_check(writer, err);
 }

@@ -36,29 +36,39 @@ static int choose_cells(emd_run *run, emd_error *err)
     return set->reference ? find_cell(run, "reference", set->reference, &run->reference, err) : 0;
 }
 
+/* Returns EMD_ALL_VARIABLES if the circuit has none of that name. */
+static size_t find_variable(const emd_circuit *circuit, const char *name)
+{
+    char own[EMD_CELL_NAME_SIZE];
+    for (size_t variable = 0; variable < EMD_ALL_VARIABLES; variable++)
+        if (emd_variable_name(circuit, variable, own) && strcmp(own, name) == 0)
+            return variable;
+    return EMD_ALL_VARIABLES;
+}
+
 static int choose_variables(emd_run *run, emd_error *err)
 {
     const emd_run_settings *set = &run->settings;
-    for (size_t i = 0; i < EMD_VARIABLES; i++)
-        run->variables[i] = i;
     if (set->output != EMD_RUN_STATE) {
-        run->variable_count = EMD_VOLTAGE + 1;
+        run->variables[run->variable_count++] = EMD_VOLTAGE;
         return 0;
     }
-    run->variable_count = set->variable_count ? set->variable_count : EMD_VARIABLES;
-    bool chosen[EMD_VARIABLES] = {0};
+    for (size_t i = 0; set->variable_count == 0 && i < EMD_ALL_VARIABLES; i++) {
+        char name[EMD_CELL_NAME_SIZE];
+        if (i != EMD_POWER && emd_variable_name(&run->file->circuit, i, name))
+            run->variables[run->variable_count++] = i;
+    }
+    bool chosen[EMD_ALL_VARIABLES] = {0};
     for (size_t i = 0; i < set->variable_count; i++) {
         const char *name = set->variables[i];
-        size_t variable = 0;
-        while (variable < EMD_VARIABLES && strcmp(emd_variable_names[variable], name) != 0)
-            variable++;
-        if (variable == EMD_VARIABLES)
+        const size_t variable = find_variable(&run->file->circuit, name);
+        if (variable == EMD_ALL_VARIABLES)
             return EMD_FAIL_FOR("variables", err, EMD_BAD_ARGUMENT,
                                 "there is no \"%s\" among the variables in emd-sim(1)", name);
         if (chosen[variable])
             return EMD_FAIL_FOR("variables", err, EMD_BAD_ARGUMENT, "%s is there twice", name);
         chosen[variable] = true;
-        run->variables[i] = variable;
+        run->variables[run->variable_count++] = variable;
     }
     return 0;
 }

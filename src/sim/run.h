@@ -16,7 +16,7 @@ struct emd_run {
     /* The cells that are shown, and their variables in a trace. */
     size_t cell_count, cells[EMD_MAX_CELLS];
     bool shown[EMD_MAX_CELLS];
-    size_t variable_count, variables[EMD_VARIABLES];
+    size_t variable_count, variables[EMD_ALL_VARIABLES];
     size_t reference;
 
     bool sweeping;

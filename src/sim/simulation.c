@@ -2,9 +2,11 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "sim/conditions.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* This many cells keep the vector units busy, and their table rows in the nearest cache. */
 enum { CELLS_AT_ONCE = 32 };
@@ -32,6 +34,11 @@ emd_simulation *emd_simulation_open(const emd_integrator *integrator, size_t cou
     for (size_t k = 0; k < count; k++) {
         if (circuits[k].cell_count != circuits->cell_count) {
             emd_error_set(err, EMD_BAD_ARGUMENT, "the circuits differ in their numbers of cells");
+            return NULL;
+        }
+        const emd_conditions *own = conditions_of(&circuits[k]), *first = conditions_of(circuits);
+        if (own->channel_count != first->channel_count || own->channels != first->channels) {
+            emd_error_set(err, EMD_BAD_ARGUMENT, "the circuits differ in their channels");
             return NULL;
         }
         if (emd_integrator_check(integrator, &circuits[k], err))
@@ -94,6 +101,24 @@ double emd_simulation_voltage(const emd_simulation *simulation, size_t circuit, 
     return at.group->voltage[at.lane];
 }
 
+void emd_simulation_meter_power(emd_simulation *simulation)
+{
+    network *net = &simulation->net;
+    net->meters_power = true;
+    net->metered_from = net->steps_taken;
+    for (size_t g = 0; g < net->group_count; g++)
+        memset(net->groups[g].power_sum, 0, sizeof net->groups[g].power_sum);
+}
+
+double emd_simulation_mean_power(const emd_simulation *simulation, size_t circuit, size_t cell)
+{
+    const network *net = &simulation->net;
+    const place at = place_of(net, circuit, cell);
+    if (!net->meters_power || net->steps_taken == net->metered_from)
+        return NAN;
+    return at.group->power_sum[at.lane] / (double)(net->steps_taken - net->metered_from);
+}
+
 /* Circuits of one cell each. */
 typedef struct {
     const emd_integrator *integrator;
@@ -107,14 +132,18 @@ static int thermalise_batch(void *data, size_t batch, emd_error *err)
     const emd_integrator *integrator = all->integrator;
     const emd_circuit *alone = all->circuits + batch * CELLS_AT_ONCE;
     const size_t count = smaller(all->count - batch * CELLS_AT_ONCE, CELLS_AT_ONCE);
-    for (size_t i = 0; i < count; i++)
-        cold_state(integrator, &alone[i].cells->start);
+    for (size_t i = 0; i < count; i++) {
+        circuit_constants constants;
+        constants_under(integrator->variant, conditions_of(&alone[i]), &constants);
+        cold_state(&constants, integrator->step, &alone[i].cells->start);
+    }
     emd_simulation *simulation = emd_simulation_open(integrator, count, alone, err);
     if (!simulation)
         return -1;
     emd_simulation_advance(simulation, (uint64_t)round(EMD_THERMALISING / integrator->step));
     for (size_t i = 0; i < count; i++) {
-        network_get_state(place_of(&simulation->net, i, 0), &alone[i].cells->start);
+        network_get_state(&simulation->net, place_of(&simulation->net, i, 0),
+                          &alone[i].cells->start);
         if (isfinite(simulation->net.divergences[i].time))
             alone[i].cells->start.voltage = NAN;
     }
@@ -127,32 +156,53 @@ static bool lacks_start(const emd_cell *cell)
     return cell->start.calcium == 0;
 }
 
-/* The first of the cells with the same conductances as this one, which may be itself. */
-static const emd_cell *first_alike(const emd_cell *cells, const emd_cell *cell)
+static bool are_alike(const emd_circuit *a, const emd_circuit *b)
 {
-    for (;; cells++) {
-        int channel = 0;
-        while (channel < EMD_CHANNELS &&
-               cells->conductances[channel] == cell->conductances[channel])
-            channel++;
-        if (channel == EMD_CHANNELS || cells == cell)
-            return cells;
-    }
+    for (size_t channel = 0; channel < EMD_CHANNELS + EMD_MAX_OWN_CHANNELS; channel++)
+        if (*cell_conductance(a->cells, channel) != *cell_conductance(b->cells, channel))
+            return false;
+    return same_conditions(conditions_of(a), conditions_of(b));
+}
+
+/* The first of the lone cells that is like this one, which may be itself. */
+static const emd_circuit *first_alike(const emd_circuit *all, const emd_circuit *alone)
+{
+    while (all != alone && !are_alike(all, alone))
+        all++;
+    return all;
+}
+
+int emd_thermalise_circuits(const emd_integrator *integrator, size_t count,
+                            const emd_circuit *circuits, emd_error *err)
+{
+    size_t cell_count = 0;
+    for (size_t k = 0; k < count; k++)
+        cell_count += circuits[k].cell_count;
+    emd_circuit *all = allocate(2 * cell_count, sizeof *all, err);
+    if (!all)
+        return -1;
+    emd_circuit *end = all;
+    for (size_t k = 0; k < count; k++)
+        for (size_t c = 0; c < circuits[k].cell_count; c++)
+            *end++ = (emd_circuit){.cell_count = 1,
+                                   .cells = &circuits[k].cells[c],
+                                   .conditions = circuits[k].conditions};
+
+    lone_cells distinct = {integrator, 0, end};
+    for (const emd_circuit *alone = all; alone < end; alone++)
+        if (lacks_start(alone->cells) && first_alike(all, alone) == alone)
+            distinct.circuits[distinct.count++] = *alone;
+    const size_t batches = (distinct.count + CELLS_AT_ONCE - 1) / CELLS_AT_ONCE;
+    const int status = run_tasks(batches, true, thermalise_batch, &distinct, err);
+    for (const emd_circuit *alone = all; alone < end; alone++)
+        if (lacks_start(alone->cells))
+            alone->cells->start = first_alike(all, alone)->cells->start;
+    free(all);
+    return status;
 }
 
 int emd_thermalise(const emd_integrator *integrator, size_t count, emd_cell *cells, emd_error *err)
 {
-    lone_cells distinct = {integrator, 0, allocate(count, sizeof(emd_circuit), err)};
-    if (!distinct.circuits)
-        return -1;
-    for (emd_cell *cell = cells; cell < cells + count; cell++)
-        if (lacks_start(cell) && first_alike(cells, cell) == cell)
-            distinct.circuits[distinct.count++] = (emd_circuit){.cell_count = 1, .cells = cell};
-    const size_t batches = (distinct.count + CELLS_AT_ONCE - 1) / CELLS_AT_ONCE;
-    const int status = run_tasks(batches, true, thermalise_batch, &distinct, err);
-    free(distinct.circuits);
-    for (emd_cell *cell = cells; cell < cells + count; cell++)
-        if (lacks_start(cell))
-            cell->start = first_alike(cells, cell)->start;
-    return status;
+    const emd_circuit circuit = {.cell_count = count, .cells = cells};
+    return emd_thermalise_circuits(integrator, 1, &circuit, err);
 }

@@ -92,7 +92,7 @@ PART vector parabola(const double (*terms)[PACKED], size_t slot, double x)
 }
 
 /* Advance the packed gates and look up the other terms, and return each across WIDTH cells. */
-PART void read_table(const gate_row *table, place at, vector *gates, vector *others)
+PART void read_table(place at, vector *gates, vector *others)
 {
     UNROLLED
     for (size_t i = 0; i < WIDTH; i++) {
@@ -104,7 +104,7 @@ PART void read_table(const gate_row *table, place at, vector *gates, vector *oth
             continue;
         }
         const gate_row *row = __builtin_expect(at.group->row[lane] < TABLE_ROWS, 1)
-                                  ? &table[at.group->row[lane]]
+                                  ? &at.group->table[lane][at.group->row[lane]]
                                   : &at.group->exact[lane];
         const double x = at.group->row_offset[lane];
         double *packed = at.group->packed[lane];
@@ -152,18 +152,30 @@ PART vector predicted_calcium(place at)
     return load(at.group->calcium + at.lane) + 0.5 * load(at.group->calcium_change + at.lane);
 }
 
+/* Note an open conductance for this step's power. */
+PART void meter(place at, vector g, vector reversal)
+{
+    const vector force = reversal - load(at.group->voltage + at.lane);
+    UNROLLED
+    for (size_t order = 0; order < 3; order++) {
+        double *sum = at.group->moments[order] + at.lane;
+        store(sum, load(sum) + g);
+        g *= force;
+    }
+}
+
 /* Advance the gates and sum the cell's own conductances. With u the voltage at mid-step,
  * Crank-Nicolson is (2/dt + sum g) u = (2/dt) V + sum g E + I, or total u = drive. */
-PART void open_channels(const gate_row *table, double inertia, place at)
+PART void open_channels(bool meters_power, double inertia, place at)
 {
     cell_group *group = at.group;
     const size_t lane = at.lane;
-    const vector e_ca =
-        NERNST_SLOPE * log(OUTER_CALCIUM) - NERNST_SLOPE * logarithm(predicted_calcium(at));
+    const vector e_ca = load(group->reversal[EMD_E_CA] + lane) -
+                        load(group->nernst_slope + lane) * logarithm(predicted_calcium(at));
     const vector share = load(group->calcium + lane) / (load(group->calcium + lane) + KCA_CALCIUM);
 
     vector x[PACKED], terms[PACKED];
-    read_table(table, at, x, terms);
+    read_table(at, x, terms);
     advance_release(at, terms[RELEASE_STEADY], terms[RELEASE_ROOT]);
     const vector m_kd = advance_gate(at, EMD_M_KD, terms[KD_KEPT], terms[KD_GAINED]);
     const vector m_h = advance_gate(at, EMD_M_H, terms[H_KEPT], terms[H_GAINED]);
@@ -176,12 +188,80 @@ PART void open_channels(const gate_row *table, double inertia, place at)
                        conductance(at, EMD_KD, m_kd, m_kd) + conductance(at, EMD_KCA, m_kca, m_kca);
     const vector g_h = load(group->maximal[EMD_H] + lane) * m_h;
     const vector g_leak = load(group->maximal[EMD_LEAK] + lane);
+    const vector e_na = load(group->reversal[EMD_E_NA] + lane);
+    const vector e_k = load(group->reversal[EMD_E_K] + lane);
+    const vector e_h = load(group->reversal[EMD_E_H] + lane);
+    const vector e_leak = load(group->reversal[EMD_E_LEAK] + lane);
     store(group->calcium_conductance + lane, g_ca);
     store(group->calcium_reversal + lane, e_ca);
     store(group->total + lane, inertia + g_leak + g_h + g_na + g_ca + g_k);
     store(group->drive + lane, load(group->constant_input + lane) +
-                                   inertia * load(group->voltage + lane) + g_leak * E_LEAK +
-                                   g_h * E_H + g_na * E_NA + g_ca * e_ca + g_k * E_K);
+                                   inertia * load(group->voltage + lane) + g_leak * e_leak +
+                                   g_h * e_h + g_na * e_na + g_ca * e_ca + g_k * e_k);
+    if (__builtin_expect(meters_power, 0)) {
+        meter(at, g_leak, e_leak);
+        meter(at, g_h, e_h);
+        meter(at, g_na, e_na);
+        meter(at, g_ca, e_ca);
+        meter(at, g_k, e_k);
+    }
+}
+
+/* Each lane has its own three coefficients. */
+PART vector own_parabola(const double *const *terms, vector x)
+{
+    return (gather(terms, 2) * x + gather(terms, 1)) * x + gather(terms, 0);
+}
+
+/* Advance gate number `index` among the m and h of all one's own channels, and return it. Beyond
+ * the table, its first or last row serves. */
+PART vector advance_own_gate(const network *net, place at, size_t index)
+{
+    const cell_group *group = at.group;
+    const double *kept[WIDTH], *gained[WIDTH];
+    UNROLLED
+    for (size_t i = 0; i < WIDTH; i++) {
+        uint64_t row = group->row[at.lane + i];
+        if (__builtin_expect(row >= TABLE_ROWS, 0))
+            row = group->voltage[at.lane + i] < 0 ? 0 : TABLE_ROWS - 1;
+        const own_terms *terms = &group->own_table[at.lane + i][row * 2 * net->own_count + index];
+        kept[i] = terms->kept;
+        gained[i] = terms->gained;
+    }
+    const vector offset = load(group->row_offset + at.lane);
+    vector gain = own_parabola(gained, offset);
+    const double half_calcium = net->own_channels[index / 2].gates[index % 2].half_calcium;
+    if (half_calcium > 0)
+        gain *= load(group->calcium + at.lane) / (load(group->calcium + at.lane) + half_calcium);
+    double *lanes = group->own[index / 2].gates[index % 2] + at.lane;
+    const vector x = own_parabola(kept, offset) * load(lanes) + gain;
+    store(lanes, x);
+    return x;
+}
+
+/* Add a channel of one's own to what open_channels() has summed. */
+PART void open_own_channel(const network *net, place at, size_t index)
+{
+    cell_group *group = at.group;
+    const size_t lane = at.lane;
+    const emd_own_channel *channel = &net->own_channels[index];
+    vector g = load(group->own[index].maximal + lane);
+    for (size_t gate = 0; gate < 2; gate++) {
+        if (channel->gates[gate].power == 0)
+            continue;
+        const vector x = advance_own_gate(net, at, 2 * index + gate);
+        for (unsigned i = 0; i < channel->gates[gate].power; i++)
+            g *= x;
+    }
+    vector reversal = load(group->own[index].reversal + lane);
+    if (channel->reversal == EMD_E_CA) {
+        reversal = load(group->calcium_reversal + lane);
+        store(group->calcium_conductance + lane, load(group->calcium_conductance + lane) + g);
+    }
+    store(group->total + lane, load(group->total + lane) + g);
+    store(group->drive + lane, load(group->drive + lane) + g * reversal);
+    if (net->meters_power)
+        meter(at, g, reversal);
 }
 
 typedef struct {
@@ -240,15 +320,34 @@ PART vector midpoint_of(const network *net, place at, size_t step)
     return sum.drive / sum.total;
 }
 
-PART void finish(network *net, double calcium_rate, double calcium_gain, place at, vector midpoint)
+/* Sum g (E - V - rise)^2 at the midpoint, which lies `rise` above V, and clear the moments for the
+ * next step. */
+PART void add_power(place at, vector rise)
+{
+    cell_group *group = at.group;
+    const size_t lane = at.lane;
+    for (const link_set *in = group->links; in < group->links + group->synapse_count; in++)
+        meter(at, load(in->conductance + lane) * source_of(in, lane), load(in->reversal + lane));
+    const vector power =
+        (load(group->moments[0] + lane) * rise - 2 * load(group->moments[1] + lane)) * rise +
+        load(group->moments[2] + lane);
+    store(group->power_sum + lane, load(group->power_sum + lane) + power);
+    for (size_t order = 0; order < 3; order++)
+        store(group->moments[order] + lane, (vector){0});
+}
+
+PART void finish(network *net, double calcium_gain, place at, vector midpoint)
 {
     cell_group *group = at.group;
     const size_t lane = at.lane;
     const vector before = load(group->voltage + lane), after = 2 * midpoint - before;
+    if (__builtin_expect(net->meters_power, 0))
+        add_power(at, midpoint - before);
     locate(at, after);
     const vector influx = calcium_gain * load(group->calcium_conductance + lane) *
                           (load(group->calcium_reversal + lane) - midpoint);
-    const vector change = calcium_rate * (influx + (RESTING_CALCIUM - predicted_calcium(at)));
+    const vector change =
+        load(group->calcium_rate + lane) * (influx + (RESTING_CALCIUM - predicted_calcium(at)));
     const vector calcium = load(group->calcium + lane) + change;
     store(group->voltage + lane, after);
     store(group->calcium + lane, calcium);
@@ -268,17 +367,20 @@ PART void finish(network *net, double calcium_rate, double calcium_gain, place a
 TARGET void KERNEL(network *net, size_t first, size_t steps)
 {
     const emd_integrator *integrator = net->integrator;
-    const double inertia = 2 / integrator->step, calcium_rate = integrator->step / CALCIUM_TAU;
+    const double inertia = 2 / integrator->step;
     const double calcium_gain = integrator->variant->calcium_gain;
     for (place at = first_block(net); net->steps_taken == 0 && holds_cells(at); at = next_block(at))
         locate(at, load(at.group->voltage + at.lane));
     for (size_t step = first; step < first + steps; step++) {
         net->steps_taken++;
         for (place at = first_block(net); holds_cells(at); at = next_block(at))
-            open_channels(integrator->table, inertia, at);
+            open_channels(net->meters_power, inertia, at);
+        for (size_t own = 0; own < net->own_count; own++)
+            for (place at = first_block(net); holds_cells(at); at = next_block(at))
+                open_own_channel(net, at, own);
         if (net->has_gaps)
             couple(net, step);
         for (place at = first_block(net); holds_cells(at); at = next_block(at))
-            finish(net, calcium_rate, calcium_gain, at, midpoint_of(net, at, step));
+            finish(net, calcium_gain, at, midpoint_of(net, at, step));
     }
 }

@@ -8,19 +8,27 @@
 #include <string.h>
 
 /* Copies of a circuit in one allocation, each with room for more connections. They share its
- * inputs. */
+ * waveforms and its own channels. */
 static emd_circuit *copy_circuit(const emd_circuit *base, size_t count, size_t more, emd_error *err)
 {
     const size_t n = base->cell_count, room = base->connection_count + more;
-    const size_t each = n * (sizeof(emd_cell) + sizeof(double)) + room * sizeof(emd_connection);
+    const size_t each = n * (sizeof(emd_cell) + sizeof(double)) + room * sizeof(emd_connection) +
+                        base->input_count * sizeof(emd_input) + sizeof(emd_conditions);
     emd_circuit *copies = allocate(count, sizeof *copies + each, err);
     if (!copies)
         return NULL;
     emd_cell *cells = (emd_cell *)(copies + count);
     double *currents = (double *)(cells + count * n);
     emd_connection *connections = (emd_connection *)(currents + count * n);
+    emd_input *inputs = (emd_input *)(connections + count * room);
+    emd_conditions *conditions = (emd_conditions *)(inputs + count * base->input_count);
     for (size_t k = 0; k < count; k++) {
         copies[k] = *base;
+        conditions[k] = *conditions_of(base);
+        copies[k].conditions = &conditions[k];
+        copies[k].inputs = inputs + k * base->input_count;
+        for (size_t i = 0; i < base->input_count; i++)
+            copies[k].inputs[i] = base->inputs[i];
         copies[k].cells = memcpy(cells + k * n, base->cells, n * sizeof *cells);
         copies[k].currents = currents + k * n;
         copies[k].connections = connections + k * room;
@@ -51,10 +59,46 @@ static int find_connection(emd_circuit *base, const char *from, const char *to, 
     return 0;
 }
 
+/* The one statement "input ... pulse" that lists a cell. */
+static int find_pulse(const emd_circuit *base, size_t cell, size_t *input, emd_error *err)
+{
+    size_t count = 0;
+    for (size_t i = 0, source = 0; i < base->input_count; i++) {
+        if (base->inputs[i].kind != EMD_SHARED)
+            source = i;
+        if (base->inputs[i].cell == cell && base->inputs[source].kind == EMD_PULSES) {
+            *input = source;
+            count++;
+        }
+    }
+    if (count == 1)
+        return 0;
+    return EMD_FAIL(err, EMD_BAD_DATA, "cell %s must have one pulse input in the circuit, not %zu",
+                    base->cells[cell].name, count);
+}
+
+static int find_in_cell(const emd_circuit *base, size_t cell, const char *property,
+                        parameter *found, emd_error *err)
+{
+    static const char *const of_pulse[] = {"amplitude", "start", "width", NULL};
+    const int part = index_among(of_pulse, property);
+    if (part >= 0) {
+        found->kind = part == 0 ? AMPLITUDE : part == 1 ? START : WIDTH;
+        return find_pulse(base, cell, &found->index, err);
+    }
+    found->index = cell;
+    if (strcasecmp(property, "cell") == 0 || strcasecmp(property, "input") == 0) {
+        found->kind = strcasecmp(property, "cell") == 0 ? WHOLE_CELL : CURRENT;
+        return 0;
+    }
+    found->kind = CONDUCTANCE;
+    return find_channel(base->conditions, property, &found->channel, err);
+}
+
 static int find_parameter(emd_circuit *base, const char *name, parameter *found, emd_error *err)
 {
-    if (strcasecmp(name, "seed") == 0) {
-        found->kind = SEED;
+    if (strcasecmp(name, "seed") == 0 || strcasecmp(name, "temperature") == 0) {
+        found->kind = strcasecmp(name, "seed") == 0 ? SEED : TEMPERATURE;
         return 0;
     }
     char text[4 * EMD_CELL_NAME_SIZE], *property = text;
@@ -64,17 +108,22 @@ static int find_parameter(emd_circuit *base, const char *name, parameter *found,
     if (!property)
         return EMD_FAIL(err, EMD_BAD_DATA,
                         "write CELL.CHANNEL, CELL.cell, CELL.input, "
-                        "FROM>TO.KIND or seed");
+                        "CELL.amplitude, CELL.start, CELL.width, FROM>TO.KIND, "
+                        "temperature, q10.NAME, reversal.NAME or seed");
     if (to)
         return find_connection(base, from, to, property, found, err);
-    if (emd_circuit_find(base, from, &found->index, err))
-        return -1;
-    if (strcasecmp(property, "cell") == 0 || strcasecmp(property, "input") == 0) {
-        found->kind = strcasecmp(property, "cell") == 0 ? WHOLE_CELL : CURRENT;
-        return 0;
+    size_t cell;
+    if (emd_circuit_find(base, from, &cell, err) == 0)
+        return find_in_cell(base, cell, property, found, err);
+    if (strcasecmp(from, "q10") == 0) {
+        found->kind = Q10;
+        return find_q10s(base->conditions, property, &found->q10s, err);
     }
-    found->kind = CONDUCTANCE;
-    return find_channel(property, &found->channel, err);
+    if (strcasecmp(from, "reversal") == 0) {
+        found->kind = REVERSAL;
+        return find_reversal(base->conditions, property, &found->index, err);
+    }
+    return -1;
 }
 
 static int find_parameters(circuit_sweep *sweep, emd_error *err)
@@ -85,7 +134,7 @@ static int find_parameters(circuit_sweep *sweep, emd_error *err)
             return EMD_FAIL_IN(err, "column \"%s\"", sweep->names[i]);
         for (const parameter *other = sweep->parameters; other < own; other++)
             if (other->kind == own->kind && other->index == own->index &&
-                other->channel == own->channel)
+                other->channel == own->channel && other->q10s == own->q10s)
                 return EMD_FAIL(err, EMD_BAD_DATA, "column \"%s\" repeats column \"%s\"",
                                 sweep->names[i], sweep->names[other - sweep->parameters]);
     }
@@ -112,6 +161,23 @@ void sweep_close(circuit_sweep *sweep)
     free(sweep);
 }
 
+/* New conditions call for new starts. They are the copy's own, and so may be changed. */
+static emd_conditions *conditions_to_change(emd_circuit *copy)
+{
+    for (size_t i = 0; i < copy->cell_count; i++)
+        copy->cells[i].start = (emd_cell_state){0};
+    return (emd_conditions *)copy->conditions;
+}
+
+static int set_width(emd_pulses *pulses, double width, emd_error *err)
+{
+    pulses->width = width;
+    if (pulses->count == 1)
+        pulses->period = width;
+    return check_range("a pulse's width", width, EMD_MIN_STEP,
+                       pulses->count == 1 ? EMD_MAX_DURATION : pulses->period, err);
+}
+
 static int set_parameter(const parameter *own, double value, emd_circuit *circuit, emd_error *err)
 {
     emd_cell published;
@@ -120,11 +186,12 @@ static int set_parameter(const parameter *own, double value, emd_circuit *circui
         if (check_range("a published cell's index", value, 0, EMD_PUBLISHED_CELLS - 1, err) ||
             emd_cell_published(emd_published_names[(size_t)value], &published, err))
             return -1;
-        memcpy(published.name, circuit->cells[own->index].name, sizeof published.name);
-        circuit->cells[own->index] = published;
+        memcpy(circuit->cells[own->index].conductances, published.conductances,
+               sizeof published.conductances);
+        circuit->cells[own->index].start = (emd_cell_state){0};
         return 0;
     case CONDUCTANCE:
-        circuit->cells[own->index].conductances[own->channel] = value;
+        *cell_conductance(&circuit->cells[own->index], own->channel) = value;
         circuit->cells[own->index].start = (emd_cell_state){0};
         return check_range("a conductance", value, 0, EMD_MAX_CONDUCTANCE, err);
     case CURRENT:
@@ -133,6 +200,20 @@ static int set_parameter(const parameter *own, double value, emd_circuit *circui
     case STRENGTH:
         circuit->connections[own->index].strength = value;
         return check_range("a strength", value, 0, EMD_MAX_STRENGTH, err);
+    case TEMPERATURE:
+        return set_temperature(conditions_to_change(circuit), value, err);
+    case Q10:
+        return set_q10s(conditions_to_change(circuit), own->q10s, value, err);
+    case REVERSAL:
+        return set_reversal(conditions_to_change(circuit), own->index, value, err);
+    case AMPLITUDE:
+        circuit->inputs[own->index].pulses.amplitude = value;
+        return check_range("a current", value, -EMD_MAX_CURRENT, EMD_MAX_CURRENT, err);
+    case START:
+        circuit->inputs[own->index].pulses.start = value;
+        return check_range("a pulse's start", value, 0, EMD_MAX_DURATION, err);
+    case WIDTH:
+        return set_width(&circuit->inputs[own->index].pulses, value, err);
     case SEED:
         break;
     }
@@ -142,13 +223,18 @@ static int set_parameter(const parameter *own, double value, emd_circuit *circui
     return 0;
 }
 
-/* Whole cells are set in a first pass, so that single conductances override them. */
+static bool sets_several(const parameter *own)
+{
+    return own->kind == WHOLE_CELL || __builtin_popcountll(own->q10s) > 1;
+}
+
+/* Whole cells and groups of Q10s are set in a first pass, so that single values override them. */
 static int set_row(const circuit_sweep *sweep, const double *row, emd_circuit *circuit,
                    emd_error *err)
 {
     for (int pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < sweep->count; i++)
-            if (sweep_chooses_cell(sweep, i) == (pass == 0) &&
+            if (sets_several(&sweep->parameters[i]) == (pass == 0) &&
                 set_parameter(&sweep->parameters[i], row[i], circuit, err))
                 return EMD_FAIL_IN(err, "column \"%s\"", sweep->names[i]);
     return 0;
@@ -173,8 +259,7 @@ emd_circuit *sweep_circuits(const circuit_sweep *sweep, size_t count, const doub
     int status = circuits ? 0 : -1;
     for (size_t k = 0; k < count && status == 0; k++)
         status = set_row(sweep, rows + k * stride, &circuits[k], err);
-    if (status == 0 &&
-        emd_thermalise(sweep->integrator, count * circuits->cell_count, circuits->cells, err) == 0)
+    if (status == 0 && emd_thermalise_circuits(sweep->integrator, count, circuits, err) == 0)
         return circuits;
     free(circuits);
     return NULL;

@@ -3,12 +3,27 @@
 #ifndef SIM_SWEEP_H
 #define SIM_SWEEP_H
 
+#include "sim/conditions.h"
+
 #include <emd/simulation.h>
 
 typedef struct {
-    enum { WHOLE_CELL, CONDUCTANCE, CURRENT, STRENGTH, SEED } kind;
-    size_t index; /* of the cell or the connection */
+    enum {
+        WHOLE_CELL,
+        CONDUCTANCE,
+        CURRENT,
+        STRENGTH,
+        SEED,
+        TEMPERATURE,
+        Q10,
+        REVERSAL,
+        AMPLITUDE,
+        START,
+        WIDTH
+    } kind;
+    size_t index; /* of the cell, the connection, the reversal potential or the input */
     size_t channel;
+    q10_set q10s;
 } parameter;
 
 typedef struct {
