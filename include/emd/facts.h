@@ -33,7 +33,7 @@ typedef struct {
     double residual_time;       /* the residuals' autocorrelation time in rows, or 0 */
     bool sorted_by_observation; /* so that likeness of neighbouring rows is no dependence */
     emd_measure measure;
-    bool losses_follow_prediction; /* as for counts, so that their trend is no dependence */
+    bool losses_follow_prediction; /* or a varying scale or censoring: a trend is no dependence */
 } emd_loss_facts;
 
 /* The facts about the losses of n predictions. `residuals` may be standardised ones, or NULL for

@@ -28,7 +28,8 @@ int emd_prediction_losses(emd_prediction *prediction, const double *observed, do
 
 /* What a comparison needs to know of those losses. On the way it fills in `residuals`: observed -
  * predicted for additive noise, and ln(observed / predicted) for other densities, each divided by
- * its row's scale where the scale varies; for counts, Pearson's. */
+ * its row's scale where the scale varies; for counts, Pearson's; under censoring, the scores of the
+ * predictions, in standard deviations. */
 emd_loss_facts emd_prediction_facts(const emd_prediction *prediction, const double *observed,
                                     double *residuals);
 

@@ -14,6 +14,20 @@ noise() {
 # predictions K: that noise, a right model and two offset ones, all times K.
 predictions() { awk -v k="$1" 'BEGIN { print "observed,a,b,c" } { printf "%.12g,0,%g,%g\n", k * $1, 0.3 * k, -k }'; }
 
+# Rows are independent, so the variance of the mean loss is that of one loss over n, whatever drifts.
+# dependence ARGUMENT...: how many times larger it is taken to be.
+dependence() {
+    emd-loss --synthetic-count 100 "$@" >drift.tsv 2>/dev/null
+    paste <(emd-bemd --paths 64 drift.tsv 2>/dev/null | cell se) <(emd-bemd --paths 64 --independent drift.tsv 2>/dev/null | cell se) |
+        awk '{ print ($1 / $2) ^ 2 }'
+}
+# growing SCALE: noise that grows 400-fold, and a model with that scale, which is an awk expression.
+growing() { noise 600 0 | awk 'BEGIN { print "observed,m,m.scale" } { s = exp(NR / 100); print s * $1 ",0," '"$1"' }'; }
+near 'a scale that grows as foretold is no dependence' "$(growing s | dependence --models m)" 1 0.4
+check 'one that grows otherwise is' awk "BEGIN { exit !($(growing '20 + NR / 600' | dependence --models m) > 10) }"
+noise 600 0 | awk 'BEGIN { print "observed,m,out" } { end = 2 - NR / 150; print ($1 < end ? $1 : end) ",0," ($1 >= end) }' >enrolled.csv
+near 'nor is a drift of the censoring times' "$(dependence --models m --censored out enrolled.csv)" 1 0.4
+
 # The values are R's: t.test(a, b, paired = TRUE), the unpaired error, and a paired test of the
 # three groups' means.
 printf '%s\n' a,b,site 3,1,x 1,1,y 4,2,z 1,0,x 5,4,y 2,2,z >wide.csv
