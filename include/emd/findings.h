@@ -19,6 +19,7 @@ typedef enum {
     EMD_FOUND_REVERSAL,      /* R is so far above a risk that B has reversed a ranking */
     EMD_FOUND_NO_SKILL,      /* no model beats a constant */
     EMD_FOUND_IN_SAMPLE,     /* some models have held-out predictions, and this one has none */
+    EMD_FOUND_WIDENED,       /* a uniform law was widened to cover rows that it had not seen */
     EMD_FINDING_KINDS
 } emd_finding_kind;
 

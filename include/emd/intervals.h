@@ -44,7 +44,8 @@ bool emd_profile_is_quick(const emd_model *model, size_t rows);
  * fitted again, before the likelihood falls significantly.
  *
  * Should a profile lead to a higher maximum, that replaces `fit`, and the intervals are about it.
- * It is an error if a profile leads higher but to no maximum. */
+ * It is an error if a profile leads higher but to no maximum. Under the uniform law, whose
+ * likelihood ratio has no known distribution, the limits are NaN. */
 int emd_profile_intervals(const emd_model *model, const emd_table *data, emd_fit *fit, double level,
                           emd_interval *intervals, emd_context *context, emd_error *err)
     EMD_MUST_USE;

@@ -17,6 +17,8 @@ typedef struct {
     bool held_out;         /* each row was predicted by a fit without it */
     bool scale_was_fitted; /* so it suits the fitted rows, as a fixed scale need not */
     bool refit_scale;      /* fit the scale again, or a common factor of the scales */
+    bool was_widened;      /* a uniform law's half-width must grow to cover some row */
+    bool is_constant;      /* its fit is known to be, though its held-out predictions vary */
     double risk;           /* the mean observed loss, once emd_prediction_table_losses() has run */
 
     /* What criteria other than EMD need of a model that was read. */
@@ -127,8 +129,12 @@ size_t emd_prediction_table_best(const emd_prediction_table *table);
  * under the best model's loss. Its predictions are held out if any other model's are. */
 int emd_prediction_table_add_baseline(emd_prediction_table *table, emd_error *err) EMD_MUST_USE;
 
-/* Tell if no model beats that constant, if only some are held out, and if the rows are sorted.
- * `has_baseline` says that the constant was added, and is the last model. */
+/* Tell of each model whose half-width was widened. */
+void emd_find_widened(const emd_prediction_table *table, const emd_listener *listener);
+
+/* Tell if no model beats that constant (unless all are constants), if only some are held out, and
+ * if the rows are sorted. `has_baseline` says that the constant was added, and is the last model.
+ */
 int emd_find_in_predictions(const emd_prediction_table *table, const emd_loss_table *losses,
                             bool has_baseline, const emd_listener *listener, emd_error *err)
     EMD_MUST_USE;

@@ -57,3 +57,11 @@ double sd_about(size_t n, const double *x, double mean)
     return unit *
            sqrt(run_slices(SUMS, sum_of_squares, n, x, mean, 1 / unit).first / (double)(n - 1));
 }
+
+bool all_equal(size_t n, const double *x)
+{
+    for (size_t i = 1; i < n; i++)
+        if (x[i] != x[0])
+            return false;
+    return true;
+}

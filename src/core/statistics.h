@@ -2,6 +2,7 @@
 #ifndef CORE_STATISTICS_H
 #define CORE_STATISTICS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Exact for constant values. */
@@ -12,5 +13,7 @@ double sd_about(size_t n, const double *x, double mean);
 
 /* The largest |x - centre|. */
 double largest_deviation(size_t n, const double *x, double centre);
+
+bool all_equal(size_t n, const double *x);
 
 #endif

@@ -164,13 +164,47 @@ void emd_find_in_verdicts(size_t count, const emd_comparison *comparisons,
     }
 }
 
+void emd_find_widened(const emd_prediction_table *table, const emd_listener *listener)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (table->models[i].was_widened)
+            tell(listener, EMD_FOUND_WIDENED, i,
+                 "model \"%.100s\": a row that it was not fitted to lies beyond its half-width, so "
+                 "its losses are those of the least multiple of that which covers every row",
+                 table->models[i].name);
+}
+
+static bool is_constant(const emd_prediction_table *table, const emd_predicted_model *model)
+{
+    if (model->is_constant)
+        return true;
+    const double *values = model->fitted ? model->fitted : model->prediction.values;
+    for (size_t k = 0; k < emd_prediction_table_outputs(table); k++)
+        if (!all_equal(table->rows, values + k * table->rows))
+            return false;
+    return true;
+}
+
+/* The models then differ only in their laws, and none is meant to beat a constant. */
+static bool is_fit_of_distributions(const emd_prediction_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (!is_constant(table, &table->models[i]))
+            return false;
+    return true;
+}
+
 static int find_lack_of_skill(const emd_prediction_table *table, bool has_baseline,
                               const emd_listener *listener, emd_error *err)
 {
     emd_prediction_table given = *table;
+    if (has_baseline)
+        given.count--;
+    if (is_fit_of_distributions(&given))
+        return 0;
     double constant;
     if (has_baseline)
-        constant = table->models[--given.count].risk;
+        constant = table->models[given.count].risk;
     else if (baseline_risk(table, &constant, err))
         return -1;
     const size_t best = emd_prediction_table_best(&given);

@@ -171,7 +171,7 @@ static bool narrow(walk *w)
 static emd_limit limit_at_jump(const walk *w)
 {
     const double value = value_at(w, w->inside);
-    if (isfinite(w->outside->loss) || w->job->model->law.type->has_edges)
+    if (isfinite(w->outside->loss))
         return (emd_limit){value, EMD_LIMIT_OF_DATA};
     const bool is_zero = value * value_at(w, w->outside) <= 0;
     return (emd_limit){is_zero ? 0 : value, EMD_LIMIT_OF_MODEL};
@@ -269,7 +269,8 @@ int emd_profile_intervals(const emd_model *model, const emd_table *data, emd_fit
 {
     USE_THREADS_OF(context);
     const size_t p = model->parameter_count, n = data->rows;
-    if (p == 0 || fit->exact) { /* there is no noise, and so no likelihood to follow */
+    /* An exact fit has no likelihood to follow, and a minimax fit's deviance is no chi-square. */
+    if (p == 0 || fit->exact || model->law.type->has_edges) {
         emd_wald_intervals(model, fit, n, level, intervals);
         return emd_context_advance(context, 1, err);
     }

@@ -215,7 +215,7 @@ static int add_prediction(const predicting *job, emd_prediction_kind kind,
     added->refit_scale = added->held_out && added->scale_was_fitted;
     int status = emd_prediction_table_check(table, added, job->data, err);
     if (status && may_widen_support(model, kind)) {
-        added->refit_scale = added->scale_was_fitted = true;
+        added->refit_scale = added->scale_was_fitted = added->was_widened = true;
         status = emd_prediction_table_check(table, added, job->data, err);
     }
     if (status == 0)

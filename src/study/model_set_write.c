@@ -2,6 +2,7 @@
 #include <emd/model_set.h>
 
 #include "core/memory.h"
+#include "core/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -101,19 +102,21 @@ static void record_noise(emd_writer *writer, const layout *out, size_t m, size_t
     const emd_loss *loss = &out->set->models[m]->loss;
     const char *scales = *name_of(out, SCALES, m, output);
     const char *held_out = *name_of(out, HELD_OUT, m, output);
-    const double scale = part_of(out->fitted, m, output).scale;
+    const emd_prediction fitted = part_of(out->fitted, m, output);
     record_name(writer, "model", *name_of(out, PREDICTIONS, m, output));
     emd_writer_setting(writer, "loss", emd_loss_names[loss->kind]);
     if (loss->kind == EMD_STUDENT)
         emd_writer_quantity(writer, "df", loss->df);
     if (scales)
         emd_writer_setting(writer, "scale-column", scales);
-    else if (!isnan(scale))
-        emd_writer_quantity(writer, "scale", scale);
+    else if (!isnan(fitted.scale))
+        emd_writer_quantity(writer, "scale", fitted.scale);
     if ((held_out ? out->held_out : out->fitted)->models[m].scale_was_fitted)
         emd_writer_setting(writer, "scale-fitted", "yes");
     if (held_out)
         emd_writer_setting(writer, "held-out", held_out);
+    if (held_out && all_equal(fitted.count, fitted.values))
+        emd_writer_setting(writer, "constant", "yes");
 }
 
 static void record_model(emd_writer *writer, const layout *out, size_t m)

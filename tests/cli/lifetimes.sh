@@ -46,6 +46,7 @@ near 'uniform: a line has the least largest residual' "$(value sigma)" 506.8125 
 near 'uniform: its slope' "$(value b)" 0.375 1e-5
 near 'uniform: its log-likelihood' "$(loglik)" -1578.053731 1e-5
 equal 'uniform: it has no standard errors' "$(error b)" NaN
+equal 'uniform: and no intervals' "$(columns fit.tsv low high | sort -u | xargs)" 'NaN NaN'
 fit -y time -m 'm = a + b*age; scale = sigma*age; loss = uniform' "$lung"
 near 'uniform: a weighted line' "$(loglik)" -1588.480440 1e-5
 fit -y rate -m 'm = Vm*conc/(K + conc); loss = uniform' "$examples/puromycin.csv"
@@ -68,3 +69,6 @@ printf '%s\n' x 4 9 >new.csv
 refuses 'uniform: but new data refute it' 1 'new.csv:3' emd-criteria "${given[@]}" --test new.csv four.csv
 refuses 'uniform: a half-width that is too small' 1 'half-width' \
     emd-fit -y x -m 'u = a; scale = 2; loss = uniform' four.csv
+
+emd-fit -y x -m 'c = a' -m 's = a + b*sin(i)' <<<$'i,x\n1,3\n2,5\n3,1\n4,4\n5,2\n6,6' >idle.tsv
+check 'a useless regressor should' grep -q 'no model beats' <<<"$(emd-loss idle.tsv 2>&1)"
