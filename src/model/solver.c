@@ -12,7 +12,7 @@
 #define TOLERANCE 1e-8
 #define ROUGH_TOLERANCE 1e-3
 #define OWN_PEAK_SHARE 1e-6
-#define ANY_PEAK_SHARE 1e-12
+#define ANY_PEAK_SHARE 1e-24
 #define SLOPE_PEAK_SHARE 1e-2 /* the latter for sensitivities, which need fewer digits */
 
 /* Shorter steps, as a share of the time elapsed, are lost in rounding. */

@@ -1,5 +1,5 @@
 /* The input is a model, and also a file of models. Whatever parses is evaluated too, with one
- * output and with two. */
+ * output and with two in groups. */
 #include "fuzz.h"
 
 #include <emd/model_set.h>
@@ -13,15 +13,17 @@ static void predict(const emd_model *model, const emd_table *rows)
     double *parameters = calloc(model->parameter_count + 1, sizeof *parameters);
     for (size_t j = 0; j < model->parameter_count; j++)
         parameters[j] = 1 - 1.5 * (double)j;
-    if (emd_model_predict(model, parameters, rows, predictions, scales, &err))
+    /* Differential equations may refuse the rows' times. */
+    if (emd_model_predict(model, parameters, rows, predictions, scales, &err) &&
+        (err.cause != EMD_BAD_DATA || !strstr(err.message, "time")))
         abort();
     free(parameters);
 }
 
-static void try_models(const char *text, const char *observed)
+static void try_models(const char *text, const char *observed, const char *group)
 {
     static char table[] = "x,a b,g,y,z\n-1,1,p,1,2\n0,1,q,2,3\n2.5,2,p,3,5\n";
-    const emd_model_request request = {.models = {1, &text}, .observed = observed};
+    const emd_model_request request = {.models = {1, &text}, .observed = observed, .group = group};
     emd_error err;
     emd_model_set set = {0};
     emd_table *rows = NULL;
@@ -41,8 +43,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
     if (*text != '@') { /* which would open any file */
-        try_models(text, "y");
-        try_models(text, "y,z");
+        try_models(text, "y", NULL);
+        try_models(text, "y,z", "g");
     }
     free(text);
 
@@ -51,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     char name[32];
     snprintf(name, sizeof name, "@/dev/fd/%d", fileno(file));
-    try_models(name, "y");
+    try_models(name, "y", NULL);
     fclose(file);
     return 0;
 }

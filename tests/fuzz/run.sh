@@ -34,6 +34,7 @@ if [[ ! -f Makefile ]]; then
     echo 'm = a*exp(-b*x)^2 + sin(`a b`)/pi ** 1e-3; scale = s*sqrt(abs(x))' >corpus/formula/seed
     echo 'm = if(x != 0, u, k[g]), lgamma(mod(x, 2)); u = logistic(b[x]*(g == "p")); scale[z] = sigma[g]*prediction[y]' >corpus/formula/outputs
     printf '# two\r\nm = normcdf(a +\n floor(x))\nloss = binomial # a law\ntrials = 3\n\nn = a\nloss = student\ndf = 2\n' >corpus/formula/file
+    echo 'm = S; dS/dx = k[g]*u - S^2*(x > c); u = R*`a b`; dR/dx = -1e5*(R - floor(x)); S(-1) = a; R(-2/2) = (g == "p")' >corpus/formula/states
     for family in uniform loguniform normal lognormal; do printf '%s' "$family(2^-6, e^1.5e0)" >"corpus/distribution/$family"; done
     "$EMD_SOURCE/configure" -q --disable-clones CC=clang CFLAGS="${flags[*]} -fsanitize=fuzzer-no-link"
 fi
