@@ -13,6 +13,11 @@ static const char sample[] = "\xef\xbb\xbf# two cells\r\n"
                              "input * constant 0.25\n"
                              "input AB,LP pulse amplitude=1 start=5 width=2 period=9 count=3\n"
                              "input LP,AB noise sd=1 tau=5\n"
+                             "temperature 12\n"
+                             "channel X K\n"
+                             "gate X m^2 a = exp(V/9); steady = a/(1 + a); tau = 2\r\n"
+                             "q10 m=2 m_X=3\n"
+                             "reversal K=-90\n"
                              "variant rene2025";
 
 static emd_circuit_file *parse(const char *text, size_t length, emd_error *err)
@@ -65,15 +70,48 @@ Test(circuit, errors_give_their_line_and_cause)
         {"input A pulse amplitude=1 start=0 width=5 period=2", "shorter than the width"},
         {"input A pulse amplitude=1 start=0 width=5 count=2", "needs a period"},
         {"input A table currents.tsv", "may not read"},
+        {"temperature 295", "degrees Celsius"},
+        {"q10 m_leak=2", "has no Q10"},
+        {"q10 g=0", "a Q10 must be"},
+        {"reversal Kd=-90", "no reversal potential"},
+        {"channel na 50", "has a meaning already"},
+        {"channel x 0", "declared already"},
+        {"gate Na m steady = 1; tau = 1", "of one's own"},
+        {"gate X m^9 steady = 1; tau = 1", "not m, h or a power"},
+        {"gate X m steady = 1", "needs steady"},
+        {"gate X m steady = 1; tau = 0", "tau must be above 0, but is 0 at V = -50 mV"},
+        {"gate X m steady = 1; tau = 20 - V", "is 0 at V = 20 mV"},
+        {"gate X h steady = -V/60; tau = 1",
+         "steady must be from 0 to 1, but is 1.00208 at V = -60.125"},
+        {"gate X h steady = sqrt(V); tau = 1", "undefined at V = -50"},
+        {"gate X m steady = 1; tau = v", "\"v\" is not V"},
+        {"gate X m steady = 1; tau = (2", "tau = (2<HERE>"},
+        {"gate X m steady = 1; tau = 2; tua = 3", "no formula uses it"},
+        {"gate X m steady = 1; tau = 2; calcium = V", "a concentration"},
         {"cell \1", "not plain text"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char text[200];
         emd_error err;
-        const int length = snprintf(text, sizeof text, "cell A AB1\n\n%s\n", cases[i][0]);
+        const int length =
+            snprintf(text, sizeof text, "cell A AB1\nchannel X 0\n%s\n", cases[i][0]);
         cr_assert_null(parse(text, (size_t)length, &err), "%s", cases[i][0]);
         cr_assert(err.cause == EMD_BAD_DATA && strncmp(err.message, "x:3: ", 5) == 0 &&
                       strstr(err.message, cases[i][1]),
                   "%s", err.message);
+    }
+}
+
+Test(circuit, conductances_in_other_units_get_a_remark)
+{
+    static const char *const cases[][2] = {{"cell A AB1 Na=4999 Kd=0\ncell B AB1 Na=1", NULL},
+                                           {"cell A AB1\ncell B LP1 CaS=100", "x:2: CaS=100"},
+                                           {"cell A Na=0.1 Kd=0.05", "x:1: Na=0.1"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        emd_error err;
+        emd_circuit_file *file = parse(cases[i][0], strlen(cases[i][0]), &err);
+        cr_assert(cases[i][1] ? strstr(file->remark, cases[i][1]) != NULL : !*file->remark, "%s",
+                  file->remark);
+        emd_circuit_file_free(file);
     }
 }
 
