@@ -119,18 +119,17 @@ if strace -o /dev/null true 2>/dev/null; then
     equal 'stops the run at that experiment' "$(tail -n 1 synced.tsv | cut -f 1)" 1
 fi
 
-# Every descendant holds the pipe, so cat ends only when they all have. Job control lets SIGINT in.
+# Every descendant holds the pipe, so cat ends only when they all have. A background job may inherit
+# SIGINT and SIGHUP as ignored.
 mkfifo alive
-set -m
 for signal in TERM INT HUP; do
     timeout 10 cat alive >$signal.txt &
     reader=$!
-    emd-calibrate -n 1 --exec "exec 3>alive; sh -c 'sleep 20 & echo started >&3; wait' | cat; sleep 20" &
+    env --default-signal emd-calibrate -n 1 --exec "exec 3>alive; sh -c 'sleep 20 & echo started >&3; wait' | cat; sleep 20" &
     soon test -s $signal.txt
     { kill -s $signal $! && wait $!; } 2>/dev/null
     check "SIG$signal ends the command and its descendants" wait $reader
 done
-set +m
 if command -v ps >/dev/null; then
     timeout 10 cat alive >KILL.txt &
     reader=$!
