@@ -382,6 +382,9 @@ static int use_prediction(column_plan *plan, size_t index, size_t output, emd_er
     if (at.record && read_recorded_noise(at.record, &at.recorded, err))
         return fail_at(plan, at.record->line, err);
 
+    const bool is_constant = at.record && emd_comment_value(at.record, "constant");
+    model->is_constant = is_constant && (output == 0 || model->is_constant);
+
     emd_loss *loss = &model->prediction.loss;
     *loss = at.recorded.loss;
     if (request->loss_count)

@@ -88,6 +88,7 @@ static void merge_facts(emd_loss_facts *facts, emd_loss_facts more)
 {
     facts->residual_time = fmax(facts->residual_time, more.residual_time);
     facts->sorted_by_observation |= more.sorted_by_observation;
+    facts->losses_follow_prediction |= more.losses_follow_prediction;
 }
 
 static int score_outputs(emd_prediction_table *table, emd_predicted_model *model,

@@ -193,7 +193,7 @@ emd_law_rows likelihood_predict(const emd_likelihood *l, const emd_block *run, s
 
 /* The number of trials comes from the predictor, but from none of its parameters. */
 static int check_block(const emd_likelihood *l, const emd_block *run, size_t output, size_t first,
-                       emd_error *err)
+                       size_t *line, emd_error *err)
 {
     const emd_law *law = &l->model->law;
     const emd_block block = block_of(run, output, first);
@@ -204,12 +204,12 @@ static int check_block(const emd_likelihood *l, const emd_block *run, size_t out
     size_t row;
     if (emd_law_check_observations(law, &rows, &row, err) == 0)
         return 0;
-    return EMD_FAIL_IN(err, "line %zu: column \"%.100s\"",
-                       emd_table_line(l->part.table, table_row(&l->part, first + row)),
-                       l->model->outputs[output]);
+    *line = emd_table_line(l->part.table, table_row(&l->part, first + row));
+    return EMD_FAIL_IN(err, "column \"%.100s\"", l->model->outputs[output]);
 }
 
-int likelihood_check(const emd_likelihood *l, emd_error *err)
+/* `*line` is set only if an observation is at fault. */
+static int check_blocks(const emd_likelihood *l, size_t *line, emd_error *err)
 {
     if (l->model->law.type->observations == EMD_ANY_NUMBER)
         return 0;
@@ -220,9 +220,30 @@ int likelihood_check(const emd_likelihood *l, emd_error *err)
     int status = 0;
     for (size_t first = 0; status == 0 && first < run.count; first += BLOCK_ROWS)
         for (size_t output = 0; status == 0 && output < l->model->output_count; output++)
-            status = check_block(l, &run, output, first, err);
+            status = check_block(l, &run, output, first, line, err);
     free(zeros);
     return status;
+}
+
+int likelihood_check(const emd_likelihood *l, emd_error *err)
+{
+    size_t line = 0;
+    const int status = check_blocks(l, &line, err);
+    return line > 0 ? EMD_FAIL_IN(err, "line %zu", line) : status;
+}
+
+int check_support(const emd_model *model, const emd_table *data, emd_error *err)
+{
+    if (model->law.type->observations == EMD_ANY_NUMBER)
+        return 0;
+    emd_likelihood *l = likelihood_open(model, all_rows(data), FOR_LOSSES, 1, err);
+    size_t line = 0;
+    const int status = l ? check_blocks(l, &line, err) : -1;
+    emd_likelihood_free(l);
+    if (line == 0)
+        return status;
+    return EMD_FAIL_IN(err, "%s:%zu: model \"%.100s\"", data->file ? data->file : "data", line,
+                       model->name);
 }
 
 /* Copy the predictions, and unless `scales` is NULL a scale for each row. */

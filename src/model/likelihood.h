@@ -57,6 +57,9 @@ emd_likelihood *likelihood_open(const emd_model *model, selection part, likeliho
 /* Refuse an observation that the law cannot have, naming its line. */
 int likelihood_check(const emd_likelihood *l, emd_error *err) EMD_MUST_USE;
 
+/* The same for a table, with its file, the line and the model at the head of the message. */
+int check_support(const emd_model *model, const emd_table *data, emd_error *err) EMD_MUST_USE;
+
 /* How many threads a pass over so many rows should have. */
 size_t threads_for_rows(size_t rows);
 

@@ -2,6 +2,7 @@
 #include <emd/model_set.h>
 
 #include "core/memory.h"
+#include "model/likelihood.h"
 #include "study/assignments.h"
 
 #include <stdlib.h>
@@ -105,8 +106,12 @@ static emd_table *read_columns(emd_model_set *set, emd_reader *reader, bool obse
         goto failed;
     if (observations && set->censored && check_censoring(data, set->censored, err))
         goto failed;
-    if (emd_model_set_match_levels(set, data, err) == 0)
-        return data;
+    if (emd_model_set_match_levels(set, data, err))
+        goto failed;
+    for (size_t m = 0; observations && m < set->count; m++)
+        if (check_support(set->models[m], data, err))
+            goto failed;
+    return data;
 failed:
     emd_table_free(data);
     return NULL;

@@ -72,3 +72,8 @@ refuses 'uniform: a half-width that is too small' 1 'half-width' \
 
 emd-fit -y x -m 'c = a' -m 's = a + b*sin(i)' <<<$'i,x\n1,3\n2,5\n3,1\n4,4\n5,2\n6,6' >idle.tsv
 check 'a useless regressor should' grep -q 'no model beats' <<<"$(emd-loss idle.tsv 2>&1)"
+
+check 'a fit of distributions need not beat a constant' test -z "$(emd-loss predictions.tsv 2>&1 >/dev/null)"
+printf '%s\n' x 4 -9 >negative.csv
+refuses 'a value outside the support' 1 'negative.csv:3: model "g": column "x"' emd-fit -y x -m 'g = a; loss = gamma' negative.csv
+refuses 'one in new data' 1 'negative.csv:3: model "g"' emd-criteria -y x -m 'g = a; loss = gamma' --test negative.csv four.csv
