@@ -34,15 +34,15 @@ typedef struct {
 typedef struct {
     size_t live_points;
     double dlogz;
-    bool by_prior_mean; /* the evidence, that is; the posterior is always by nested sampling */
+    bool by_prior_mean; /* the evidence, that is; the posterior is always emd_evidence_sample()'s */
     size_t doublings;
-    size_t draws; /* the most that are resampled for WAIC and LOO */
+    size_t draws; /* from the posterior, for WAIC and LOO */
 } emd_assess_settings;
 
 /* Where the best fit lies in a parameter's prior. */
 typedef enum {
     EMD_WITHIN_PRIOR,
-    EMD_AGAINST_EDGE, /* within two posterior standard deviations of a bound */
+    EMD_AGAINST_EDGE, /* within two standard errors of a bound */
     EMD_IN_FAR_TAIL,  /* four standard deviations out in a normal or lognormal prior */
     EMD_OUTSIDE_PRIOR
 } emd_prior_place;
@@ -50,6 +50,7 @@ typedef enum {
 typedef struct {
     double best; /* the fit, or else the best draw */
     double mean, sd;
+    emd_distribution prior; /* as it was used: a default one is widened to take in the fit */
     emd_prior_place place;
 } emd_parameter_summary;
 
@@ -66,6 +67,9 @@ typedef struct {
     emd_parameter_summary *parameters; /* one for each of the model's */
     double information;                /* as in emd_posterior */
     bool mixed_poorly;                 /* likewise */
+    double undefined_share; /* likewise */
+    size_t draw_count;
+    double *draws; /* draw_count x parameter_count, equally weighted */
     emd_moments log_likelihood;        /* over the posterior */
     double log_likelihood_at_mean;     /* of the parameters */
 

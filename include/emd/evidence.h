@@ -1,4 +1,4 @@
-/* The evidence Z, the mean of the likelihood over the prior, for any likelihood. Both methods
+/* The evidence Z, the mean of the likelihood over the prior, for any likelihood. All methods
  * use the context's threads, and give the same result on any number of them. */
 #ifndef EMD_EVIDENCE_H
 #define EMD_EVIDENCE_H
@@ -12,7 +12,7 @@ EMD_BEGIN_DECLS
 #define EMD_MAX_LIVE_POINTS 1000000
 #define EMD_MAX_DOUBLINGS 24
 
-#define EMD_DEFAULT_LIVE_POINTS 1024
+#define EMD_DEFAULT_LIVE_POINTS 256
 #define EMD_DEFAULT_DLOGZ 0.01
 #define EMD_DEFAULT_DOUBLINGS 6
 #define EMD_PRIOR_MEAN_TOLERANCE 0x1p-6
@@ -26,13 +26,23 @@ typedef struct {
     double (*log_likelihood)(const void *data, size_t thread, const double *parameters);
     const void *data;
     size_t observations; /* in that likelihood: a guide to whether threads will pay; or 0 */
+
+    /* The rest may be 0 or NULL. */
+    const double *lows, *highs; /* bounds at which the priors are cut off, and then rescaled */
+    size_t optimum_count;
+    const double *optima; /* optimum_count x dimensions: known maxima of the likelihood */
+    /* Move the parameters uphill. If they end at a maximum, return true and fill the square `root`,
+     * which times its transpose is their covariance. Called from several threads. */
+    bool (*climb)(const void *data, double *parameters, double *root);
 } emd_inference;
 
-/* Weighted draws from the posterior, in rising order of likelihood. */
+/* Weighted draws from the posterior. */
 typedef struct {
-    double log_evidence, error; /* the standard error is sqrt(information / live points) */
+    double log_evidence, error; /* with its standard error */
     double information;         /* from prior to posterior, in nats */
     bool mixed_poorly; /* new points stayed near old ones, so the error may be understated */
+    bool walked;       /* nested sampling needed slice steps */
+    double undefined_share; /* of the first draws from the prior, that had no likelihood */
     size_t calls;      /* of the likelihood */
     size_t count, dimensions;
     double *parameters;      /* count x dimensions */
@@ -40,8 +50,17 @@ typedef struct {
     double *weights;         /* count; they sum to 1 */
 } emd_posterior;
 
-/* Nested sampling (Skilling, 2006), until the live points could add less than `dlogz` to ln Z.
- * `posterior` needs emd_posterior_free(), even after a failure. */
+/* The method to use. Nested sampling explores, and importance sampling around its draws and the
+ * known optima then gives ln Z, and weighted draws that are worth about `draws` or more. Where that
+ * fails, the result is from several runs of nested sampling. An optimum that matters and that no
+ * draw came near is an error. `posterior` needs emd_posterior_free(), even after a failure. */
+int emd_evidence_sample(const emd_inference *problem, size_t live_points, double dlogz,
+                        size_t draws, emd_posterior *posterior, emd_context *context,
+                        emd_error *err) EMD_MUST_USE;
+
+/* Nested sampling alone (Skilling, 2006), until the live points could add less than `dlogz` to
+ * ln Z. It ignores the optima. The draws are in rising order of likelihood, and the error is
+ * sqrt(information / live points). `posterior` needs emd_posterior_free(), even after a failure. */
 int emd_nested_sample(const emd_inference *problem, size_t live_points, double dlogz,
                       emd_posterior *posterior, emd_context *context, emd_error *err) EMD_MUST_USE;
 void emd_posterior_free(emd_posterior *posterior);

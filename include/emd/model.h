@@ -27,6 +27,7 @@ typedef struct {
     double start;          /* NaN leaves the fit to find one */
     double low, high;      /* beyond these the likelihood is 0 */
     bool has_prior;
+    bool prior_is_default; /* the user did not choose it, so it may be widened */
     emd_distribution prior;
 } emd_parameter;
 

@@ -132,6 +132,19 @@ static void write_posterior(emd_writer *writer, const emd_report *r)
         }
 }
 
+static void write_draws(emd_writer *writer, const emd_report *r)
+{
+    emd_writer_columns(writer, 4, (const char *const[]){"model", "draw", "parameter", "value"});
+    for (const emd_assessment *m = r->models; m < r->models + r->count; m++)
+        for (size_t s = 0; s < m->draw_count; s++)
+            for (size_t j = 0; j < m->parameter_count; j++) {
+                emd_writer_text(writer, m->model->name);
+                emd_writer_number(writer, (double)s + 1);
+                emd_writer_text(writer, m->model->parameters[j].name);
+                emd_writer_number(writer, m->draws[s * m->parameter_count + j]);
+            }
+}
+
 /* The remark, with the options that would help. */
 static void word_remark(const emd_report *r, const emd_remark *remark, char *text, size_t size)
 {
@@ -158,7 +171,7 @@ int write_report(cli *app, const cli_choice *print, const emd_report *r)
                                   const emd_report *) = {[PRINT_SUMMARY] = write_summary,
                                                          [PRINT_VALUES] = write_values,
                                                          [PRINT_RATIOS] = write_ratios,
-                                                         [PRINT_POSTERIOR] = write_posterior};
+                                                         [PRINT_POSTERIOR] = write_posterior, [PRINT_DRAWS] = write_draws};
     emd_writer *writer = cli_write_results(
         app, print->index == PRINT_SUMMARY ? "criteria" : print->names[print->index]);
     if (!writer)

@@ -6,7 +6,7 @@
 
 #include <emd/report.h>
 
-enum { PRINT_SUMMARY, PRINT_VALUES, PRINT_RATIOS, PRINT_POINTWISE, PRINT_POSTERIOR };
+enum { PRINT_SUMMARY, PRINT_VALUES, PRINT_RATIOS, PRINT_POINTWISE, PRINT_POSTERIOR, PRINT_DRAWS };
 
 /* Add the models that the operands name, with the refits in `exact`. `opened` is a reader of the
  * only operand, if that has been opened already, or else NULL. */

@@ -26,7 +26,7 @@ typedef struct {
     double r_eff;
 } settings;
 
-static const char *const prints[] = {"summary", "values", "ratios", "pointwise", "posterior", NULL};
+static const char *const prints[] = {"summary", "values", "ratios", "pointwise", "posterior", "draws", NULL};
 static const char *const methods[] = {"nested", "prior-mean", NULL};
 
 typedef enum { FROM_MODELS = 1, FROM_PREDICTIONS = 2, FROM_DRAWS = 4 } input_kind;
@@ -138,8 +138,8 @@ static int check_usage(cli *app, const settings *set, input_kind kind)
                         inputs == FROM_DRAWS ? "draws" : "predictions",
                         kind == FROM_MODELS ? "--model" : "draws");
     }
-    if (kind != FROM_MODELS && set->print.index == PRINT_POSTERIOR)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--print posterior needs a --model");
+    if (kind != FROM_MODELS && set->print.index >= PRINT_POSTERIOR)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--print %s needs a --model", prints[set->print.index]);
     if (kind == FROM_PREDICTIONS && set->print.index == PRINT_POINTWISE)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--print pointwise needs a --model, or draws");
     if (kind != FROM_DRAWS && app->operand_count > 1)
@@ -157,7 +157,7 @@ static void complete_settings(settings *set)
 {
     static const emd_report_scope scopes[] = {[PRINT_VALUES] = EMD_ALL_CRITERIA,
                                               [PRINT_POINTWISE] = EMD_POINTS_ONLY,
-                                              [PRINT_POSTERIOR] = EMD_POSTERIOR_ONLY};
+                                              [PRINT_POSTERIOR] = EMD_POSTERIOR_ONLY, [PRINT_DRAWS] = EMD_POSTERIOR_ONLY};
     emd_report_settings *report = &set->report;
     report->scope = scopes[set->print.index];
     if (report->scope == EMD_POINTS_ONLY || report->scope == EMD_POSTERIOR_ONLY)
@@ -326,7 +326,7 @@ int main(int argc, char **argv)
         {"doublings", 0, "N", &cli_whole, &set.doublings,
          "of the prior mean's 1024 draws, at most"},
         {"draws", 0, "S", &cli_count, &set.report.assess.draws,
-         "posterior draws to resample, at most"},
+         "posterior draws, at most"},
         [FIRST_FOR_EMD] = {"test", 0, "FILE", &cli_text, &set.test,
                            "held-out data, for risk, elpd_test and EMD"},
         {"sensitivity", 'c', "C", &cli_positive, &set.report.c, "EMD's c"},

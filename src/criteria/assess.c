@@ -3,13 +3,17 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "criteria/gather.h"
+#include "criteria/model_problem.h"
 #include "criteria/reweigh.h"
 
 #include <emd/random.h>
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_randist.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* How the time is shared out, for the display of progress. */
 #define SAMPLING_SHARE 0.7
@@ -45,41 +49,33 @@ static emd_context next_step(assessing *job, double share)
     return emd_context_step(job->context, share);
 }
 
-static double total_log_likelihood(const void *likelihood, size_t thread, const double *parameters)
-{
-    return emd_likelihood_total(likelihood, thread, parameters);
-}
-
 static int sample(assessing *job, emd_error *err)
 {
-    const emd_model *model = job->model;
     const emd_assess_settings *set = job->settings;
     emd_assessment *result = job->result;
-    if (model->parameter_count > EMD_MAX_DIMENSIONS)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the limit is %d parameters", EMD_MAX_DIMENSIONS);
-    job->likelihood = emd_likelihood_new(model, job->data, (size_t)omp_get_max_threads(), err);
-    if (!job->likelihood)
+    job->likelihood = emd_likelihood_new(job->model, job->data, (size_t)omp_get_max_threads(), err);
+    model_problem problem;
+    if (!job->likelihood ||
+        model_problem_open(&problem, job->model, job->data, job->likelihood, &result->fit, err))
         return -1;
-    emd_distribution priors[EMD_MAX_DIMENSIONS];
-    for (size_t j = 0; j < model->parameter_count; j++)
-        priors[j] = model->parameters[j].prior;
-    const emd_inference problem = {model->name,          model->parameter_count, priors,
-                                   total_log_likelihood, job->likelihood,        job->data->rows};
+    for (size_t j = 0; j < job->model->parameter_count; j++)
+        result->parameters[j].prior = problem.priors[j];
     const bool by_mean = set->by_prior_mean && job->needs & EMD_NEEDS_EVIDENCE;
-    const bool nested = !by_mean || job->needs & EMD_NEEDS_POSTERIOR;
-    const double share = by_mean && nested ? SAMPLING_SHARE / 2 : SAMPLING_SHARE;
+    const bool sampled = !by_mean || job->needs & EMD_NEEDS_POSTERIOR;
+    const double share = by_mean && sampled ? SAMPLING_SHARE / 2 : SAMPLING_SHARE;
     result->has |= EMD_NEEDS_EVIDENCE;
     if (by_mean) {
         emd_context step = next_step(job, share);
-        if (emd_prior_mean_sample(&problem, set->doublings, &result->prior_mean, &step, err))
+        if (emd_prior_mean_sample(&problem.inference, set->doublings, &result->prior_mean, &step, err))
             return -1;
         result->log_evidence =
             (emd_estimate){true, result->prior_mean.log_mean, result->prior_mean.error};
     }
-    if (!nested)
+    if (!sampled)
         return 0;
     emd_context step = next_step(job, share);
-    if (emd_nested_sample(&problem, set->live_points, set->dlogz, &job->posterior, &step, err))
+    const size_t draws = job->needs & EMD_NEEDS_POSTERIOR ? set->draws : 0;
+    if (emd_evidence_sample(&problem.inference, set->live_points, set->dlogz, draws, &job->posterior, &step, err))
         return -1;
     if (!by_mean)
         result->log_evidence =
@@ -89,7 +85,7 @@ static int sample(assessing *job, emd_error *err)
 
 static const double *best_draw(const emd_posterior *posterior)
 {
-    return posterior->parameters + (posterior->count - 1) * posterior->dimensions;
+    return posterior->parameters + gsl_stats_max_index(posterior->log_likelihoods, 1, posterior->count) * posterior->dimensions;
 }
 
 /* The sampler may have found a higher peak than the fit's, or a twin inside the prior. `status` and
@@ -114,10 +110,10 @@ static int fit_from_best_draw(assessing *job, int status, emd_error *err)
     return other_status;
 }
 
-static int fit(assessing *job, emd_error *err)
+/* `status` and `err` are those of the first fit. */
+static int settle_fit(assessing *job, int status, emd_error *err)
 {
-    emd_fit *best = &job->result->fit;
-    int status = emd_model_fit(job->model, job->data, best, err);
+    const emd_fit *best = &job->result->fit;
     if (job->posterior.count > 0 && (status == 0 || err->cause == EMD_BAD_DATA))
         status = fit_from_best_draw(job, status, err);
     if (status == 0 && best->exact)
@@ -129,12 +125,15 @@ static int fit(assessing *job, emd_error *err)
     return status;
 }
 
+/* `sd` is the width of the peak at x. A log-uniform prior measures nearness by ratios. */
 static emd_prior_place place_in(const emd_distribution *prior, double x, double sd)
 {
     const double low = emd_distribution_quantile(prior, 0);
     const double high = emd_distribution_quantile(prior, 1);
     if (x < low || x > high)
         return EMD_OUTSIDE_PRIOR;
+    if (prior->family == EMD_LOGUNIFORM)
+        return fmin(log(x / low), log(high / x)) < 2 * sd / x ? EMD_AGAINST_EDGE : EMD_WITHIN_PRIOR;
     if (isfinite(high))
         return x - low < 2 * sd || high - x < 2 * sd ? EMD_AGAINST_EDGE : EMD_WITHIN_PRIOR;
     return x < emd_distribution_quantile(prior, gsl_cdf_ugaussian_P(-4)) ||
@@ -160,9 +159,10 @@ static void summarise(assessing *job)
         if (sampled)
             means[j] = m.mean;
         summary->sd = sqrt(m.variance);
+        /* Several modes make the posterior far wider than the peak. */
+        const double width = fmin(summary->sd, fitted ? result->fit.errors[j] : NAN);
         if (job->likelihood)
-            summary->place = place_in(&job->model->parameters[j].prior, summary->best,
-                                      sampled ? summary->sd : result->fit.errors[j]);
+            summary->place = place_in(&summary->prior, summary->best, width);
     }
     if (!sampled)
         return;
@@ -170,6 +170,7 @@ static void summarise(assessing *job)
     result->log_likelihood = emd_posterior_moments(posterior, posterior->dimensions);
     result->log_likelihood_at_mean = emd_likelihood_total(job->likelihood, 0, means);
     result->information = posterior->information;
+    result->undefined_share = posterior->undefined_share;
     result->mixed_poorly = posterior->mixed_poorly;
 }
 
@@ -222,11 +223,31 @@ static int resample(assessing *job, emd_draw_matrix *matrix, emd_error *err)
     return 0;
 }
 
+/* In random order, so that any part of them is a sample too. */
+static int keep_draws(assessing *job, size_t count, emd_error *err)
+{
+    emd_assessment *result = job->result;
+    const size_t d = job->posterior.dimensions;
+    if (d == 0)
+        return 0;
+    if (!(result->draws = allocate(count, d * sizeof(double), err)))
+        return -1;
+    result->draw_count = count;
+    for (size_t s = 0; s < count; s++)
+        memcpy(result->draws + s * d, job->posterior.parameters + job->draws[s] * d,
+               d * sizeof(double));
+    emd_stream stream;
+    gsl_ran_shuffle(
+        emd_stream_start(&stream, context_seed(job->context), "shuffling", job->model->name, 0),
+        result->draws, count, d * sizeof(double));
+    return 0;
+}
+
 static int compute_points(assessing *job, emd_error *err)
 {
     emd_assessment *result = job->result;
     emd_draw_matrix matrix;
-    if (resample(job, &matrix, err))
+    if (resample(job, &matrix, err) || keep_draws(job, matrix.draws, err))
         return -1;
     matrix_source source = {job, job->likelihood};
     matrix.data = &source;
@@ -306,10 +327,16 @@ static int assess(assessing *job, emd_error *err)
         allocate(job->model->parameter_count, sizeof *job->result->parameters, err);
     if (!job->result->parameters)
         return -1;
-    if (job->needs & EMD_NEEDS_PRIORS && !emd_missing_prior(job->model) && sample(job, err))
+    const int fit_status = emd_model_fit(job->model, job->data, &job->result->fit, err);
+    if (fit_status && err->cause != EMD_BAD_DATA)
+        return -1;
+    emd_error failure;
+    if (job->needs & EMD_NEEDS_PRIORS && !emd_missing_prior(job->model) && sample(job, &failure)) {
+        *err = failure;
         return EMD_FAIL_IN(err, "model \"%.100s\"", name);
-    /* Unless it is wanted, the fit only serves to check the prior. */
-    if (fit(job, err) && (job->needs & EMD_NEEDS_FIT || err->cause != EMD_BAD_DATA))
+    }
+    /* Unless it is wanted, the fit only serves to guide the sampler and check the prior. */
+    if (settle_fit(job, fit_status, err) && (job->needs & EMD_NEEDS_FIT || err->cause != EMD_BAD_DATA))
         return -1;
     summarise(job);
     if (job->posterior.count > 0 && job->needs & EMD_NEEDS_POSTERIOR && compute_points(job, err))
@@ -343,6 +370,7 @@ void emd_assessment_free(emd_assessment *result)
     emd_pointwise_free(&result->test_points);
     emd_fit_free(&result->fit);
     free(result->parameters);
+    free(result->draws);
     free(result->test_losses);
     *result = (emd_assessment){0};
 }

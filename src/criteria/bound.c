@@ -111,10 +111,10 @@ static void enclose(bound *b, ellipsoid *e, size_t first, size_t count, double l
     const double left_out = farthest * n / fmax(n - 1 - farthest, n / 4);
     e->log_volume = fmax(log_unit + d / 2 * log(left_out), expected_log_volume(b, e, log_volume)) +
                     d * log(ENLARGEMENT) + log1p(FEW_POINTS / n);
-    const double radius = exp((e->log_volume - log_unit) / d);
+    e->radius = exp((e->log_volume - log_unit) / d);
     for (size_t j = 0; j < b->dimensions; j++)
         for (size_t k = 0; k <= j; k++)
-            e->axes[j * b->dimensions + k] *= radius;
+            e->axes[j * b->dimensions + k] *= e->radius;
 }
 
 /* Two-means on the coordinates x, from a cut across the one that is most split in two. Leaves
@@ -224,7 +224,7 @@ static double cover(bound *b, const ellipsoid *whole, size_t depth, double log_v
     b->count = before + 1;
     ellipsoid *part = &b->parts[before];
     memcpy(part->centre, whole->centre, b->dimensions * (b->dimensions + 1) * sizeof(double));
-    *part = (ellipsoid){part->centre, part->axes, whole->log_volume, whole->first, whole->count};
+    *part = (ellipsoid){part->centre, part->axes, whole->log_volume, whole->radius, whole->first, whole->count};
     return whole->log_volume;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     double *centre;
     double *axes; /* a lower triangle, in a square */
     double log_volume;
+    double radius;       /* in standard deviations of its points */
     size_t first, count; /* its points, in the bound's order */
 } ellipsoid;
 
@@ -36,7 +37,8 @@ typedef struct {
 int bound_open(bound *b, size_t dimensions, size_t points, emd_error *err) EMD_MUST_USE;
 void bound_close(bound *b);
 
-/* Enclose the points (a point after a point), whose region has about that volume. */
+/* Enclose the points (a point after a point), whose region has about that volume, or
+ * -infinity if that is unknown. */
 void bound_update(bound *b, const double *points, double log_volume);
 
 /* Try for a uniform draw from the part of the bound that lies inside the cube. */

@@ -1,19 +1,19 @@
 /* Nested sampling in rounds. The threads propose points above the floor as it stood when the
  * round began. Each in turn then replaces the lowest live point if it is above that one too, which
  * is the same as having drawn it then. Rounds and their random streams do not depend on threads. */
-#include "criteria/propose.h"
+#include "criteria/nested.h"
 
 #include "core/context.h"
 #include "core/memory.h"
 #include "criteria/logspace.h"
+#include "criteria/propose.h"
 
 #include <emd/random.h>
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Give up at these prior volumes: with no likelihood found at all, and in any case. */
-#define EMPTY_LOG_VOLUME (-5.0)
+#define EMPTY_LOG_VOLUME (-6.5)
 #define LEAST_LOG_VOLUME (-5000.0)
 /* Walks should go this share of the way between two unrelated points, on every axis. */
 #define SHORT_REACH 0.55
@@ -25,12 +25,14 @@ enum {
     MOST_PROPOSALS = 16384, /* in a round */
     CALLS_PER_STEP = 5,     /* of a walk, roughly */
     MOST_LENGTHENING = 8,   /* of walks that do not get far enough */
+    LEAST_PRICE = 12, /* in steps, of a walk: short ones lose more than they save */
     GROUPS = 32             /* into which a round's proposals are cut, each with its own stream */
 };
 
 typedef struct {
     live_set live;
     emd_context *context;
+    bool short_walks;
     size_t *heap; /* the live points' indices, the lowest on top */
     double best, first_floor;
     double log_volume, log_evidence;
@@ -60,19 +62,18 @@ static void sink(sampler *s, size_t place, size_t count)
  * observations and 100 more. Threads repay their start after two million of those. */
 static bool is_worth_threads(const live_set *live)
 {
-    const emd_inference *problem = live->problem;
+    const emd_inference *problem = live->space->problem;
     return 20 * live->count * problem->dimensions * (problem->observations + 100) > 2000000;
 }
 
 static void propose(sampler *s, size_t count, bool slices, double *points, level *levels)
 {
-    const emd_inference *problem = s->live.problem;
+    const emd_inference *problem = s->live.space->problem;
     size_t calls = 0;
 #pragma omp parallel for schedule(dynamic) reduction(+ : calls) if (is_worth_threads(&s->live))
     for (size_t group = 0; group < GROUPS; group++) {
         emd_stream stream;
-        proposer p = {(size_t)omp_get_thread_num(),
-                      emd_stream_start(&stream, context_seed(s->context), "nested sampling",
+        proposer p = {                      emd_stream_start(&stream, context_seed(s->context), "nested sampling",
                                        problem->name, s->streams + group),
                       0};
         for (size_t i = group * count / GROUPS; i < (group + 1) * count / GROUPS; i++) {
@@ -116,7 +117,7 @@ static int replace_lowest(sampler *s, size_t count, emd_error *err)
     live_set *live = &s->live;
     if (make_room(s, count, err))
         return -1;
-    const size_t d = live->problem->dimensions, before = s->posterior->count;
+    const size_t d = live->space->dimensions, before = s->posterior->count;
     const double shrink = 1 / (double)live->count, log_share = log(-expm1(-shrink));
     for (size_t i = 0; i < count; i++) {
         const size_t lowest = s->heap[0];
@@ -144,7 +145,7 @@ static size_t fewest_steps(size_t dimensions)
 static void adapt_walks(sampler *s, size_t count)
 {
     live_set *live = &s->live;
-    const size_t d = live->problem->dimensions;
+    const size_t d = live->space->dimensions;
     double reach = INFINITY;
     for (size_t j = 0; j < d; j++) {
         double walked = 0, apart = 0;
@@ -155,7 +156,6 @@ static void adapt_walks(sampler *s, size_t count)
         }
         reach = fmin(reach, walked / apart);
     }
-    s->walks += count;
     const size_t steps = live->slice_steps, most = MOST_LENGTHENING * fewest_steps(d);
     s->poor_rounds += steps == most && reach < POOR_REACH;
     if (reach < SHORT_REACH)
@@ -170,13 +170,14 @@ static int run_round(sampler *s, emd_error *err)
 {
     const live_set *live = &s->live;
     const double yield = exp(fmin(s->log_volume - live->bound.log_volume, 0));
-    const bool slices = yield * CALLS_PER_STEP * (double)live->slice_steps < 1 &&
+    const bool slices = yield * CALLS_PER_STEP * (double)larger(live->slice_steps, LEAST_PRICE) < 1 &&
                         live->floor.log_likelihood > s->first_floor;
     const double wanted = (double)live->count / ROUNDS_PER_TURNOVER / (slices ? 1 : yield);
     const size_t count = (size_t)fmin(wanted, MOST_PROPOSALS);
     propose(s, count, slices, s->proposals, s->proposed);
-    if (slices)
+    if (slices && !s->short_walks)
         adapt_walks(s, count);
+    s->walks += slices ? count : 0;
     return replace_lowest(s, count, err);
 }
 
@@ -190,7 +191,7 @@ static double remaining(const sampler *s, double dlogz)
     if (!isfinite(spread))
         return -LEAST_LOG_VOLUME;
     return fmin(s->best + s->log_volume - s->log_evidence - tolerance,
-                fmax(-tolerance, 1) + (double)s->live.problem->dimensions / 2 * log1p(spread));
+                fmax(-tolerance, 1) + (double)s->live.space->dimensions / 2 * log1p(spread));
 }
 
 static int run(sampler *s, double dlogz, emd_error *err)
@@ -229,10 +230,10 @@ static int finish(sampler *s, emd_error *err)
         sink(s, 0, left);
     }
     p->log_evidence = exp_normalise(p->count, p->weights);
-    for (size_t i = 0; i < p->count; i++) {
-        double *point = p->parameters + i * p->dimensions;
-        parameters_at(s->live.problem, point, point);
-    }
+    for (size_t i = 0; i < p->count * p->dimensions; i++)
+        p->parameters[i] =
+            coordinate_at_share(&s->live.space->axes[i % p->dimensions], p->parameters[i]);
+    p->walked = s->walks > 0;
     p->information = fmax(emd_posterior_moments(p, p->dimensions).mean - p->log_evidence, 0);
     p->mixed_poorly = s->poor_rounds > ROUNDS_PER_TURNOVER;
     p->error = sqrt(p->information / (double)live);
@@ -242,7 +243,7 @@ static int finish(sampler *s, emd_error *err)
 static int start(sampler *s, emd_error *err)
 {
     live_set *live = &s->live;
-    const size_t d = live->problem->dimensions, n = live->count;
+    const size_t d = live->space->dimensions, n = live->count;
     if (bound_open(&live->bound, d, n, err) ||
         !(live->points = allocate(n * d, sizeof(double), err)) ||
         !(live->levels = allocate(n, sizeof(level), err)) ||
@@ -255,27 +256,32 @@ static int start(sampler *s, emd_error *err)
         s->heap[i] = i;
         sink(s, i, n);
         s->best = fmax(s->best, live->levels[i].log_likelihood);
+        if (live->levels[i].log_likelihood == -INFINITY)
+            s->posterior->undefined_share += 1 / (double)n;
     }
     live->floor = live->levels[s->heap[0]];
     s->first_floor = live->floor.log_likelihood;
     return 0;
 }
 
-int emd_nested_sample(const emd_inference *problem, size_t live_points, double dlogz,
-                      emd_posterior *posterior, emd_context *context, emd_error *err)
+size_t fewest_live_points(size_t dimensions)
 {
-    USE_THREADS_OF(context);
-    *posterior = (emd_posterior){.dimensions = problem->dimensions};
-    const size_t fewest = 4 * problem->dimensions + 16;
-    if (problem->dimensions > EMD_MAX_DIMENSIONS)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the limit is %d parameters", EMD_MAX_DIMENSIONS);
+    return 4 * dimensions + 16;
+}
+
+int nested_run(const prior_space *space, size_t live_points, double dlogz, bool short_walks,
+               emd_posterior *posterior, emd_context *context, emd_error *err)
+{
+    const size_t d = space->dimensions, fewest = fewest_live_points(d);
+    *posterior = (emd_posterior){.dimensions = d};
     if (live_points < fewest || live_points > EMD_MAX_LIVE_POINTS || !(dlogz > 0))
         return EMD_FAIL(err, EMD_BAD_ARGUMENT,
                         "nested sampling needs %zu to %d live points, and a dlogz above 0", fewest,
                         EMD_MAX_LIVE_POINTS);
-    sampler s = {.live = {.problem = problem,
+    sampler s = {.live = {.space = space,
                           .count = live_points,
-                          .slice_steps = fewest_steps(problem->dimensions)},
+                          .slice_steps = short_walks ? d / 3 + 4 : fewest_steps(d)},
+ .short_walks = short_walks,
                  .context = context,
                  .best = -INFINITY,
                  .log_evidence = -INFINITY,
@@ -292,4 +298,17 @@ done:
     free(s.proposals);
     free(s.proposed);
     return status;
+}
+
+int emd_nested_sample(const emd_inference *problem, size_t live_points, double dlogz,
+                      emd_posterior *posterior, emd_context *context, emd_error *err)
+{
+    USE_THREADS_OF(context);
+    *posterior = (emd_posterior){0};
+    prior_space space;
+    if (prior_space_open(&space, problem, err) ||
+        nested_run(&space, live_points, dlogz, false, posterior, context, err))
+        return -1;
+    leave_space(&space, posterior);
+    return 0;
 }

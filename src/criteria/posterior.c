@@ -1,15 +1,17 @@
-/* Using the weighted draws that nested sampling leaves. */
+/* Using the weighted draws from a posterior. */
 #include <emd/evidence.h>
 
+#include <gsl/gsl_statistics_double.h>
 #include <stdlib.h>
 
-/* In two passes, and about the last draw: a log-likelihood can be 10^4 times its own spread. */
+/* In two passes, and about the heaviest draw: a log-likelihood can be 10^4 times its own spread. */
 emd_moments emd_posterior_moments(const emd_posterior *posterior, size_t index)
 {
     const bool of_parameter = index < posterior->dimensions;
     const double *x = of_parameter ? posterior->parameters + index : posterior->log_likelihoods;
     const size_t stride = of_parameter ? posterior->dimensions : 1;
-    const double centre = x[(posterior->count - 1) * stride], *weights = posterior->weights;
+    const double *weights = posterior->weights;
+    const double centre = x[gsl_stats_max_index(weights, 1, posterior->count) * stride];
     double shift = 0, variance = 0;
     for (size_t i = 0; i < posterior->count; i++)
         if (weights[i] > 0)

@@ -5,7 +5,6 @@
 
 #include <emd/random.h>
 #include <math.h>
-#include <omp.h>
 
 enum { FIRST_DRAWS = 1024, GROUP_DRAWS = 64, MOST_GROUPS = 256 };
 
@@ -26,17 +25,16 @@ static tally merge(tally a, tally b)
                        gap * gap * a.count * b.count / count};
 }
 
-static tally draw_group(const emd_inference *problem, uint64_t seed, size_t group)
+static tally draw_group(const prior_space *space, uint64_t seed, size_t group)
 {
     emd_stream stream;
-    proposer p = {(size_t)omp_get_thread_num(),
-                  emd_stream_start(&stream, seed, "prior mean", problem->name, group), 0};
+    proposer p = {                  emd_stream_start(&stream, seed, "prior mean", space->problem->name, group), 0};
     tally sum = {.log_unit = -INFINITY};
     for (size_t i = 0; i < GROUP_DRAWS; i++) {
         double point[EMD_MAX_DIMENSIONS];
-        for (size_t j = 0; j < problem->dimensions; j++)
+        for (size_t j = 0; j < space->dimensions; j++)
             point[j] = gsl_rng_uniform_pos(p.rng);
-        sum = merge(sum, (tally){1, log_likelihood_at(problem, &p, point), 1, 0});
+        sum = merge(sum, (tally){1, log_likelihood_at(space, &p, point), 1, 0});
     }
     return sum;
 }
@@ -48,6 +46,9 @@ int emd_prior_mean_sample(const emd_inference *problem, size_t doublings, emd_pr
     if (problem->dimensions > EMD_MAX_DIMENSIONS || doublings > EMD_MAX_DOUBLINGS)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the limits are %d parameters and %d doublings",
                         EMD_MAX_DIMENSIONS, EMD_MAX_DOUBLINGS);
+    prior_space space;
+    if (prior_space_open(&space, problem, err))
+        return -1;
     const size_t most = (size_t)FIRST_DRAWS << doublings;
     tally sum = {.log_unit = -INFINITY};
     *result = (emd_prior_mean){0};
@@ -58,7 +59,7 @@ int emd_prior_mean_sample(const emd_inference *problem, size_t doublings, emd_pr
 #pragma omp parallel for schedule(dynamic) if (result->draws > 0)
             for (size_t g = 0; g < count; g++)
                 groups[g] =
-                    draw_group(problem, context_seed(context), result->draws / GROUP_DRAWS + g);
+                    draw_group(&space, context_seed(context), result->draws / GROUP_DRAWS + g);
             for (size_t g = 0; g < count; g++)
                 sum = merge(sum, groups[g]);
             result->draws += count * GROUP_DRAWS;

@@ -5,27 +5,20 @@
 
 enum { MOST_WIDENINGS = 16, MOST_SHRINKS = 100 };
 
-void parameters_at(const emd_inference *problem, const double *point, double *parameters)
+double log_likelihood_at(const prior_space *space, proposer *p, const double *shares)
 {
-    for (size_t j = 0; j < problem->dimensions; j++)
-        parameters[j] =
-            problem->priors ? emd_distribution_quantile(&problem->priors[j], point[j]) : point[j];
-}
-
-double log_likelihood_at(const emd_inference *problem, proposer *p, const double *point)
-{
-    double parameters[EMD_MAX_DIMENSIONS];
-    parameters_at(problem, point, parameters);
+    double point[EMD_MAX_DIMENSIONS];
+    for (size_t j = 0; j < space->dimensions; j++)
+        point[j] = coordinate_at_share(&space->axes[j], shares[j]);
     p->calls++;
-    const double value = problem->log_likelihood(problem->data, p->thread, parameters);
-    return isnan(value) ? -INFINITY : value;
+    return log_likelihood_in(space, point);
 }
 
 level propose_from_bound(const live_set *live, proposer *p, double *point)
 {
     if (!bound_draw(&live->bound, p->rng, point))
         return (level){-INFINITY, -1};
-    const double log_likelihood = log_likelihood_at(live->problem, p, point);
+    const double log_likelihood = log_likelihood_at(live->space, p, point);
     return (level){log_likelihood, gsl_rng_uniform(p->rng)};
 }
 
@@ -61,12 +54,12 @@ typedef struct {
 
 static bool is_in_slice(line *along, double t)
 {
-    const emd_inference *problem = along->live->problem;
-    for (size_t j = 0; j < problem->dimensions; j++)
+    const prior_space *space = along->live->space;
+    for (size_t j = 0; j < space->dimensions; j++)
         along->trial[j] = along->point[j] + t * along->direction[j];
-    if (!is_inside_cube(problem->dimensions, along->trial))
+    if (!is_inside_cube(space->dimensions, along->trial))
         return false;
-    along->reached.log_likelihood = log_likelihood_at(problem, along->proposer, along->trial);
+    along->reached.log_likelihood = log_likelihood_at(space, along->proposer, along->trial);
     return is_above(along->reached, along->live->floor);
 }
 
@@ -91,7 +84,7 @@ static bool slice(line *along)
 
 level propose_by_slices(const live_set *live, proposer *p, size_t start, double *point)
 {
-    const size_t d = live->problem->dimensions;
+    const size_t d = live->space->dimensions;
     level current = live->levels[start];
     memcpy(point, live->points + start * d, d * sizeof *point);
     if (!is_above(current, live->floor))

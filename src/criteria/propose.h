@@ -3,8 +3,7 @@
 #define CRITERIA_PROPOSE_H
 
 #include "criteria/bound.h"
-
-#include <emd/evidence.h>
+#include "criteria/prior.h"
 
 /* Every point has a uniform label that breaks ties, so plateaus shrink like anything else. */
 typedef struct {
@@ -19,7 +18,7 @@ static inline bool is_above(level a, level b)
 
 /* What the threads share while they propose. Points are in the unit cube. */
 typedef struct {
-    const emd_inference *problem;
+    const prior_space *space;
     size_t count;
     double *points; /* count x dimensions */
     level *levels;  /* count */
@@ -29,15 +28,12 @@ typedef struct {
 } live_set;
 
 typedef struct {
-    size_t thread;
     const gsl_rng *rng;
     size_t calls; /* of the likelihood so far */
 } proposer;
 
-void parameters_at(const emd_inference *problem, const double *point, double *parameters);
-
-/* Never NaN. */
-double log_likelihood_at(const emd_inference *problem, proposer *p, const double *point);
+/* At a point of the unit cube. Never NaN. */
+double log_likelihood_at(const prior_space *space, proposer *p, const double *shares);
 
 /* One try from the bound. It may well be below the floor. */
 level propose_from_bound(const live_set *live, proposer *p, double *point);

@@ -169,6 +169,7 @@ static void assign(const assignment *a, emd_parameter *parameter)
         parameter->start = a->value.a;
     } else if (a->kind == PRIOR) {
         parameter->has_prior = true;
+        parameter->prior_is_default = false;
         parameter->prior = a->value;
     } else {
         if (!isnan(a->value.a))

@@ -18,7 +18,7 @@ static emd_parameter *give_prior(emd_model *model, const char *name, double low,
 {
     emd_parameter *parameter = emd_model_parameter(model, name);
     if (parameter) {
-        parameter->has_prior = true;
+        parameter->has_prior = parameter->prior_is_default = true;
         parameter->prior = (emd_distribution){EMD_LOGUNIFORM, low, high};
     }
     return parameter;

@@ -116,6 +116,20 @@ static emd_estimate *values_of(const emd_report *report, const emd_criterion *cr
     return report->values + (size_t)(criterion - emd_criteria) * report->count;
 }
 
+static void remark_on_blank_aicc(emd_report *report)
+{
+    const emd_estimate *values = values_of(report, emd_criterion_named("aicc"));
+    for (size_t m = 0; m < report->count; m++) {
+        const emd_assessment *model = &report->models[m];
+        if (values[m].known && model->observations <= model->parameter_count + 1)
+            emd_report_remark(report, false,
+                              "%s: aicc is blank, since with %zu parameters it needs %zu "
+                              "observations or more, and there are %zu",
+                              report->names[m], model->parameter_count, model->parameter_count + 2,
+                              model->observations);
+    }
+}
+
 int emd_report_conclude(emd_report *report, emd_context *context, emd_error *err)
 {
     USE_THREADS_OF(context);
@@ -132,6 +146,7 @@ int emd_report_conclude(emd_report *report, emd_context *context, emd_error *err
             score_models(c, report->count, report->models, context_seed(context),
                          values_of(report, c), err))
             return -1;
+    remark_on_blank_aicc(report);
     remark_on_outcome(report);
     if (!report->failure.cause)
         return 0;

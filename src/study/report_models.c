@@ -27,28 +27,40 @@ static void remark_on_skipped(emd_report *r, const emd_model_set *set, bool has_
     }
 }
 
-static void remark_on_sampling(emd_report *r, size_t m)
+static void remark_on_prior(emd_report *r, const char *name, const emd_parameter *parameter,
+                            const emd_parameter_summary *found)
 {
     static const char *const places[] = {[EMD_AGAINST_EDGE] = "against the edge of",
                                          [EMD_IN_FAR_TAIL] = "far in the tail of",
                                          [EMD_OUTSIDE_PRIOR] = "outside"};
+    char prior[EMD_DISTRIBUTION_SIZE];
+    emd_distribution_format(&found->prior, prior);
+    if (found->prior.a != parameter->prior.a || found->prior.b != parameter->prior.b)
+        emd_report_remark(r, true,
+                          "%s: the default prior excludes the best fit, %s = %.6g, so it was "
+                          "widened to %s",
+                          name, parameter->name, found->best, prior);
+    if (found->place != EMD_WITHIN_PRIOR)
+        emd_report_remark(r, true,
+                          "warning: %s: the best fit, %s = %.6g, lies %s the prior %s, which "
+                          "therefore sways the evidence",
+                          name, parameter->name, found->best, places[found->place], prior);
+}
+
+static void remark_on_sampling(emd_report *r, size_t m)
+{
     const emd_assessment *found = &r->models[m];
     const char *name = r->names[m];
     if (found->points.draws)
         emd_report_remark(r, false, "%s: %zu draws, %zu observations", name, found->points.draws,
                           found->observations);
-    for (size_t j = 0; j < found->model->parameter_count; j++) {
-        const emd_parameter *parameter = &found->model->parameters[j];
-        if (found->parameters[j].place == EMD_WITHIN_PRIOR)
-            continue;
-        char prior[EMD_DISTRIBUTION_SIZE];
-        emd_distribution_format(&parameter->prior, prior);
+    for (size_t j = 0; found->has & EMD_NEEDS_EVIDENCE && j < found->parameter_count; j++)
+        remark_on_prior(r, name, &found->model->parameters[j], &found->parameters[j]);
+    if (found->undefined_share > 0)
         emd_report_remark(r, true,
-                          "warning: %s: the best fit, %s = %.6g, lies %s the prior %s, which "
-                          "therefore sways the evidence",
-                          name, parameter->name, found->parameters[j].best,
-                          places[found->parameters[j].place], prior);
-    }
+                          "warning: %s: the model is undefined, or the data impossible, on about "
+                          "%.2g%% of the prior, where the likelihood counts as 0",
+                          name, fmin(100 * found->undefined_share, 99));
     if (found->mixed_poorly) {
         emd_report_remark(
             r, true,

@@ -1,4 +1,4 @@
-"""The evidence of Planck's law with dynesty, under the prior and settings of emd-criteria.
+"""The evidence of Planck's law with dynesty, under the prior of emd-criteria, with 1024 live points.
 
 The second argument is dynesty's way to sample: rwalk, as Rene and Longtin ran it, or unif."""
 import sys

@@ -1,4 +1,4 @@
-/* criteria-evidence SEEDS LIVE [LANDSCAPE]: nested sampling's actual errors beside those that it
+/* criteria-evidence SEEDS LIVE [LANDSCAPE]: the evidence's actual errors beside those that it
  * reports, and its cost, on likelihoods whose evidence is known. */
 #include "../unit/landscapes.h"
 #include "core/memory.h"
@@ -15,7 +15,7 @@ static int survey(const landscape *land, size_t seeds, size_t live, emd_error *e
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         const emd_inference problem = inference_on(land);
         emd_posterior posterior;
-        const int status = emd_nested_sample(&problem, live, EMD_DEFAULT_DLOGZ, &posterior,
+        const int status = emd_evidence_sample(&problem, live, EMD_DEFAULT_DLOGZ, 0, &posterior,
                                              &(emd_context){.seed = seed}, err);
         const double error = posterior.log_evidence - log(land->evidence);
         bias += error / n;

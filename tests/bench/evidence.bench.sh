@@ -41,4 +41,4 @@ process 'emd-criteria, 10 parameters, 1000 rows, every criterion' \
     "emd-criteria -y value --model 'waves = $waves' --prior '$priors' series.tsv 2>/dev/null"
 
 "$programs/criteria-calls"
-OMP_NUM_THREADS=1 "$programs/criteria-evidence" 4 256
+OMP_NUM_THREADS=1 "$programs/criteria-evidence" 2 256

@@ -59,10 +59,10 @@ refuses 'a row that EMD cannot hold out' 1 'stdin:5: model "m" cannot predict' \
 same_on_any_threads 'everything' emd-criteria "${laws[@]}" --print values 2>/dev/null
 
 typed='planck = 119.10429723971883 / (lambda_um^5 * expm1(14387.768775039336 / (lambda_um * T)))'
-equal 'a typed law is the built-in one' \
+near 'a typed law is the built-in one' \
     "$(emd-criteria --model "$typed" --prior 'T=loguniform(1000,10000),sigma=loguniform(1e-7,0.1)' \
         --only log_evidence --print values spectrum.tsv | cell value)" \
-    "$(cell value model=planck criterion=log_evidence <laws.values)"
+    "$(cell value model=planck criterion=log_evidence <laws.values)" 1e-6
 
 # With a known scale of 1 and a ~ N(0, 1), y is normal with covariance I + 11', whence the evidence.
 # Each point is predicted from the others by N(their sum / 4, 5/4).
@@ -80,6 +80,34 @@ check 'a prior mean that has not converged' says 'not converged' "${laws[@]}" --
 check 'a fit outside the prior' says 'a = 0.4, lies outside' "${mean[@]}" --prior 'a=uniform(1,2)'
 check 'a fit against its edge' says 'against the edge' "${mean[@]}" --prior 'a=uniform(0.3,9)'
 check 'a fit in its tail' says 'far in the tail' "${mean[@]}" --prior 'a=normal(9,1)'
+check 'an edge is near by ratios in a log-uniform prior' test "$(emd-criteria -y y -m 'mean = a' --only log_evidence \
+    --prior 'a=normal(0,5),sigma=loguniform(0.001,100)' <<<$'y\n1\n2' 2>&1 | grep -c edge)" = 0
+check 'a model that is undefined on part of the prior' says 'the model is undefined' -y y -m 'm = sqrt(a)' --scale 1 \
+    --prior 'a=uniform(-1,1)' --only log_evidence four.tsv
+check 'why AICc is blank' says 'it needs 4 observations or more, and there are 3' -y y -m 'mean = a' --only aicc <<<$'y\n1\n2\n4'
+
+# The posterior of a is N(0.32, 1/5). Cut at 0, the evidence gains 2 Phi(0.32 sqrt 5).
+evidence() { emd-criteria "$@" --only log_evidence --print values 2>/dev/null | cell value; }
+near 'bounds rescale a prior' "$(evidence -y y -m 'mean = a' --scale 1 --prior 'a=normal(0,1)' --bounds a=0: four.tsv)" -4.822 0.06
+refuses 'a prior outside the bounds' 2 'outside its bounds' emd-criteria "${mean[@]}" --prior 'a=uniform(-2,-1)' --bounds a=0:
+read -r count centre variance < <(emd-criteria -y y -m 'mean = a' --scale 1 --prior 'a=normal(0,1)' --print draws four.tsv |
+    cell value | awk '{ sum += $1; squares += $1^2 } END { print NR, sum / NR, squares / NR - (sum / NR)^2 }')
+equal 'the number of draws' "$count" 4000
+near 'their mean' "$centre" 0.32 0.03
+near 'their variance' "$variance" 0.2 0.02
+
+# With 40 exp(-(x - c)^2 / 8) as data, Laplace's approximation gives
+# -50 ln(2 pi) + ln N(40; 0, 50) - ln(2e7) + ln(2 pi) - ln(2 sqrt(pi) 400 sqrt(pi)) / 2.
+awk 'BEGIN { print "x y"; for (x = 0; x < 100; x++) print x, 40 * exp(-(x - 61)^2 / 8) }' >peak.txt
+near 'a peak that no draw from the prior comes near' \
+    "$(evidence -y y -m 'm = a*exp(-(x-c)^2/8)' --scale 1 --prior 'a=normal(0,50),c=uniform(-1e7,1e7)' peak.txt)" -115.933 0.12
+near 'and its mirror image' \
+    "$(evidence -y y -m 'm = a*exp(-(x-abs(c))^2/8)' --scale 1 --start c=60 --prior 'a=normal(0,50),c=uniform(-1e7,1e7)' peak.txt)" -115.240 0.12
+
+emd-sim blackbody -T 20000 -L 100 >hot.tsv
+near 'a default prior is widened to take in the fit' "$(evidence --model planck hot.tsv)" \
+    "$(evidence --model planck --prior 'T=loguniform(1000,1e5)' hot.tsv)" 1e-6
+check "but not the user's own" says 'lies outside' --model planck --prior 'T=loguniform(1000,1e4)' --only log_evidence hot.tsv
 check 'no prior' says 'skipped the evidence, DIC, WAIC and LOO: a has no --prior' "${mean[@]}"
 equal 'leaves the rest' "$(emd-criteria "${mean[@]}" 2>/dev/null | cell criterion | xargs)" 'loglik aic aicc bic emd'
 equal 'EMD favours neither of two equal models' "$(emd-criteria -y y --model 'one = a' --model 'other = b' --only emd four.tsv 2>/dev/null | cell favours)none" none

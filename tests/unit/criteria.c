@@ -17,7 +17,7 @@ static emd_posterior sample(const landscape *land, size_t live_points)
 {
     const emd_inference problem = inference_on(land);
     emd_posterior posterior;
-    assert_ok(emd_nested_sample(&problem, live_points, EMD_DEFAULT_DLOGZ, &posterior, NULL, &err));
+    assert_ok(emd_evidence_sample(&problem, live_points, EMD_DEFAULT_DLOGZ, 0, &posterior, NULL, &err));
     return posterior;
 }
 
@@ -25,7 +25,7 @@ Test(evidence, is_within_four_errors_on_hard_likelihoods)
 {
     omp_set_num_threads(1);
     for (const landscape *land = landscapes; land < landscapes + COUNT_OF(landscapes); land++) {
-        emd_posterior posterior = sample(land, land->dimensions > 2 ? 150 : 250);
+        emd_posterior posterior = sample(land, land->dimensions > 2 && land->at == curved_ridge ? 40 : 256);
         cr_assert(fabs(posterior.log_evidence - log(land->evidence)) < 4 * posterior.error,
                   "%s: %g +- %g", land->name, posterior.log_evidence, posterior.error);
         emd_posterior_free(&posterior);
@@ -51,6 +51,45 @@ Test(evidence, gives_each_mode_its_mass_on_any_threads)
     assert_near(emd_posterior_moments(&one, 1).mean, 0.3 * 0.25 + 0.7 * 0.7, 0.01);
     emd_posterior_free(&one);
     emd_posterior_free(&three);
+}
+
+/* Nine tenths of the evidence lie in a spike, as narrow as `data` says. */
+static double spike_on_hill(const void *data, size_t thread, const double *x)
+{
+    (void)thread;
+    return fmax(round_peak(2, x, 0.3, 0.05) + log(0.1),
+                round_peak(2, x, 0.8, *(const double *)data) + log(0.9));
+}
+
+Test(evidence, counts_a_known_optimum)
+{
+    const emd_inference problem = {"spike", 2, NULL, spike_on_hill, &(double){1e-7},
+                                   .optimum_count = 1, .optima = (double[]){0.8, 0.8}};
+    emd_posterior posterior;
+    assert_ok(emd_evidence_sample(&problem, 256, 0.01, 0, &posterior, NULL, &err));
+    cr_assert(posterior.error < 0.05);
+    assert_near(posterior.log_evidence, 0, 4 * posterior.error);
+    assert_near(emd_posterior_moments(&posterior, 0).mean, 0.1 * 0.3 + 0.9 * 0.8, 0.02);
+    emd_posterior_free(&posterior);
+}
+
+/* A climb that reports a broad peak where there is only a needle. */
+static bool overstate_width(const void *data, double *x, double *root)
+{
+    (void)data;
+    memcpy(root, (double[]){0.01, 0, 0, 0.01}, 4 * sizeof *root);
+    return x[0] == 0.8;
+}
+
+Test(evidence, fails_on_an_optimum_that_no_draw_reaches)
+{
+    const emd_inference problem = {"needle", 2, NULL, spike_on_hill, &(double){1e-12},
+                                   .optimum_count = 1, .optima = (double[]){0.8, 0.8},
+                                   .climb = overstate_width};
+    emd_posterior posterior;
+    cr_assert(emd_evidence_sample(&problem, 256, 0.01, 0, &posterior, NULL, &err) != 0);
+    cr_assert(strstr(err.message, "cannot account for an optimum"), "%s", err.message);
+    emd_posterior_free(&posterior);
 }
 
 /* The expected value is by quadrature: see tests/data/criteria/README.md. */

@@ -5,6 +5,7 @@
 
 #include <emd/evidence.h>
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     const char *name;
@@ -98,9 +99,33 @@ static double landscape_at(const void *context, size_t thread, const double *x)
     return land->at(land->dimensions, x);
 }
 
+/* A compass search, in place of a model's fit. It gives no covariance, and reaches the top of round
+ * peaks only. */
+static bool climb_landscape(const void *context, double *x, double *root)
+{
+    const landscape *land = context;
+    const size_t d = land->dimensions;
+    memset(root, 0, d * d * sizeof *root);
+    double height = land->at(d, x), step = 0.1;
+    for (int sweep = 0; sweep < 60 && step > 1e-4; sweep++) {
+        const double before = height;
+        for (size_t move = 0; move < 2 * d; move++) {
+            const double old = x[move / 2];
+            x[move / 2] = fmin(fmax(old + (move % 2 ? step : -step), 0), 1);
+            const double there = land->at(d, x);
+            if (there > height)
+                height = there;
+            else
+                x[move / 2] = old;
+        }
+        step /= height > before ? 1 : 2;
+    }
+    return land->at == two_modes || land->at == corner;
+}
+
 static emd_inference inference_on(const landscape *land)
 {
-    return (emd_inference){land->name, land->dimensions, NULL, landscape_at, land, 0};
+    return (emd_inference){land->name, land->dimensions, NULL, landscape_at, .data = land, .climb = climb_landscape};
 }
 
 #endif
