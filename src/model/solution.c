@@ -194,6 +194,17 @@ static bool cross(solution *s, double from, double to)
     return true;
 }
 
+static void set_units(const solution *s, size_t group, double *units)
+{
+    for (size_t c = 0; s->with_slopes && c < s->d->sensitivity_count; c++) {
+        const sensitivity *own = &s->d->sensitivities[c];
+        const uint32_t slot = own->slots ? own->slots[group] : 0;
+        const size_t first = s->d->program->terms[own->term].first_parameter;
+        const double size = slot == NO_PARAMETER ? 0 : fabs(s->parameters[first + slot]);
+        units[c] = size > 1e-9 ? size : 1; /* a parameter near 0 says nothing of its units */
+    }
+}
+
 static size_t kept_size(const solution *s)
 {
     return s->d->system->count * (s->with_slopes ? 1 + s->d->sensitivity_count : 1);
@@ -209,6 +220,7 @@ static void solve_group(solution *s, size_t group)
     double time = d->system->start_time;
     hold_inputs(s, &stops[next]);
     set_start_values(s, engine->y);
+    set_units(s, group, engine->units);
     const double span = stops[end - 1].time - time;
     solver_start(engine, d->has_pulses ? span / STEPS_FOR_PULSES : span,
                  s->is_rough && !d->has_jumps);

@@ -13,7 +13,11 @@
 #define ROUGH_TOLERANCE 1e-3
 #define OWN_PEAK_SHARE 1e-6
 #define ANY_PEAK_SHARE 1e-24
-#define SLOPE_PEAK_SHARE 1e-2 /* the latter for sensitivities, which need fewer digits */
+
+/* Sensitivities need fewer digits. Their size includes a share of the highest by their parameter,
+ * and one of the slope at which that parameter would account for the highest state. */
+#define SLOPE_PEAK_SHARE 1e-2
+#define NEGLIGIBLE_SLOPE 1e-6
 
 /* Shorter steps, as a share of the time elapsed, are lost in rounding. */
 #define SHORTEST_STEP 1e-13
@@ -39,14 +43,15 @@ int solver_open(solver *s, ode_problem problem, emd_error *err)
 {
     *s = (solver){.problem = problem};
     const size_t size = dimension_of(s);
-    s->y = allocate_aligned(7 * size + problem.states * problem.states, sizeof(double), err);
+    s->y = allocate_aligned(8 * size + problem.states * problem.states, sizeof(double), err);
     if (!s->y)
         return -1;
     s->trial = s->y + size;
     s->errors = s->trial + size;
     s->peaks = s->errors + size;
     s->scratch = s->peaks + size;
-    s->matrix = s->scratch + 3 * size;
+    s->units = s->scratch + 3 * size;
+    s->matrix = s->units + size;
     s->explicit_stepper = gsl_odeiv2_step_alloc(gsl_odeiv2_step_rk8pd, size);
     s->stiff_stepper = gsl_odeiv2_step_alloc(gsl_odeiv2_step_bsimp, size);
     if (!s->explicit_stepper || !s->stiff_stepper)
@@ -129,7 +134,7 @@ static double greater(double a, double b)
 static double relative_error(const solver *s)
 {
     const size_t n = s->problem.states;
-    double worst = 0;
+    double worst = 0, highest_state = 0;
     for (size_t first = 0; first < dimension_of(s); first += n) {
         double highest = 0;
         for (size_t i = first; i < first + n; i++) {
@@ -137,7 +142,14 @@ static double relative_error(const solver *s)
                 return INFINITY;
             highest = greater(highest, greater(s->peaks[i], fabs(s->trial[i])));
         }
-        const double least = highest * (first == 0 ? ANY_PEAK_SHARE : SLOPE_PEAK_SHARE) + 1e-290;
+        double least = 1e-290;
+        if (first == 0) {
+            highest_state = highest;
+            least += ANY_PEAK_SHARE * highest;
+        } else {
+            least += SLOPE_PEAK_SHARE * highest +
+                     NEGLIGIBLE_SLOPE * highest_state / s->units[first / n - 1];
+        }
         for (size_t i = first; i < first + n; i++) {
             const double size = greater(fabs(s->y[i]), fabs(s->trial[i]));
             worst =

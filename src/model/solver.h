@@ -24,6 +24,7 @@ typedef struct {
     ode_problem problem;
     gsl_odeiv2_step *explicit_stepper, *stiff_stepper;
     double *y;
+    double *units; /* for each block after the first, the size of its parameter */
     double *trial, *errors, *peaks, *scratch, *matrix;
     double tolerance, step, longest_step;
     size_t steps_left, steps_per_advance, steps_unchecked;
@@ -34,8 +35,8 @@ typedef struct {
 int solver_open(solver *s, ode_problem problem, emd_error *err) EMD_MUST_USE;
 void solver_close(solver *s);
 
-/* Begin a solution at s->y, which the caller has filled in. A rough one has fewer digits, and
- * is given up sooner. */
+/* Begin a solution at s->y and s->units, which the caller has filled in. A rough one has fewer
+ * digits, and is given up sooner. */
 void solver_start(solver *s, double longest_step, bool is_rough);
 
 /* Move s->y on by `length` in time. Returns false if it blows up or runs out of steps. */

@@ -2,6 +2,7 @@
  * tests/unit/formula.c checks. */
 #include "check.h"
 
+#include "core/text.h"
 #include "model/likelihood.h"
 
 #include <emd/formula.h>
@@ -145,6 +146,15 @@ Test(ode, short_pulses_between_rows_are_not_missed)
 {
     assert_solves("m = y; dy/dt = a*(t > 5)*(t <= 5.001); y(0) = 0", "m = a*0.001*(t > 5)");
     assert_solves("m = y; dy/dt = a*(mod(t, 5) > 4.9); y(0) = 0", "m = a*0.1*floor(t/5)");
+}
+
+/* The last state begins as t^19, and so does all that b moves. */
+Test(ode, a_long_chain_of_compartments)
+{
+    char text[1024] = "m = x20; dx1/dt = -a*x1; x1(0) = 1; dx20/dt = b*x19 - a*x20; x20(0) = 0";
+    for (int i = 2; i < 20; i++)
+        append_text(text, sizeof text, "; dx%d/dt = a*(x%d - x%d); x%d(0) = 0", i, i - 1, i, i);
+    assert_solves(text, "m = b*t*(a*t)^18*exp(-a*t - lgamma(20))");
 }
 
 /* An explicit method would need 10^8 steps. */
