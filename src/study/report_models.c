@@ -5,6 +5,7 @@
 #include "criteria/scores.h"
 #include "emd/measure.h"
 
+#include <emd/formula.h>
 #include <emd/number.h>
 #include <math.h>
 
@@ -56,6 +57,11 @@ static void remark_on_sampling(emd_report *r, size_t m)
                           found->observations);
     for (size_t j = 0; found->has & EMD_NEEDS_EVIDENCE && j < found->parameter_count; j++)
         remark_on_prior(r, name, &found->model->parameters[j], &found->parameters[j]);
+    if (emd_model_failed_solutions(found->model) > 0)
+        emd_report_remark(r, true,
+                          "%s: solutions that blew up or ran out of steps, and so had no "
+                          "likelihood: %zu",
+                          name, emd_model_failed_solutions(found->model));
     if (found->undefined_share > 0)
         emd_report_remark(r, true,
                           "warning: %s: the model is undefined, or the data impossible, on about "

@@ -16,7 +16,7 @@ criterion() { emd-criteria --only "$1" --print values "${@:2}" 2>messages | cell
 fit "${sir[@]}"
 near 'an epidemic needs no starts' "$(value b)" 1.6894346 1e-6
 near 'its rate of recovery' "$(value g)" 0.47611647 1e-6
-near 'its evidence' "$(criterion log_evidence "${sir[@]}" "${priors[@]}")" -84.584 0.25
+near 'its evidence' "$(criterion log_evidence "${sir[@]}" "${priors[@]}")" -84.584 0.04
 near 'two outputs' "$(criterion loglik "${pelts[@]}")" -122.9259506 1e-5
 fit "${drug[@]}" --group Subject "$examples/theoph.csv"
 near 'groups with their own doses' "$(value ka)" 1.4906714 1e-6
@@ -45,6 +45,9 @@ same_on_any_threads 'every criterion' emd-criteria "${sir[@]}" "${priors[@]}" --
 printf '%s\n' t,y 1,1.2 2,1.7 3,2.4 4,5.1 >pole.csv
 fit -y y --model 'm = y; dy/dt = k*y^2; y(0) = 1' --start k=0.01 pole.csv
 check 'solutions that blow up are counted' grep -q 'blew up or ran out of steps: [1-9]' messages
+criterion log_evidence -y y --model 'm = y; dy/dt = k*y^2; y(0) = 1; scale = 0.2' --start k=0.2 \
+    --prior 'k=uniform(0,1)' pole.csv >/dev/null
+check 'also under a prior' grep -q 'and so had no likelihood: [1-9]' messages
 
 wrong() { refuses "$1" 2 "$2" emd-fit "${flu[@]}" --model "m = I; $3"; }
 wrong 'no start value' 'no start value, such as "I(0) = 1": m = I; <HERE>dI/dday = b*I' 'dI/dday = b*I'
