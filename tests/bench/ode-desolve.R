@@ -13,4 +13,4 @@ solve <- function() {
         rtol = 1e-8, atol = 1e-8)
 }
 calls <- 3000
-cat(system.time(for (i in seq_len(calls)) solve())[["user.self"]] / calls * 1e6, "\n")
+cat(system.time(for (i in seq_len(calls)) solve())[["user.self"]] / calls * 1e6)
