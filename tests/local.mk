@@ -10,8 +10,8 @@ cli_tests = tests/cli/calibrate.sh tests/cli/criteria-draws.sh tests/cli/criteri
 	tests/cli/emd.sh tests/cli/faults.sh tests/cli/fit.sh tests/cli/formats.sh \
 	tests/cli/intervals.sh tests/cli/language.sh tests/cli/laws.sh tests/cli/lifetimes.sh \
 	tests/cli/loss.sh tests/cli/manual.sh tests/cli/memory.sh tests/cli/ode.sh tests/cli/plot.sh \
-	tests/cli/regression.sh tests/cli/released.sh tests/cli/sim-circuit.sh tests/cli/sim.sh \
-	tests/cli/verdicts.sh
+	tests/cli/regression.sh tests/cli/released.sh tests/cli/report.sh tests/cli/sim-circuit.sh \
+	tests/cli/sim.sh tests/cli/verdicts.sh
 bench_programs = tests/bench/criteria-calls tests/bench/criteria-evidence \
 	tests/bench/criteria-input tests/bench/emd-calls tests/bench/losses tests/bench/measure \
 	tests/bench/ode-calls tests/bench/sim

@@ -101,7 +101,7 @@ x = 2
 hues_are_keyed = 0
 do for [k = 1:keys] {
     if (!on_paper && key_style[k] eq "band") { continue }
-    room = strlen(key_text[k]) + (on_paper ? 6 : 7)
+    room = strlen(key_text[k]) + 7
     if (x > 2 && x + room - 3 > across) { x = 2; top = top + 1 }
     y = page_y(1 - (top + 0.5) / down)
     eval "colour = ".key_colour[k]

@@ -215,8 +215,9 @@ static int add_sections(report *r)
     const emd_analysis *a = r->analysis;
     const size_t models = a->predictions.count;
     char title[256] = "Comparison of models";
-    if (a->settings.source)
-        append_text(title, sizeof title, ": %.200s", a->settings.source);
+    const char *source = a->settings.source, *slash = source ? strrchr(source, '/') : NULL;
+    if (source)
+        append_text(title, sizeof title, ": %.200s", slash ? slash + 1 : source);
     if (r->doc.format->begin(&r->doc, title) || add_text(r, TEXT_TITLE, title))
         return -1;
     if (add_paragraphs(r, EMD_ON_DATA, EMD_ON_VERDICT) || add_verdicts(r) ||

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRID = 240, MOST_BINS = 40, MANY_POINTS = 600 };
+enum { GRID = 480, MOST_BINS = 40, MANY_POINTS = 600 };
 
 typedef struct {
     chart ch;
@@ -288,6 +288,13 @@ static void end_panel(drawing *d, size_t model, size_t output, range xs, range y
     curves_panel(&d->ch, label, NULL, xs, ys);
 }
 
+/* In-sample predictions where they are known, since held-out ones lean away from their rows. */
+static const double *fitted_values(const drawing *d, size_t model, size_t output)
+{
+    const double *fitted = d->table->models[model].fitted;
+    return fitted ? fitted + output * d->table->rows : part_of(d, model, output).values;
+}
+
 static int draw_against_predictions(drawing *d)
 {
     if (begin_panels(d, "Predicted", d->outputs > 1 ? "Observed" : d->of->observed))
@@ -296,11 +303,11 @@ static int draw_against_predictions(drawing *d)
     for (size_t output = 0; output < d->outputs; output++) {
         range xs = EMPTY_RANGE;
         for (size_t m = 0; m < d->models; m++)
-            xs = range_with(xs, rows, part_of(d, m, output).values);
+            xs = range_with(xs, rows, fitted_values(d, m, output));
         xs = range_padded(xs, 0.05);
         for (size_t m = 0; m < d->models; m++) {
             const emd_prediction part = part_of(d, m, output);
-            memcpy(d->ch.x, part.values, rows * sizeof *d->ch.x);
+            memcpy(d->ch.x, fitted_values(d, m, output), rows * sizeof *d->ch.x);
             for (size_t row = 0; row < rows; row++)
                 d->ch.y[row] = observation(d, &part, output, row);
             const range ys = range_padded(range_with(EMPTY_RANGE, rows, d->ch.y), 0.05);
@@ -343,8 +350,7 @@ int draw_fitted_models(emd_figure *figure, const fitted_models *models, const ch
                        : "The data, and the fitted distributions.";
         status = draw_densities(&d);
     } else {
-        *caption = "The observations against the predictions that were judged. On the dotted line "
-                   "the two are equal.";
+        *caption = "The observations against the predictions. On the dotted line they are equal.";
         status = draw_against_predictions(&d);
     }
 done:
