@@ -18,7 +18,7 @@ holds() {
 }
 
 # R's nls gives Vm = 208.63 for treated cells, and confint 196.39 to 221.51.
-enzyme=(emd-compare "$data/puromycin.csv" -y rate -n 64 -m 'mm = Vm[state]*conc/(K + conc)' -m 'line = a + b*conc')
+enzyme=(emd-compare "$data/fit/puromycin.csv" -y rate -n 64 -m 'mm = Vm[state]*conc/(K + conc)' -m 'line = a + b*conc')
 for type in pdf html; do
     "${enzyme[@]}" -o enzyme.$type >findings.txt
     holds enzyme.$type 'Comparison of models: puromycin.csv' 'ruled out' 'state = treated' 'confidence band' \
