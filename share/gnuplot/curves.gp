@@ -9,6 +9,7 @@ with(k) = look[k] eq "line"    ? "1:2 with lines linewidth 1.4" : \
           look[k] eq "marked"  ? "1:2 with linespoints linewidth 1.3 pointtype 7 pointsize spot(0.3)" : \
           look[k] eq "ringed"  ? "1:2 with linespoints linewidth 1.1 dashtype 2 pointtype 6 pointsize spot(0.8)" : \
           look[k] eq "points"  ? "1:2 with points pointtype 7 pointsize spot(0.28)" : \
+          look[k] eq "spots"   ? "1:2 with points pointtype 7 pointsize spot(0.42)" : \
           look[k] eq "dots"    ? "1:2 with points pointtype 7 pointsize spot(0.11)" : \
           look[k] eq "beyond"  ? "1:2 with points pointtype 9 pointsize spot(0.55)" : \
           look[k] eq "censored" ? "1:2 with points pointtype 8 pointsize spot(0.45)" : \

@@ -174,5 +174,5 @@ y_axis = 'set yrange [y_low[p]:y_high[p]]; step = y_step(y_low[p], y_high[p], pa
     . 'set ytics step; set format y tic_format(y_low[p], y_high[p], step)'
 
 set xlabel offset 0, on_paper ? 0.7 : 0
-set ylabel offset on_paper ? 0.8 : 0, 0
+set ylabel offset on_paper && type ne "svg" ? 0.8 : 0, 0
 if (opens_page) { set multiplot }

@@ -16,7 +16,7 @@ static const char style_sheet[] =
     "th, td { padding: 0.15em 0.7em; text-align: left }\n"
     ".number { text-align: right; font-variant-numeric: tabular-nums }\n"
     "figure { margin: 1.5em 0; break-inside: avoid }\n"
-    "svg { display: block; max-width: 100%; height: auto; margin: auto }\n"
+    "svg { display: block; width: 100%; height: auto }\n"
     "figcaption, .caption { font-size: 0.875em; color: #555 }\n";
 
 static void write_element(FILE *out, const char *opening, const char *text, const char *closing)

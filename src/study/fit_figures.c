@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRID = 480, MOST_BINS = 40, MANY_POINTS = 600 };
+enum { GRID = 480, MOST_BINS = 40, FEW_POINTS = 60, MANY_POINTS = 600 };
 
 typedef struct {
     chart ch;
@@ -61,7 +61,11 @@ static double observation(const drawing *d, const emd_prediction *part, size_t o
 static void add_points(drawing *d, size_t n, double hue, range axis)
 {
     gsl_sort2(d->ch.x, 1, d->ch.y, 1, n);
-    curves_points(&d->ch, n > MANY_POINTS ? "dots" : "points", hue, n, axis);
+    curves_points(&d->ch,
+                  n > MANY_POINTS  ? "dots"
+                  : n > FEW_POINTS ? "points"
+                                   : "spots",
+                  hue, n, axis);
     curves_beyond(&d->ch, hue, n, axis);
 }
 
