@@ -92,6 +92,26 @@ static size_t list_favourites(const emd_report *r, FILE *out, size_t *favourite)
     return favourites;
 }
 
+/* AIC and its kind have no standard error, but the losses that EMD judged do. */
+static bool remark_on_close_losses(emd_report *r, size_t favourite)
+{
+    const emd_candidate *candidates = r->emd.candidates.items;
+    for (size_t m = 0; r->emd.comparisons && m < r->count; m++) {
+        if (m == favourite)
+            continue;
+        const double distance = r->emd.comparisons->distances[m * r->count + favourite];
+        const emd_gap lead = emd_gap_between(&candidates[m], &candidates[favourite], distance);
+        if (lead.gap <= 2 * lead.se) {
+            emd_report_remark(r, false,
+                              "No clear winner: in mean loss, %s leads %s by %.3g, within twice "
+                              "the standard error of %.3g.",
+                              r->names[favourite], r->names[m], lead.gap, lead.se);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The criteria agree, unless some lead over a rival is within twice its standard error. */
 static void remark_on_favourite(emd_report *r, size_t favourite)
 {
@@ -116,7 +136,7 @@ static void remark_on_favourite(emd_report *r, size_t favourite)
                           "standard error of %.3g.",
                           doubtful->name, r->names[favourite], r->names[rival], lead.value * M_LN10,
                           lead.se * M_LN10);
-    else
+    else if (!remark_on_close_losses(r, favourite))
         emd_report_remark(r, false, "The criteria agree on %s.", r->names[favourite]);
 }
 

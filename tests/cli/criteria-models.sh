@@ -112,6 +112,9 @@ check 'no prior' says 'skipped the evidence, DIC, WAIC and LOO: a has no --prior
 equal 'leaves the rest' "$(emd-criteria "${mean[@]}" 2>/dev/null | cell criterion | xargs)" 'loglik aic aicc bic emd'
 equal 'EMD favours neither of two equal models' "$(emd-criteria -y y --model 'one = a' --model 'other = b' --only emd four.tsv 2>/dev/null | cell favours)none" none
 check 'and says that it rules out none' says 'EMD rules out no model' -y y --model 'one = a' --model 'other = b' --only emd four.tsv
+check 'a lead in AIC that is within sampling error' says 'No clear winner: in mean loss, probit leads logit' \
+    "$examples/menarche.csv" -y Menarche --loss binomial --trials Total \
+    -m 'probit = normcdf(a + b*Age)' -m 'logit = logistic(a + b*Age)' --only aic,emd
 check 'disagreement' says 'disagree: zero by aic; mean by loglik.' -y y --scale 1 \
     --model 'zero = 0' --model 'mean = a' --only loglik,aic four.tsv
 
