@@ -5,6 +5,7 @@
 #include "core/memory.h"
 
 #include <emd/report.h>
+#include <emd/self_calibration.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -128,7 +129,19 @@ static int find_criteria(emd_analysis *analysis, emd_error *err)
 static int calibrate(emd_analysis *analysis, const emd_prediction_table *scored,
                      emd_context *context, emd_error *err)
 {
-    (void)analysis, (void)scored, (void)context, (void)err;
+    const emd_analysis_settings *set = &analysis->settings;
+    emd_self_calibration how = {.experiments = set->experiments, .independent = set->independent};
+    if (set->vary && emd_variation_parse(set->vary, &how.vary, err))
+        return -1;
+    if (set->no_calibration || scored->count < 2)
+        return 0;
+    if (emd_calibrate_predictions(&analysis->panels, scored, &how, context, err) == 0)
+        return 0;
+    if (err->cause != EMD_BAD_DATA)
+        return -1;
+    analysis->obstacle = *err;
+    emd_panels_free(&analysis->panels);
+    analysis->panels = (emd_panels){0};
     return 0;
 }
 

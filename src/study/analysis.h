@@ -43,6 +43,12 @@ size_t experiment_count(const emd_analysis *analysis);
 /* The gap in mean loss from the best model up to this one. */
 emd_gap gap_to_best(const emd_analysis *analysis, size_t model);
 
+/* Is the gap beyond Student's two-sided 95% bound? */
+static inline bool is_significant(const emd_gap *gap)
+{
+    return gap->gap > 0 && emd_gap_p_value(gap) < 0.05;
+}
+
 static inline const char *model_name(const emd_analysis *analysis, size_t model)
 {
     return analysis->predictions.models[model].name;

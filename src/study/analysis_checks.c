@@ -7,8 +7,6 @@
 /* By custom, a model so far behind in AIC or BIC has no support (Burnham and Anderson, 2002). */
 static const double decisive = 10;
 
-static const double significant = 0.05;
-
 /* Rival laws for one sample are all constants. */
 static bool all_are_constants(const emd_model_set *set)
 {
@@ -29,7 +27,7 @@ void describe_constant(emd_analysis *analysis, const emd_gap *lead, prose *out)
     else if (lead->gap <= 1e-6 * fabs(risk)) /* so close, the best model is that constant */
         prose_add(out, "No model beats a constant prediction, whose loss is %.4g.",
                   risk + lead->gap);
-    else if (!(emd_gap_p_value(lead) < significant))
+    else if (!is_significant(lead))
         prose_add(out,
                   "No model clearly beats a constant prediction: \"%s\" leads it by %.2g (se "
                   "%.2g), which is within sampling error.",

@@ -5,16 +5,18 @@
 #include <gsl/gsl_version.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 static void describe_model(const emd_analysis *analysis, size_t m, prose *out)
 {
     const emd_loss *loss = &analysis->predictions.models[m].prediction.loss;
-    prose_add(out, "\"%s\" (%s loss",
-              analysis->set ? analysis->set->texts[m] : model_name(analysis, m),
-              emd_loss_names[loss->kind]);
+    const char *text = analysis->set ? analysis->set->texts[m] : model_name(analysis, m);
+    const char *clauses = strchr(text, ';'), *law = emd_loss_names[loss->kind];
+    prose_add(out, "\"%s\"", text);
     if (loss->kind == EMD_STUDENT)
-        prose_add(out, ", %g degrees of freedom", loss->df);
-    prose_add(out, ")");
+        prose_add(out, " (%s loss, %g degrees of freedom)", law, loss->df);
+    else if (!clauses || !strstr(clauses, law))
+        prose_add(out, " (%s loss)", law);
 }
 
 static void describe_list(const char *label, emd_text_list list, prose *out)

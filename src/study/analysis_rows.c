@@ -135,7 +135,7 @@ static void describe_drivers(const contrast *job, size_t *order, prose *out)
         name_stretch(&found, out);
         return;
     }
-    prose_add(out, ". Its lead is widely spread: the most, %.2g%%, comes from ",
+    prose_add(out, ". Its lead is spread out, and the largest share, %.2g%%, is from ",
               100 * job->gains[top[0]] / job->lead);
     name_rows(job, 1, top, out);
 }

@@ -4,6 +4,7 @@
 #include "core/memory.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_NAMES = 8 };
 
@@ -70,8 +71,9 @@ static void describe_data(emd_analysis *analysis, prose *out)
     prose_add(out, "%zu model%s", table->count, table->count == 1 ? "" : "s");
     name_outputs_of(analysis, out);
     prose_add(out, ", judged on %zu rows", table->rows);
-    if (analysis->settings.source)
-        prose_add(out, " of %s", analysis->settings.source);
+    const char *path = analysis->settings.source, *slash = path ? strrchr(path, '/') : NULL;
+    if (path)
+        prose_add(out, " of %s", slash ? slash + 1 : path);
     if (held_out == table->count)
         prose_add(out, ". Each %s was predicted by a fit without it",
                   table->groups ? "group of rows" : "row");
@@ -86,7 +88,7 @@ static void describe_data(emd_analysis *analysis, prose *out)
     }
 }
 
-/* List the models with this outcome, by rank. Unless they are kept, only those beaten by `by`. */
+/* List, by rank, the models that have this outcome because `by` beats them. */
 static size_t models_with(const emd_analysis *analysis, emd_outcome outcome, size_t by,
                           size_t *models)
 {
@@ -94,7 +96,7 @@ static size_t models_with(const emd_analysis *analysis, emd_outcome outcome, siz
     for (size_t place = 0; place < analysis->predictions.count; place++) {
         const size_t m = analysis->ranking[place];
         const emd_verdict verdict = analysis->judgement.verdicts[m];
-        if (verdict.outcome == outcome && (outcome == EMD_KEPT || verdict.by == by))
+        if (verdict.outcome == outcome && verdict.by == by)
             models[count++] = m;
     }
     return count;
@@ -118,23 +120,45 @@ static size_t describe_rejected(const emd_analysis *analysis, prose *out)
     return total;
 }
 
+/* List the kept rivals of the best model whose gaps are, or are not, beyond sampling error. */
+static size_t kept_rivals(const emd_analysis *analysis, bool are_behind, size_t *models)
+{
+    size_t count = 0;
+    for (size_t place = 1; place < analysis->predictions.count; place++) {
+        const size_t m = analysis->ranking[place];
+        const emd_gap gap = gap_to_best(analysis, m);
+        if (analysis->judgement.verdicts[m].outcome == EMD_KEPT &&
+            is_significant(&gap) == are_behind)
+            models[count++] = m;
+    }
+    return count;
+}
+
 static void describe_kept(const emd_analysis *analysis, size_t rejected, prose *out)
 {
-    const size_t best = analysis->ranking[0];
+    const char *best = model_name(analysis, analysis->ranking[0]);
     size_t models[EMD_MAX_MODELS];
-    const size_t count = models_with(analysis, EMD_KEPT, 0, models);
     if (rejected + 1 == analysis->predictions.count) {
-        prose_add(out, " Only \"%s\" is left.", model_name(analysis, best));
+        prose_add(out, " Only \"%s\" is left.", best);
         return;
     }
-    prose_add(out, " \"%s\" has the lowest loss", model_name(analysis, best));
-    const size_t first = count > 0 && models[0] == best ? 1 : 0;
-    if (first < count) {
+    prose_add(out, " \"%s\" has the lowest loss", best);
+    size_t count = kept_rivals(analysis, false, models);
+    if (count > 0) {
         prose_add(out, ", but ");
-        name_models(analysis, count - first, models + first, out);
-        prose_add(out, " could do as well if the experiment were repeated");
+        name_models(analysis, count, models, out);
+        prose_add(out, " %s within sampling error of it", count == 1 ? "is" : "are");
     }
     prose_add(out, ".");
+    count = kept_rivals(analysis, true, models);
+    if (count > 0) {
+        prose_add(out, " ");
+        name_models(analysis, count, models, out);
+        prose_add(out,
+                  " %s worse on these data, but with models this imperfect a repeat of the "
+                  "experiment could reverse that.",
+                  count == 1 ? "does" : "do");
+    }
 }
 
 static void describe_undecided(const emd_analysis *analysis, prose *out)
@@ -177,6 +201,24 @@ void name_range(double low, double high, prose *out)
     }
 }
 
+/* For a c that was not shown to be safe, such as one so large that B is seldom sure. */
+static void describe_calls(const emd_analysis *analysis, prose *out)
+{
+    const emd_panels *panels = &analysis->panels;
+    size_t curves = 0, calls = 0, wrong = 0;
+    for (const emd_panel *panel = panels->panels; panel < panels->panels + panels->count; panel++)
+        for (const emd_curve *curve = panel->curves; curve < panel->curves + panel->count; curve++)
+            if (curve->c == analysis->c) {
+                curves++;
+                calls += curve->calls.count;
+                wrong += curve->calls.wrong;
+            }
+    if (curves > 0 && calls == 0)
+        prose_add(out, " At the c used, B rejected nothing.");
+    else if (curves > 0)
+        prose_add(out, " At the c used, %zu of its %zu were.", wrong, calls);
+}
+
 static void describe_calibration(const emd_analysis *analysis, prose *out)
 {
     const emd_advice *advice = &analysis->panels.advice;
@@ -194,7 +236,9 @@ static void describe_calibration(const emd_analysis *analysis, prose *out)
         return;
     }
     name_range(advice->c, advice->largest, out);
-    prose_add(out, " was safe: at most 5%% of rejections were wrong.");
+    prose_add(out, " was safe: at most 5%% of B's rejections were wrong.");
+    if (!emd_panels_accept(&analysis->panels, analysis->c))
+        describe_calls(analysis, out);
     if (analysis->reason == EMD_C_GIVEN && analysis->c < advice->c)
         prose_add(out, " The c given is smaller, so B may be overconfident.");
     if (analysis->reason == EMD_C_DEFAULT && advice->c < analysis->c)
