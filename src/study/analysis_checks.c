@@ -186,6 +186,7 @@ void describe_cautions(emd_analysis *analysis, prose *out)
         describe_fit(analysis, m, out);
     emd_find_assumptions(candidates->count, candidates->items, judgement->comparisons->distances,
                          &listener);
+    emd_find_widened(&analysis->predictions, &listener);
     emd_find_heavy_tails(candidates->count, candidates->items, &listener);
     emd_find_in_risks(1, judgement->comparisons, candidates->items, &listener);
 }

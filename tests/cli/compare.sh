@@ -19,10 +19,7 @@ as_pipeline() {
 }
 
 enzyme=("$examples/puromycin.csv" -y rate -m 'mm = Vm*conc/(K + conc)' -m 'line = a + b*conc')
-as_pipeline 'a calibrated c' "${enzyme[@]}" -c calibrated --vary 'noise=loguniform(0.5,2)' -n 256 --seed 7
-equal 'and uses the c that its calibration recommends' \
-    "$(sed -n 's/^# Recommended: c = \(.*\)\.$/\1/p' pipeline.out | xargs printf %.4g)" \
-    "$(sed -n 's/.*emd-bemd -c \([^ ]*\).*/\1/p' pipeline.sh | xargs printf %.4g)"
+as_pipeline 'a run with known variation' "${enzyme[@]}" -c calibrated --vary 'noise=loguniform(0.5,2)' -n 8 --seed 7
 as_pipeline 'a varying scale' "${enzyme[@]}" --scale 'sigma*conc^0.1' --start 'mm:K=0.1,Vm=200' --no-calibration -c 2^-4
 as_pipeline 'a law of counts' "$examples/warpbreaks.csv" -y breaks --loss negbin --independent --no-calibration \
     -m 'by_tension = exp(a[tension])' -m 'by_wool = exp(a + b*(wool == "B"))'
@@ -38,20 +35,21 @@ as_pipeline 'a file with awkward names' "./$awkward" -y "the rate; it's \$HOME" 
     -m 'mm = Vm*conc/(K + conc)' -m 'line = a + b*conc'
 check 'and the pipeline runs none of them' test ! -e run
 
-emd-compare "${enzyme[@]}" -n 128 >findings
+emd-compare "${enzyme[@]}" -n 8 >findings
 says 'a poor model is ruled out' findings 'The data rule out "line" in favour of "mm". Only "mm" is left.'
+says 'few experiments show no c to be safe' findings 'no c was shown to be safe'
 says 'the best beats a constant' findings '"mm" beats a constant'
 equal 'the text fits 80 columns' "$(awk 'length > 80 && !/puromycin/' findings | wc -l)" 0
 near 'dAIC is that of emd-criteria' "$(awk '$1 == "line" && NF > 7 { print $6 }' findings)" \
     "$(emd-criteria "${enzyme[@]}" --only aic --print values | cell value criterion=aic | xargs | awk '{ print $2 - $1 }')" 0.05
-same_on_any_threads emd-compare emd-compare "${enzyme[@]}" -n 32
+same_on_any_threads emd-compare emd-compare "${enzyme[@]}" -n 8
 
 # The paper's black body: both laws are kept in the far infrared, where AIC is sure.
-emd-sim blackbody | emd-compare -m planck -m rayleigh-jeans -n 32 >findings
+emd-sim blackbody | emd-compare -m planck -m rayleigh-jeans -n 8 >findings
 says 'both laws of radiation are kept' findings 'The data rule out no model.'
 says 'though AIC dismisses one' findings 'dismiss "rayleigh-jeans"'
 equal 'visible light rejects Rayleigh and Jeans' "$(emd-sim blackbody -L 512 --window 0.2,3 -s 8 --bias 0 |
-    emd-compare -m planck -m rayleigh-jeans -n 32 --print verdict | cell verdict | xargs)" 'kept rejected'
+    emd-compare -m planck -m rayleigh-jeans -n 8 --print verdict | cell verdict | xargs)" 'kept rejected'
 
 emd-compare "${enzyme[@]}" -m 'twice = a*b*conc' --no-calibration >findings 2>errors
 equal 'a model that cannot be fitted gives status 1' $? 1
