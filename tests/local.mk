@@ -1,17 +1,19 @@
 unit_tests = tests/unit/advice.c tests/unit/blackbody.c tests/unit/bursts.c tests/unit/check.h \
 	tests/unit/circuit.c tests/unit/conditions.c tests/unit/context.c tests/unit/core.c \
 	tests/unit/counts.c tests/unit/criteria.c tests/unit/emd.c tests/unit/formula.c \
-	tests/unit/held_out.c tests/unit/judgement.c tests/unit/landscapes.h tests/unit/law.c \
-	tests/unit/lifetimes.c tests/unit/loss.c tests/unit/model.c tests/unit/noise.c \
-	tests/unit/number.c tests/unit/ode.c tests/unit/predictor.c tests/unit/pyloric.c \
-	tests/unit/report.c tests/unit/run.c tests/unit/simulation.c tests/unit/synthetic.c \
+	tests/unit/fresh_experiments.h tests/unit/held_out.c tests/unit/judgement.c \
+	tests/unit/landscapes.h tests/unit/law.c tests/unit/lifetimes.c tests/unit/loss.c \
+	tests/unit/model.c tests/unit/noise.c tests/unit/number.c tests/unit/ode.c \
+	tests/unit/predictor.c tests/unit/pyloric.c tests/unit/report.c tests/unit/run.c \
+	tests/unit/self_calibration.c tests/unit/simulation.c tests/unit/synthetic.c \
 	tests/unit/table.c tests/unit/verdict.c tests/unit/xy_table.h
-cli_tests = tests/cli/calibrate.sh tests/cli/compare.sh tests/cli/criteria-draws.sh \
-	tests/cli/criteria-models.sh tests/cli/emd.sh tests/cli/faults.sh tests/cli/fit.sh \
-	tests/cli/formats.sh tests/cli/intervals.sh tests/cli/language.sh tests/cli/laws.sh \
-	tests/cli/lifetimes.sh tests/cli/loss.sh tests/cli/manual.sh tests/cli/memory.sh \
-	tests/cli/ode.sh tests/cli/plot.sh tests/cli/regression.sh tests/cli/released.sh \
-	tests/cli/report.sh tests/cli/sim-circuit.sh tests/cli/sim.sh tests/cli/verdicts.sh
+cli_tests = tests/cli/calibrate-predictions.sh tests/cli/calibrate.sh tests/cli/compare.sh \
+	tests/cli/criteria-draws.sh tests/cli/criteria-models.sh tests/cli/emd.sh tests/cli/faults.sh \
+	tests/cli/fit.sh tests/cli/formats.sh tests/cli/intervals.sh tests/cli/language.sh \
+	tests/cli/laws.sh tests/cli/lifetimes.sh tests/cli/loss.sh tests/cli/manual.sh \
+	tests/cli/memory.sh tests/cli/ode.sh tests/cli/plot.sh tests/cli/regression.sh \
+	tests/cli/released.sh tests/cli/report.sh tests/cli/sim-circuit.sh tests/cli/sim.sh \
+	tests/cli/verdicts.sh
 bench_programs = tests/bench/criteria-calls tests/bench/criteria-evidence \
 	tests/bench/criteria-input tests/bench/emd-calls tests/bench/losses tests/bench/measure \
 	tests/bench/ode-calls tests/bench/sim

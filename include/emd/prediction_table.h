@@ -116,6 +116,11 @@ int emd_prediction_table_losses(emd_prediction_table *table, const emd_synthesis
 int emd_prediction_table_read_synthetic(emd_prediction_table *table, emd_reader *reader,
                                         emd_loss_table *losses, emd_error *err) EMD_MUST_USE;
 
+/* Add test losses, from a table of new rows with the same models in the same order. Constant scales
+ * are those of `table`; scales that vary are the new rows' own. */
+int emd_prediction_table_test(const emd_prediction_table *table, const emd_prediction_table *test,
+                              emd_loss_table *losses, emd_error *err) EMD_MUST_USE;
+
 /* Write a table of those losses: a record of each model's noise, the header and the rows. */
 void emd_prediction_table_write_losses(const emd_prediction_table *table,
                                        const emd_loss_table *losses, emd_writer *writer);

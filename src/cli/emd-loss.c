@@ -2,7 +2,7 @@
 
 typedef struct {
     prediction_settings predictions;
-    const char *synthetic_path;
+    const char *synthetic_path, *test_path;
     size_t synthetic_count;
     bool baseline, draw;
 } settings;
@@ -14,6 +14,8 @@ static const char *usage_fault(const cli *app, const settings *set)
         return "--synthetic takes the place of --draw and --synthetic-count";
     if (set->synthetic_count < 2 || set->synthetic_count > 100000000)
         return "--synthetic-count: it must be from 2 to 10^8";
+    if (set->test_path && set->baseline)
+        return "--baseline has no predictions for the rows of --test";
     return NULL;
 }
 
@@ -54,6 +56,27 @@ static int compute_losses(cli *app, const settings *set, emd_prediction_table *t
     return 0;
 }
 
+/* The test rows are read for the data's models, under their losses. */
+static int add_test_losses(cli *app, const settings *set, const emd_prediction_table *table,
+                           emd_loss_table *losses)
+{
+    prediction_settings same = set->predictions;
+    same.in_sample = true;
+    same.group = NULL;
+    same.models.count = same.losses.count = table->count;
+    for (size_t i = 0; i < table->count; i++) {
+        same.models.words[i] = table->models[i].name;
+        same.losses.words[i] = emd_loss_names[table->models[i].prediction.loss.kind];
+    }
+    emd_prediction_table test = {0};
+    emd_reader *reader = cli_read_table(app, set->test_path);
+    int status = reader ? predictions_read(app, &same, reader, &test) : -1;
+    if (status == 0 && emd_prediction_table_test(table, &test, losses, &app->err))
+        status = EMD_FAIL_IN(&app->err, "%s", cli_input_name(set->test_path));
+    emd_prediction_table_free(&test);
+    return status;
+}
+
 static void warn(void *app, const emd_finding *finding)
 {
     const bool hints = finding->kind == EMD_FOUND_NO_SKILL && !cli_given(app, "baseline");
@@ -71,6 +94,8 @@ static int run(cli *app, const settings *set, emd_prediction_table *table, emd_l
         emd_find_in_predictions(table, losses, set->baseline, &(emd_listener){warn, app},
                                 &app->err))
         return -1;
+    if (set->test_path && add_test_losses(app, set, table, losses))
+        return -1;
     emd_writer *writer = cli_write_table(app, "losses");
     if (!writer)
         return -1;
@@ -86,6 +111,8 @@ int main(int argc, char **argv)
                                      "add the best constant as a model"},
         {"synthetic", 0, "FILE", &cli_text, &set.synthetic_path,
          "observations that each model generated, a column per model (default: use the noise law)"},
+        {"test", 0, "FILE", &cli_text, &set.test_path,
+         "new rows like DATA's, for the test losses that emd-calibrate --exec needs"},
         {"synthetic-count", 0, "N", &cli_count, &set.synthetic_count, "synthetic losses per model"},
         {"draw", 0, NULL, &cli_flag, &set.draw,
          "draw them at random, as the paper does, instead of taking exact quantiles"},

@@ -38,17 +38,19 @@ INLINE float uniform(uint32_t word)
 }
 
 /* Threefry needs no wide multiplication, so it vectorises better than Philox. */
-INLINE void draw_uniforms(size_t n, uint64_t key, threefry4x32_ctr_t start, float u[4][BETA_BLOCK])
+INLINE void draw_uniforms(size_t n, uint32_t first, beta_source *source)
 {
+    const uint64_t key = source->key;
+    const threefry4x32_ctr_t start = {{first, source->block, source->cell, 0}};
     const threefry4x32_key_t halves = {{(uint32_t)key, (uint32_t)(key >> 32), 0, 0}};
     for (uint32_t i = 0; i < (uint32_t)n; i++) {
         threefry4x32_ctr_t counter = start;
         counter.v[0] += i;
         const threefry4x32_ctr_t words = threefry4x32(counter, halves);
-        u[0][i] = uniform(words.v[0]);
-        u[1][i] = uniform(words.v[1]);
-        u[2][i] = uniform(words.v[2]);
-        u[3][i] = uniform(words.v[3]);
+        source->normals[0][i] = uniform(words.v[0]);
+        source->normals[1][i] = uniform(words.v[1]);
+        source->log_uniforms[0][i] = uniform(words.v[2]);
+        source->log_uniforms[1][i] = uniform(words.v[3]);
     }
 }
 
@@ -64,9 +66,9 @@ INLINE void make_normal(size_t n, float *restrict first, float *restrict second)
     }
 }
 
-/* Replace each normal z by ln(G / d), or by NaN if it is rejected. Near t = 0 the terms of h
+/* For each normal z give ln(G / d), or NaN if it is rejected. Near t = 0 the terms of h
  * cancel, so its series is used there. */
-INLINE void make_log_gamma(size_t n, gamma_law law, float *restrict z, const float *restrict u)
+INLINE void make_log_gamma(size_t n, gamma_law law, const float *z, const float *log_u, float *restrict log_gamma)
 {
 #pragma omp simd
     for (size_t i = 0; i < n; i++) {
@@ -76,8 +78,8 @@ INLINE void make_log_gamma(size_t n, gamma_law law, float *restrict z, const flo
         const float near =
             -t2 * t2 * (1.f / 4 - t * (1.f / 5 - t * (1.f / 6 - t * (1.f / 7 - t * (1.f / 8)))));
         const float rest = t2 < 1.f / 64 ? near : far;
-        const float slack = logf(u[i]) - 3 * law.d * rest;
-        z[i] = slack <= 0 ? 3 * (cubic + rest) + law.boost * slack : NAN;
+        const float slack = log_u[i] - 3 * law.d * rest;
+        log_gamma[i] = slack <= 0 ? 3 * (cubic + rest) + law.boost * slack : NAN;
     }
 }
 
@@ -94,31 +96,63 @@ INLINE void combine(size_t n, float log_ratio, const float *first, const float *
     }
 }
 
-VECTORISED static void draw_candidates(const beta_law *law, uint64_t key,
-                                       const threefry4x32_ctr_t *start, size_t vectors, float *x)
+/* The random numbers of the candidates from `first` on. */
+VECTORISED static void draw_beta_source(beta_source *source, uint32_t first, size_t vectors)
 {
-    _Alignas(64) float u[4][BETA_BLOCK];
     const size_t n = smaller(vectors, BETA_BLOCK / LANES) * LANES;
-    draw_uniforms(n, key, *start, u);
-    make_normal(n, u[0], u[1]);
-    make_log_gamma(n, law->first, u[0], u[2]);
-    make_log_gamma(n, law->second, u[1], u[3]);
-    combine(n, law->log_ratio, u[0], u[1], x);
+    draw_uniforms(n, first, source);
+    make_normal(n, source->normals[0], source->normals[1]);
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) {
+        source->log_uniforms[0][i] = logf(source->log_uniforms[0][i]);
+        source->log_uniforms[1][i] = logf(source->log_uniforms[1][i]);
+    }
 }
 
-void beta_draw_block(const beta_law *law, uint64_t key, uint32_t block, uint32_t cell,
-                     float x[BETA_ROOM])
+VECTORISED static void draw_candidates(const beta_law *law, const beta_source *source,
+                                       size_t vectors, float *x)
 {
-    threefry4x32_ctr_t counter = {{0, block, cell, 0}};
-    for (size_t kept = 0; kept < BETA_BLOCK;) {
+    _Alignas(64) float first[BETA_BLOCK], second[BETA_BLOCK];
+    const size_t n = smaller(vectors, BETA_BLOCK / LANES) * LANES;
+    make_log_gamma(n, law->first, source->normals[0], source->log_uniforms[0], first);
+    make_log_gamma(n, law->second, source->normals[1], source->log_uniforms[1], second);
+    combine(n, law->log_ratio, first, second, x);
+}
+
+void beta_source_fill(beta_source *source, uint64_t key, uint32_t block, uint32_t cell)
+{
+    source->key = key;
+    source->block = block;
+    source->cell = cell;
+    draw_beta_source(source, 0, BETA_BLOCK / LANES);
+}
+
+/* Move the accepted among n candidates to the front, and count them. */
+static size_t keep_accepted(size_t n, float *x)
+{
+    size_t kept = 0;
+    while (kept < n && x[kept] >= 0)
+        kept++;
+    for (size_t i = kept; i < n; i++) {
+        const float value = x[i];
+        x[kept] = value;
+        kept += value >= 0;
+    }
+    return kept;
+}
+
+void beta_draw_from(const beta_law *law, const beta_source *source, float x[BETA_ROOM])
+{
+    draw_candidates(law, source, BETA_BLOCK / LANES, x);
+    beta_source more;
+    more.key = source->key;
+    more.block = source->block;
+    more.cell = source->cell;
+    for (size_t kept = keep_accepted(BETA_BLOCK, x), used = BETA_BLOCK; kept < BETA_BLOCK;) {
         const size_t vectors = (BETA_BLOCK - kept + LANES - 1) / LANES;
-        const float *candidates = x + kept;
-        draw_candidates(law, key, &counter, vectors, x + kept);
-        counter.v[0] += (uint32_t)(vectors * LANES);
-        for (size_t i = 0; i < vectors * LANES; i++) {
-            const float value = candidates[i];
-            x[kept] = value;
-            kept += value >= 0;
-        }
+        draw_beta_source(&more, (uint32_t)used, vectors);
+        draw_candidates(law, &more, vectors, x + kept);
+        used += vectors * LANES;
+        kept += keep_accepted(vectors * LANES, x + kept);
     }
 }

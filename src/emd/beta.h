@@ -21,9 +21,17 @@ typedef struct {
 
 beta_law beta_law_of(beta_shapes shapes);
 
-/* Fill the first BETA_BLOCK of x with the draws that belong to a key, a block and a cell.
- * They may be exactly 0 or 1. */
-void beta_draw_block(const beta_law *law, uint64_t key, uint32_t block, uint32_t cell,
-                     float x[BETA_ROOM]);
+/* The random numbers that belong to a key, a block and a cell. They are the same for every law, and
+ * are half the cost of a draw. */
+typedef struct {
+    _Alignas(64) float normals[2][BETA_BLOCK], log_uniforms[2][BETA_BLOCK];
+    uint64_t key;
+    uint32_t block, cell;
+} beta_source;
+
+void beta_source_fill(beta_source *source, uint64_t key, uint32_t block, uint32_t cell);
+
+/* Fill the first BETA_BLOCK of x with a law's draws. They may be exactly 0 or 1. */
+void beta_draw_from(const beta_law *law, const beta_source *source, float x[BETA_ROOM]);
 
 #endif

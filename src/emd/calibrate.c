@@ -3,7 +3,9 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/ordered.h"
+#include "core/sort.h"
 #include "core/statistics.h"
+#include "emd/process_together.h"
 
 #include <emd/compare.h>
 #include <emd/random.h>
@@ -89,6 +91,49 @@ static void choose_method(const emd_calibration *calibration, emd_experiment *ex
         .unit = unit, .matched = !calibration->resolution, .resolution = calibration->resolution};
 }
 
+/* B at `count` values of c. `risks` has room for both models' at each, and for one more set. */
+static int hold_contests(const emd_calibration *calibration, const emd_candidate pair[2],
+                         size_t first, size_t count, uint64_t seed, double *risks, double *bemd,
+                         emd_error *err)
+{
+    const size_t paths = calibration->paths;
+    for (size_t m = 0; m < 2; m++) {
+        emd_candidate candidate = pair[m];
+        candidate.facts.unit = emd_unit_of(2, pair, calibration->resolution);
+        if (sample_risks_together(&candidate, count, calibration->c + first, paths,
+                                  calibration->resolution, seed, risks + m * count * paths, err))
+            return -1;
+    }
+    for (size_t set = 0; set < 2 * count; set++)
+        sort_values(paths, risks + set * paths, risks + 2 * count * paths);
+    for (size_t k = 0; k < count; k++)
+        bemd[first + k] =
+            emd_contest_of(paths, risks + k * paths, paths, risks + (count + k) * paths).b;
+    return 0;
+}
+
+/* B at each c, as emd_compare() gives it. */
+static int find_bemd(const emd_calibration *calibration, const emd_candidate pair[2], double *bemd,
+                     emd_context *context, emd_error *err)
+{
+    const size_t total = calibration->c_count;
+    const emd_sampling sampling = {1, calibration->paths, calibration->resolution};
+    if (emd_check_sampling(&sampling, err) || emd_check_comparable(2, pair, err))
+        return -1;
+    const size_t sets = 2 * smaller(total, MOST_TOGETHER) + 1;
+    double *risks = allocate(sets * calibration->paths, sizeof *risks, err);
+    int status = risks ? 0 : -1;
+    for (size_t first = 0; status == 0 && first < total; first += MOST_TOGETHER) {
+        const size_t count = smaller(MOST_TOGETHER, total - first);
+        status =
+            hold_contests(calibration, pair, first, count, context->seed, risks, bemd, err);
+        if (status == 0)
+            status = emd_context_advance(context, (double)count / (double)total, err);
+    }
+    free(risks);
+    return status;
+}
+
 static int judge(const emd_calibration *calibration, emd_experiment *experiment,
                  emd_context *context, emd_error *err)
 {
@@ -102,16 +147,8 @@ static int judge(const emd_calibration *calibration, emd_experiment *experiment,
     choose_method(calibration, experiment);
     emd_candidates candidates = {0};
     int status = emd_candidates_take_losses(&candidates, &experiment->losses, NULL, err);
-    for (size_t k = 0; status == 0 && k < calibration->c_count; k++) {
-        const emd_sampling sampling = {calibration->c[k], calibration->paths,
-                                       calibration->resolution};
-        emd_context step = emd_context_step(context, 1 / (double)calibration->c_count);
-        emd_comparison comparison;
-        status = emd_compare(2, candidates.items, &sampling, &comparison, &step, err);
-        if (status == 0)
-            experiment->bemd[k] = comparison.contests[1].b;
-        emd_comparison_free(&comparison);
-    }
+    if (status == 0)
+        status = find_bemd(calibration, candidates.items, experiment->bemd, context, err);
     emd_candidates_free(&candidates);
     return status;
 }

@@ -9,4 +9,5 @@ libparts_la_SOURCES += src/emd/advice.c src/emd/advice.h src/emd/baseline.c src/
 	src/emd/panels_read.c src/emd/panels_write.c src/emd/ppf.c src/emd/ppf_table.c \
 	src/emd/prediction_check.c src/emd/prediction_columns.c src/emd/prediction_columns.h \
 	src/emd/prediction_losses.c src/emd/prediction_read.c src/emd/prediction_table.c \
-	src/emd/process.c src/emd/scatter.c src/emd/scatter.h src/emd/shapes.c src/emd/shapes.h
+	src/emd/prediction_test.c src/emd/process.c src/emd/process_together.h src/emd/scatter.c \
+	src/emd/scatter.h src/emd/shapes.c src/emd/shapes.h

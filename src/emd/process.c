@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/vector.h"
 #include "emd/beta.h"
+#include "emd/process_together.h"
 
 #include <emd/random.h>
 #include <gsl/gsl_randist.h>
@@ -267,28 +268,89 @@ static void keep_values(const emd_process *process, size_t point, size_t count,
         paths[i * process->points + point] = values[i];
 }
 
+/* A block of paths, as far as they are drawn. */
+typedef struct {
+    _Alignas(64) double levels[MOST_DEPTH + 2][EMD_PATH_BLOCK], area[EMD_PATH_BLOCK];
+} path_block;
+
+static int start_paths(const emd_process *process, size_t block, path_block *b, emd_error *err)
+{
+    if (draw_ends(process, block, b->levels[0], b->levels[1], err))
+        return -1;
+    for (size_t i = 0; i < EMD_PATH_BLOCK; i++)
+        b->area[i] = process->weights[process->points - 1] * (b->levels[1][i] - b->levels[0][i]);
+    return 0;
+}
+
+/* `source` is filled for the split's cell, unless it is so already. */
+static void draw_split(const emd_process *process, const split *s, size_t block,
+                       beta_source *source, path_block *b)
+{
+    _Alignas(64) float x[BETA_ROOM];
+    if (s->is_random && source->cell != s->cell)
+        beta_source_fill(source, process->key, (uint32_t)block, s->cell);
+    if (s->is_random)
+        beta_draw_from(&s->law, source, x);
+    place(b->levels[s->lo], b->levels[s->hi], s->is_random ? x : NULL, s->x, b->levels[0],
+          process->weights[s->point], b->levels[s->level], b->area);
+}
+
+static void read_risks(const path_block *b, size_t count, double *risks)
+{
+    for (size_t i = 0; i < smaller(count, EMD_PATH_BLOCK); i++)
+        risks[i] = b->levels[0][i] + b->area[i];
+}
+
 int emd_process_draw(const emd_process *process, size_t block, size_t count, double *risks,
                      double *paths, emd_error *err)
 {
-    _Alignas(64) double levels[MOST_DEPTH + 2][EMD_PATH_BLOCK], area[EMD_PATH_BLOCK];
-    _Alignas(64) float x[BETA_ROOM];
-    const size_t last = process->points - 1;
+    path_block b;
+    beta_source source = {0};
     count = smaller(count, EMD_PATH_BLOCK);
-    if (draw_ends(process, block, levels[0], levels[1], err))
+    if (start_paths(process, block, &b, err))
         return -1;
-    keep_values(process, 0, count, levels[0], paths);
-    keep_values(process, last, count, levels[1], paths);
-    for (size_t i = 0; i < EMD_PATH_BLOCK; i++)
-        area[i] = process->weights[last] * (levels[1][i] - levels[0][i]);
-
+    keep_values(process, 0, count, b.levels[0], paths);
+    keep_values(process, process->points - 1, count, b.levels[1], paths);
     for (const split *s = process->splits; s < process->splits + process->split_count; s++) {
-        if (s->is_random)
-            beta_draw_block(&s->law, process->key, (uint32_t)block, s->cell, x);
-        place(levels[s->lo], levels[s->hi], s->is_random ? x : NULL, s->x, levels[0],
-              process->weights[s->point], levels[s->level], area);
-        keep_values(process, s->point, count, levels[s->level], paths);
+        draw_split(process, s, block, &source, &b);
+        keep_values(process, s->point, count, b.levels[s->level], paths);
     }
-    for (size_t i = 0; i < count; i++)
-        risks[i] = levels[0][i] + area[i];
+    read_risks(&b, count, risks);
     return 0;
+}
+
+/* A candidate's cells do not depend on c, and nor do their random numbers. */
+static int draw_together(size_t count, emd_process *const *processes, size_t block, size_t paths,
+                         double *risks, emd_error *err)
+{
+    path_block blocks[MOST_TOGETHER];
+    beta_source source = {0};
+    for (size_t k = 0; k < count; k++)
+        if (start_paths(processes[k], block, &blocks[k], err))
+            return -1;
+    for (size_t i = 0; i < processes[0]->split_count; i++)
+        for (size_t k = 0; k < count; k++)
+            draw_split(processes[k], &processes[k]->splits[i], block, &source, &blocks[k]);
+    const size_t first = block * EMD_PATH_BLOCK;
+    for (size_t k = 0; k < count; k++)
+        read_risks(&blocks[k], paths - first, risks + k * paths + first);
+    return 0;
+}
+
+int sample_risks_together(const emd_candidate *candidate, size_t count, const double *c,
+                          size_t paths, size_t resolution, uint64_t seed, double *risks,
+                          emd_error *err)
+{
+    emd_process *processes[MOST_TOGETHER] = {0};
+    int status = 0;
+    for (size_t k = 0; status == 0 && k < count; k++) {
+        processes[k] = emd_process_new(candidate, c[k], resolution, seed, err);
+        status = processes[k] ? 0 : -1;
+    }
+    for (size_t block = 0; status == 0 && count > 0 && block * EMD_PATH_BLOCK < paths; block++)
+        if (draw_together(count, processes, block, paths, risks, err))
+            status = EMD_FAIL_IN(err, "model \"%.100s\"", candidate->name);
+    for (size_t k = 0; k < count; k++)
+        emd_process_free(processes[k]);
+    return status;
 }

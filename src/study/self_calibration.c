@@ -11,10 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_EXPERIMENTS = 512, MOST_EXPERIMENTS = 4096, MOST_ADDED = 3 };
+enum { FIRST_EXPERIMENTS = 512, MOST_EXPERIMENTS = 4096, FIRST_VALUES = 5, MOST_ADDED = 2 };
 
-static const double first_c[] = {0x1p-8, 0x1p-6, 0x1p-4, 0x1p-2, 1, 4};
-static const double least_c = 0x1p-20, most_c = 0x1p8;
+static const double least_c = 0x1p-24, most_c = 0x1p8;
 
 /* What a run keeps of an experiment, beside its trials in the panel. */
 typedef struct {
@@ -221,6 +220,12 @@ static int keep_results(rivalry *rival, const emd_panel *panel, emd_error *err)
     return 0;
 }
 
+/* Powers of 4 from about 1 / (2 rows) up, since the least acceptable c falls as the rows grow. */
+static double first_value(size_t rows, size_t k)
+{
+    return pow(4, (double)k - round(log2(2 * (double)rows) / 2));
+}
+
 int emd_prediction_study_run(emd_prediction_study *study, emd_panels *panels, emd_context *context,
                              emd_error *err)
 {
@@ -231,8 +236,9 @@ int emd_prediction_study_run(emd_prediction_study *study, emd_panels *panels, em
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the limit is %d values of c", EMD_MAX_CURVES);
     round_plan plan = {.first = 1,
                        .last = settings->experiments ? settings->experiments : FIRST_EXPERIMENTS,
-                       .c_count = settings->c_count ? settings->c_count : COUNT_OF(first_c)};
-    memcpy(plan.c, settings->c_count ? settings->c : first_c, plan.c_count * sizeof *plan.c);
+                       .c_count = settings->c_count ? settings->c_count : FIRST_VALUES};
+    for (size_t k = 0; k < plan.c_count; k++)
+        plan.c[k] = settings->c_count ? settings->c[k] : first_value(study->noise.rows, k);
 
     /* The number of rounds is not known, so each counts as half of what is left. */
     double left = 1;

@@ -18,3 +18,9 @@ emd-sim pyloric -L 2e6 >long.tsv
 process 'emd-plot --script, traces of 4000 rows' 'emd-plot --script short.tsv'
 process 'emd-plot, the same as PNG' 'emd-plot short.tsv -o figure.png'
 process 'emd-plot, traces of 2 x 10^6 rows as PNG' 'emd-plot long.tsv -o figure.png'
+
+for rows in 1000 100000; do
+    awk -v n="$rows" 'BEGIN { srand(1); print "observed a b c"
+        for (i = 0; i < n; i++) print i / n + sqrt(-2 * log(1 - rand())) * cos(6.2832 * rand()), i / n, i / n + 0.3 * sin(9 * i / n), 0.5 }' >predictions.txt
+    process "emd-calibrate predictions, 3 models, $rows rows, 512 each" 'emd-calibrate predictions predictions.txt -n 512'
+done

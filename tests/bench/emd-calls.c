@@ -44,8 +44,11 @@ static void draw_betas(void)
 {
     const beta_law law = beta_law_of((beta_shapes){0.7, 30});
     float x[BETA_ROOM];
-    for (uint32_t block = 0; block < N / BETA_BLOCK; block++)
-        beta_draw_block(&law, 1, block, 1, x);
+    for (uint32_t block = 0; block < N / BETA_BLOCK; block++) {
+        beta_source source;
+        beta_source_fill(&source, 1, block, 1);
+        beta_draw_from(&law, &source, x);
+    }
 }
 
 static void solve(void)

@@ -67,8 +67,11 @@ Test(beta, draws_follow_gsls_distribution_function)
         const beta_law law = beta_law_of(cases[c]);
         float block[BETA_ROOM];
         for (size_t i = 0; i < N; i++) {
-            if (i % BETA_BLOCK == 0)
-                beta_draw_block(&law, 1, (uint32_t)(i / BETA_BLOCK), c, block);
+            if (i % BETA_BLOCK == 0) {
+                beta_source source;
+                beta_source_fill(&source, 1, (uint32_t)(i / BETA_BLOCK), c);
+                beta_draw_from(&law, &source, block);
+            }
             x[i] = block[i % BETA_BLOCK];
         }
         gsl_sort(x, 1, N);
