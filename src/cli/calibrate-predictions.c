@@ -21,17 +21,18 @@ static int make_panel(cli *app, void *study, size_t panel, emd_design *design, c
 static int plan_study(cli *app, const run_settings *shared, const settings *set,
                       emd_self_calibration *plan)
 {
-    *plan = (emd_self_calibration){
-        .experiments = cli_given(app, "experiments") ? shared->experiments : 0,
-        .c_count = shared->c.count,
-        .c = shared->c.values,
-        .paths = shared->paths,
-        .resolution = shared->resolution,
-        .unit = cli_given(app, "unit") ? shared->unit : 0,
-        .independent = set->independent};
+    *plan = (emd_self_calibration){.experiments =
+                                       cli_given(app, "experiments") ? shared->experiments : 0,
+                                   .c_count = shared->c.count,
+                                   .c = shared->c.values,
+                                   .paths = shared->paths,
+                                   .resolution = shared->resolution,
+                                   .unit = cli_given(app, "unit") ? shared->unit : 0,
+                                   .independent = set->independent};
     if ((cli_given(app, "shard") || shared->resume) && !(plan->experiments && plan->c_count))
-        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
-                        "--shard and --resume need -n and -c, which otherwise depend on the results");
+        return EMD_FAIL(
+            &app->err, EMD_BAD_ARGUMENT,
+            "--shard and --resume need -n and -c, which otherwise depend on the results");
     if (set->vary && emd_variation_parse(set->vary, &plan->vary, &app->err))
         return EMD_FAIL_IN(&app->err, "--vary");
     return run_check_usage(app, shared, 1) ? -1 : predictions_check_usage(app, &set->predictions);
@@ -60,9 +61,9 @@ static int check_rivals(cli *app, const run_settings *shared, const emd_predicti
                         "calibrate",
                         file, best);
     if (rivals > 1 && shared->replay)
-        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
-                        "--replay needs a single panel: name \"%.100s\" and one rival with --models",
-                        best);
+        return EMD_FAIL(
+            &app->err, EMD_BAD_ARGUMENT,
+            "--replay needs a single panel: name \"%.100s\" and one rival with --models", best);
     if (rivals + 1 < table->count)
         cli_warn(app, "%s: models that predict just as \"%.100s\" does have no panel", file, best);
     return 0;
@@ -116,20 +117,20 @@ int calibrate_predictions(int argc, char **argv)
     shared.options[0].help = "per panel (default: 512 to 4096, until the advice is settled)";
     shared.options[1].help = "values of c (default: a list that holds the answer)";
     settings set = {0};
-    cli_option options[] = {
-        [PREDICTION_OPTION_COUNT] = {"vary", 0, "LIST", &cli_text, &set.vary,
-                                     "what differs between replications: "
-                                     "offset=DIST,gain=DIST,noise=DIST"},
-        {"independent", 0, NULL, &cli_flag, &set.independent,
-         "the order of the rows means nothing"},
-        {0}};
+    cli_option options[] = {[PREDICTION_OPTION_COUNT] = {"vary", 0, "LIST", &cli_text, &set.vary,
+                                                         "what differs between replications: "
+                                                         "offset=DIST,gain=DIST,noise=DIST"},
+                            {"independent", 0, NULL, &cli_flag, &set.independent,
+                             "the order of the rows means nothing"},
+                            {0}};
     prediction_options(&set.predictions, options);
     const cli_command command = {
         .name = "emd-calibrate",
         .mode = "predictions",
         .usage = "[DATA]",
-        .summary = "Calibrate c on experiments made from your observations and predictions.\n"
-                   "DATA is what emd-loss reads. There is a panel for each rival of the best model.",
+        .summary =
+            "Calibrate c on experiments made from your observations and predictions.\n"
+            "DATA is what emd-loss reads. There is a panel for each rival of the best model.",
         .example = "emd-calibrate predictions -y co2 fits.csv | emd-calplot",
         .options = options,
         .more_options = shared.options,

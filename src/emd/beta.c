@@ -68,7 +68,8 @@ INLINE void make_normal(size_t n, float *restrict first, float *restrict second)
 
 /* For each normal z give ln(G / d), or NaN if it is rejected. Near t = 0 the terms of h
  * cancel, so its series is used there. */
-INLINE void make_log_gamma(size_t n, gamma_law law, const float *z, const float *log_u, float *restrict log_gamma)
+INLINE void make_log_gamma(size_t n, gamma_law law, const float *z, const float *log_u,
+                           float *restrict log_gamma)
 {
 #pragma omp simd
     for (size_t i = 0; i < n; i++) {

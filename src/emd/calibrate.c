@@ -125,8 +125,7 @@ static int find_bemd(const emd_calibration *calibration, const emd_candidate pai
     int status = risks ? 0 : -1;
     for (size_t first = 0; status == 0 && first < total; first += MOST_TOGETHER) {
         const size_t count = smaller(MOST_TOGETHER, total - first);
-        status =
-            hold_contests(calibration, pair, first, count, context->seed, risks, bemd, err);
+        status = hold_contests(calibration, pair, first, count, context->seed, risks, bemd, err);
         if (status == 0)
             status = emd_context_advance(context, (double)count / (double)total, err);
     }

@@ -128,7 +128,8 @@ static double count_at(double mean, double excess, double z)
         return fmax(round(mean + sd * standard), 0);
     }
     const double odds = mean / dispersion;
-    double mass = excess == -1 ? 1 - mean : exp(excess == 0 ? -mean : -log1p(excess * mean) / excess);
+    double mass =
+        excess == -1 ? 1 - mean : exp(excess == 0 ? -mean : -log1p(excess * mean) / excess);
     double left = fmin(erfc(-z / M_SQRT2) / 2, 1 - 1e-12) - mass, y = 0;
     while (left > 0 && mass > 0) {
         mass *= odds * (1 + excess * y) / (y + 1);

@@ -23,7 +23,7 @@ enum { PILOTS = 48, BISECTIONS = 16 };
 enum { DATA, TEST, SETS };
 
 static const double widest_level = 1.4;
-static const double spread_in_errors = 4; /* of the true gap, either way */
+static const double spread_in_errors = 4;  /* of the true gap, either way */
 static const double impossible_loss = 700; /* nats, for an observation that a model rules out */
 
 static const char *const condition_names[BLEND_CONDITIONS] = {"weight", "level", "offset", "gain"};
@@ -42,14 +42,14 @@ typedef struct {
     emd_censoring censoring;
     size_t rows[SETS];
     output *outputs;
-    double *lattice; /* [rows[TEST]] scores */
+    double *lattice;      /* [rows[TEST]] scores */
     double tie, reach[2]; /* the weight at which the risks tie; how far below and above it to go */
 } study;
 
 /* One set of observations, and the room to score it. */
 typedef struct {
     size_t set;
-    double *observed; /* [rows] for each output */
+    double *observed;                  /* [rows] for each output */
     double *censored, *scales, *terms; /* [rows] */
     double *factors; /* the fitted ones of each model's scales, two for each output */
 } sample;
@@ -110,7 +110,8 @@ static int fit_factor(sample *x, emd_prediction part, const double *observed, do
     return 0;
 }
 
-/* Add model m's loss in each row to `losses`: at the scales that it has, or at newly fitted ones. */
+/* Add model m's loss in each row to `losses`: at the scales that it has, or at newly fitted ones.
+ */
 static int score(sample *x, const study *s, size_t m, bool fits, double *losses, emd_error *err)
 {
     const size_t n = s->rows[x->set];
@@ -153,7 +154,8 @@ static int add_losses(sample *x, study *s, size_t m, emd_loss_table *table, emd_
     if (!model)
         return -1;
     const size_t n = s->rows[x->set], outputs = s->noise->outputs;
-    double *losses = emd_losses_extend(&model->sets[x->set == DATA ? EMD_OBSERVED : EMD_TEST], n, err);
+    double *losses =
+        emd_losses_extend(&model->sets[x->set == DATA ? EMD_OBSERVED : EMD_TEST], n, err);
     if (!losses || score(x, s, m, x->set == DATA, memset(losses, 0, n * sizeof *losses), err))
         return -1;
     if (x->set == TEST)
@@ -327,7 +329,8 @@ static int prepare_output(study *s, const emd_prediction_table *table, size_t k,
                                                .scales = replicate(s, part.scales, room + n),
                                                .trials = replicate(s, part.trials, room + 2 * n)};
     }
-    blend_prepare(&out->truth, out->pairs[DATA], fits_scale(s->models[0]) && fits_scale(s->models[1]),
+    blend_prepare(&out->truth, out->pairs[DATA],
+                  fits_scale(s->models[0]) && fits_scale(s->models[1]),
                   table->observed + k * table->rows, s->noise->residuals + k * SCORE_KNOTS);
     return 0;
 }
@@ -335,7 +338,8 @@ static int prepare_output(study *s, const emd_prediction_table *table, size_t k,
 /* Every row has equally many pairs of scores, unless there are more rows than pairs. */
 static size_t test_rows_for(size_t rows)
 {
-    const size_t wanted = larger(LEAST_TEST_ROWS, smaller(TEST_ROWS_PER_ROW * rows, MOST_TEST_ROWS));
+    const size_t wanted =
+        larger(LEAST_TEST_ROWS, smaller(TEST_ROWS_PER_ROW * rows, MOST_TEST_ROWS));
     return 2 * rows > wanted ? wanted : (wanted + 2 * rows - 1) / (2 * rows) * 2 * rows;
 }
 

@@ -45,7 +45,8 @@ static const double *node_at(rescaled_losses *known, size_t node, emd_error *err
 #pragma omp critical(rescaled_losses)
     {
         if (!known->nodes[node])
-            known->nodes[node] = synthesise(known, exp(((double)node - MIDDLE) * node_spacing), err);
+            known->nodes[node] =
+                synthesise(known, exp(((double)node - MIDDLE) * node_spacing), err);
         losses = known->nodes[node];
     }
     return losses;

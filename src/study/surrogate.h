@@ -29,7 +29,7 @@ typedef struct {
     double *scores;    /* [rows] for each output: those of the real residuals */
 
     /* With groups: */
-    size_t *by_group;               /* [rows], the rows with each group's together */
+    size_t *by_group;                 /* [rows], the rows with each group's together */
     size_t *group_start, *group_size; /* [rows], the group of each place in by_group */
 
     /* Without: */

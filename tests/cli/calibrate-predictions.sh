@@ -13,9 +13,9 @@ head -n 20 whole.tsv >part.tsv
 quick data.txt --resume -o part.tsv
 check 'a run resumes' cmp part.tsv whole.tsv
 quick data.txt --models a,c --replay 5 |
-    emd-bemd -c 2^-6 --paths 256 --seed "$(cell seed experiment=5 b=c c=1 <whole.tsv)" >replayed.tsv 2>/dev/null
-near 'a replay gives the same B' "$(cell c model=a <(rows replayed.tsv | cut -f 2-) | tail -n 1)" \
-    "$(cell bemd experiment=5 b=c c=0.015625 <whole.tsv)" 1e-12
+    emd-bemd -c 1 --paths 256 --seed "$(cell seed experiment=5 b=c c=1 <whole.tsv)" --print pairs >replayed.tsv 2>/dev/null
+near 'a replay gives the same B' "$(cell bemd a=a <replayed.tsv)" \
+    "$(cell bemd experiment=5 b=c c=1 <whole.tsv)" 1e-12
 emd-calibrate predictions data.txt --models a,b -n 6 >chosen.tsv 2>/dev/null
 equal 'a list that was chosen gives the rows of one that was given' "$(rows chosen.tsv)" \
     "$(quick data.txt --models a,b -c "$(cell c experiment=1 <chosen.tsv | paste -sd ,)" | rows)"

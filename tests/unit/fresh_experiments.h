@@ -74,7 +74,8 @@ static double true_risk(noise_kind kind, const emd_prediction *model, double t)
 static double standard_error_of_t(noise_kind kind, size_t n)
 {
     const double r = kind == CORRELATED ? lag_correlation : 0;
-    const double power = (1 - r * r) / (1 - 2 * r * cos(2 * M_PI * WAVE_CYCLES / (double)n) + r * r);
+    const double power =
+        (1 - r * r) / (1 - 2 * r * cos(2 * M_PI * WAVE_CYCLES / (double)n) + r * r);
     return sqrt(power / (double)n) / wave_size;
 }
 
@@ -100,7 +101,8 @@ static int try_once(noise_kind kind, const emd_prediction_table *table, const do
         model.scale = NAN;
         status = emd_prediction_losses(&model, y, losses, err);
         risks[m] = true_risk(kind, &model, t);
-        const double shift = kind < COUNTS ? log(model.scale / table->models[m].prediction.scale) : 0;
+        const double shift =
+            kind < COUNTS ? log(model.scale / table->models[m].prediction.scale) : 0;
         for (size_t i = 0; i < FRESH_SYNTHETIC; i++)
             expected[i] = synthetic[m * FRESH_SYNTHETIC + i] + shift;
         if (status == 0)
