@@ -36,8 +36,7 @@ static void rank_sizes(size_t n, double *scores, double *sizes, size_t *order, d
     }
 }
 
-/* A fit empties the lowest frequencies of its residuals, so the mean power of each octave, plus
- * its standard error, is raised
+/* A fit empties the lowest frequencies of its residuals, so the mean power of each octave is raised
  * to that of any above it. The amplitudes give a series of variance 1. */
 static void smooth_spectrum(size_t length, const double *spectrum, bool is_white,
                             double *amplitudes)
@@ -48,7 +47,7 @@ static void smooth_spectrum(size_t length, const double *spectrum, bool is_white
         double sum = 0;
         for (size_t i = 2 * first; !is_white && i < 2 * stop; i++)
             sum += spectrum[i] * spectrum[i];
-        power = fmax(power, sum / (double)(stop - first) * (1 + 1 / sqrt((double)(stop - first))));
+        power = fmax(power, sum / (double)(stop - first));
         for (size_t f = first; f < stop; f++) {
             const bool is_real = f == 0 || f == length / 2;
             amplitudes[f] = sqrt(is_real ? power : power / 2);
