@@ -30,6 +30,7 @@ as_pipeline 'a comparison of two outputs' "$examples/pelts.csv" -y hare,lynx --l
 as_pipeline 'a table of predictions' "$examples/co2.csv" --models line,cubic --loss student --df 5 --no-calibration
 
 awkward="-it's \$(touch run) \`touch run\`.csv"
+# shellcheck disable=SC2016 # the name holds a dollar sign
 sed '1s/.*/conc,"the rate; it'\''s $HOME"/' "$examples/puromycin.csv" >"./$awkward"
 as_pipeline 'a file with awkward names' "./$awkward" -y "the rate; it's \$HOME" --no-calibration \
     -m 'mm = Vm*conc/(K + conc)' -m 'line = a + b*conc'
