@@ -74,9 +74,9 @@ emd-compare made.csv --models wild >findings 2>/dev/null
 says 'a model that is worse than a constant' findings 'No model beats a constant'
 
 printf 'mm = Vm*conc/(K + conc) # Michaelis and Menten\n\nline = a\n  + b*conc\n' >rates.model
-emd-compare "$examples/puromycin.csv" -y rate -m @rates.model --no-calibration --print methods >methods
-says 'the methods give the formulas of a file' methods '"mm = Vm*conc/(K + conc)" (gaussian loss) and "line = a + b*conc"'
-says 'and the citation' methods 'doi:10.1038/s41467-025-64658-7'
+emd-compare "$examples/puromycin.csv" -y rate -m @rates.model --no-calibration --print methods >paragraph
+says 'the methods give the formulas of a file' paragraph '"mm = Vm*conc/(K + conc)" (gaussian loss) and "line = a + b*conc"'
+says 'and the citation' paragraph 'doi:10.1038/s41467-025-64658-7'
 emd-fit "$examples/puromycin.csv" -y rate -m @rates.model | emd-loss | grep '^# stage' >records
 says 'so do the records of a table' records 'model=mm = Vm*conc/(K + conc),line = a + b*conc'
 
