@@ -14,8 +14,8 @@ typedef struct {
     /* Standard errors from the expected information, or the observed one under censoring. Where
      * uncensored additive noise has a fitted constant scale, or a fitted multiple of weights, those
      * of the prediction's p parameters are widened by sqrt(n / (n - p)), as is usual in least
-     * squares. A parameter that ends on a bound has NaN, and counts as fixed for the others. Under
-     * the uniform law all are NaN. */
+     * squares. A parameter that ends on a bound, or only places a jump, has NaN, and counts as
+     * fixed for the others. Under the uniform law all are NaN. */
     double *errors;
     double *covariance; /* a row for each parameter, to match; 0 for one on a bound */
     /* This times its transpose is the covariance, and it keeps the digits that are lost there. */
@@ -30,16 +30,20 @@ typedef struct {
     double optimum_log_likelihoods[EMD_MOST_OPTIMA];
 } emd_fit;
 
-/* Climb from the parameters' starting values; where some are missing, or lead nowhere, search
- * for others. Fails, naming the model, unless it ends at a maximum that determines every
- * parameter, which perfect separation, or a level with only zero counts, does not. `fit` needs
- * emd_fit_free() even then, and holds the best point that was seen. */
+/* Search for the highest maximum. Starting values are followed first, and settle ties. Fails,
+ * naming the model, unless it ends at a maximum that determines every parameter, which perfect
+ * separation, or a level with only zero counts, does not. `fit` needs emd_fit_free() even then,
+ * and holds the best point that was seen. */
 int emd_model_fit(const emd_model *model, const emd_table *data, emd_fit *fit, emd_error *err)
     EMD_MUST_USE;
 
 /* The same from one point, with a value for every parameter, and no search. */
 int emd_model_fit_from(const emd_model *model, const emd_table *data, const double *start,
                        emd_fit *fit, emd_error *err) EMD_MUST_USE;
+
+/* The row of fit->optima that is about as good as the fit, within 2 in log-likelihood, and yet over
+ * 3 standard errors from it; or 0 if there is none. *parameter is the one that differs most. */
+size_t emd_fit_rival(const emd_model *model, const emd_fit *fit, size_t *parameter);
 
 void emd_fit_free(emd_fit *fit);
 

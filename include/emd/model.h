@@ -24,6 +24,7 @@ typedef struct {
     char *name;
     emd_role role;
     bool also_moves_scale; /* for the first two roles */
+    bool only_jumps;       /* it is the place of a jump, and the predictions have no slope by it */
     double start;          /* NaN leaves the fit to find one */
     double low, high;      /* beyond these the likelihood is 0 */
     bool has_prior;

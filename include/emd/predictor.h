@@ -60,6 +60,23 @@ typedef struct {
     const double *of_prediction, *of_scale; /* [count] each; NULL for zeros */
 } emd_slopes;
 
+/* What a parameter p does, through an expression factor p^power + offset within the predictor. */
+typedef enum {
+    EMD_ANY_EFFECT, /* nothing is known */
+    EMD_SIZE,       /* a rate or a width: p matters where factor p^power is about 1 */
+    EMD_POSITION,   /* something happens in the rows where the expression is near 0 */
+    EMD_JUMP,       /* the prediction jumps where it is 0 */
+    EMD_FREQUENCY,  /* it is an angle, whose factor is the row's time */
+    EMD_PHASE,      /* it is an angle, whose factor is the same in all rows */
+    EMD_DELAY       /* likewise, and p is itself a time */
+} emd_effect;
+
+typedef struct {
+    emd_effect effect;            /* the same in all rows */
+    double factor, power, offset; /* in one row, given the other parameters */
+    size_t component;             /* any number that those of one peak, say, have in common */
+} emd_hint;
+
 /* All but `predict` may be NULL. What the calls return lasts until the thread's next prediction. */
 typedef struct {
     /* Return a workspace for `close`, or NULL. This is the place for what depends on the data
@@ -81,6 +98,13 @@ typedef struct {
     size_t (*jacobian)(void *workspace, const emd_block *block, const emd_slopes **columns);
 
     void (*free_definition)(void *definition);
+
+    /* These two need no workspace, and `row` has only parameters, inputs and `first`. Hints guide
+     * the search for starts, which otherwise draws values by the sizes of the columns. */
+    emd_hint (*hint)(const void *definition, const emd_block *row, size_t parameter);
+
+    /* Words to follow "the model", such as "divides by 0"; or NULL. */
+    const char *(*why_undefined)(const void *definition, const emd_block *row);
 } emd_predictor;
 
 EMD_END_DECLS

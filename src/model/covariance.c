@@ -1,11 +1,13 @@
 /* How well the data determine the parameters, at the end of a fit. */
 #include "model/fitting.h"
 
+#include "core/statistics.h"
 #include "core/text.h"
 #include "model/dot.h"
 #include "model/triangle.h"
 
 #include <emd/censoring.h>
+#include <gsl/gsl_cblas.h>
 #include <string.h>
 
 /* A column of the Jacobian this close to the span of the others determines nothing. Finite
@@ -84,6 +86,22 @@ int check_separation(objective *f, const fit_point *best, emd_error *err)
                     cause_of_certainty(f));
 }
 
+/* If an input lies far from 0 for its spread, its powers are all but proportional. */
+static void advise_centring(const objective *f, char *text, size_t size)
+{
+    for (size_t c = 0; c < f->model->input_count; c++) {
+        const double *x = f->likelihood->inputs[c], mean = mean_of(f->rows, x);
+        const double spread = largest_deviation(f->rows, x, mean);
+        if (spread > 0 && fabs(mean) > 20 * spread) {
+            append_text(text, size,
+                        "; unless one is redundant, centre the column \"%.60s\": subtract %.10g "
+                        "from it in the formula",
+                        f->model->inputs[c], x[f->rows / 2]);
+            return;
+        }
+    }
+}
+
 static int fail_undetermined(const objective *f, size_t place, emd_error *err)
 {
     const emd_model *model = f->model;
@@ -98,9 +116,12 @@ static int fail_undetermined(const objective *f, size_t place, emd_error *err)
     char names[400] = "";
     for (size_t j = 0; j < model->parameter_count; j++)
         append_text(names, sizeof names, "%s%s", j ? ", " : "", model->parameters[j].name);
+    if (model->input_count == 0)
+        append_text(names, sizeof names, ", and it reads no column: is one misspelt?");
+    else if (has_effect)
+        advise_centring(f, names, sizeof names);
     return EMD_FAIL(err, EMD_BAD_DATA,
-                    "the data do not determine \"%.100s\": %s; the parameters are %s: is one a "
-                    "misspelt column?",
+                    "the data do not determine \"%.100s\": %s; the parameters are %s",
                     name,
                     has_effect ? "other parameters can stand in for it"
                                : "near the best fit, it has no effect",
@@ -146,6 +167,13 @@ static void invert_information(const objective *f, emd_fit *fit)
     }
 }
 
+/* The variance of a value such as 1e-200 is beyond a double, but its root is not. */
+static double standard_error(const emd_fit *fit, size_t p, size_t j)
+{
+    const double variance = fit->covariance[j * (p + 1)];
+    return isnormal(variance) ? sqrt(variance) : cblas_dnrm2((int)p, fit->covariance_root + j * p, 1);
+}
+
 int find_covariance(objective *f, const fit_point *best, emd_fit *fit, emd_error *err)
 {
     const size_t p = f->model->parameter_count;
@@ -167,7 +195,7 @@ int find_covariance(objective *f, const fit_point *best, emd_fit *fit, emd_error
     objective_observe(f, best);
     invert_information(f, fit);
     for (size_t j = 0; j < p; j++)
-        fit->errors[j] = f->places[j] == SIZE_MAX ? NAN : sqrt(fit->covariance[j * (p + 1)]);
+        fit->errors[j] = f->places[j] == SIZE_MAX ? NAN : standard_error(fit, p, j);
     if (f->profiles_scale &&
         !emd_parameter_on_bound(&f->model->parameters[f->sigma], best->scale)) {
         fit->covariance[f->sigma * (p + 1)] = scale_variance(f, best->scale);

@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "core/vector.h"
 #include "model/factor.h"
+#include "model/hints.h"
 #include "model/likelihood.h"
 
 #include <omp.h>
@@ -476,4 +477,6 @@ const emd_predictor formula_predictor = {.open = open_evaluator,
                                          .begin = begin_run,
                                          .predict = predict_block,
                                          .jacobian = list_slopes,
-                                         .free_definition = free_formula};
+                                         .free_definition = free_formula,
+.hint = formula_hint,
+.why_undefined = formula_why_undefined};

@@ -4,21 +4,28 @@
 #include "core/memory.h"
 #include "model/fitting.h"
 #include "model/minimax.h"
+#include "model/search.h"
 #include "model/triangle.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Log-likelihoods that differ by less are the same maximum. */
-#define SAME_LOSS 1e-3
 /* A start that is this much worse than the best, on the sample, is not followed up. */
 #define HOPELESS_LOSS 8
+
+/* Another maximum is a rival if it is no lower than this, and so many standard errors away. */
+#define RIVAL_LOSS 2
+#define RIVAL_ERRORS 3
 
 /* A scale that may be 0 is left to the law's own search within so many standard errors of that. */
 #define CLEAR_OF_ZERO 4
 
-enum { MOST_STEPS = 2000, JOINT_STEPS = 100, SMOOTHING_STAGES = 9 };
+enum { MOST_STEPS = 2000, JOINT_STEPS = 100, SMOOTHING_STAGES = 9, JUMP_ROUNDS = 8 };
+
+/* A refit starts near its minimum and needs only three digits, so it takes the middle stages. */
+enum { REFIT_STAGE = 3 };
+#define REFIT_PRECISION 1e-3
 
 /* A large table is first fitted on one row in 16, as far as is worth while. */
 enum { SAMPLE_SPACING = 16, SAMPLE_STEPS = 30 };
@@ -31,9 +38,32 @@ struct fitting {
     fit_point *best; /* the first of an array that also holds the points below */
     fit_point *base, *current, *approach, *starts;
     bool converged;
+    bool keeps_ties;    /* the best point came from the given starts */
+    fit_point *optima;  /* those reached so far, best first */
+    size_t optimum_count;
+    emd_error failure;  /* set if memory ran out in placing a jump */
 };
 
-/* At a kink the gradient need not vanish. There, hold one parameter and settle the others. */
+/* Hold parameters j and c, settle the others, and return whether freeing them again gains nothing.
+ */
+static bool settles_holding(objective *f, fit_point *point, unsigned moving, size_t j, size_t c)
+{
+    objective_hold(f, j);
+    objective_hold(f, c);
+    const bool settled = descend(f, point, MOST_STEPS);
+    const double loss = point->loss;
+    objective_vary(f, moving);
+    return descend(f, point, MOST_STEPS) || (settled && point->loss > loss - 1e-6);
+}
+
+static bool is_position(const objective *f, const fit_point *point, size_t j)
+{
+    const emd_effect effect = hint_at(f, point->parameters, j, 0).effect;
+    return effect == EMD_POSITION || effect == EMD_JUMP;
+}
+
+/* At a kink the gradient need not vanish. There, hold one parameter, or two positions, and settle
+ * the others. */
 static bool descend_to_kink(objective *f, fit_point *point, unsigned moving)
 {
     objective_vary(f, moving);
@@ -41,16 +71,14 @@ static bool descend_to_kink(objective *f, fit_point *point, unsigned moving)
         return true;
     if (!f->model->has_kinks || !isfinite(point->loss))
         return false;
-    for (size_t j = 0; j < f->model->parameter_count; j++) {
-        if (!has_role(f->model, j, moving & ~ROLE(EMD_LINEAR)))
-            continue;
-        objective_hold(f, j);
-        const bool settled = descend(f, point, MOST_STEPS);
-        const double loss = point->loss;
-        objective_vary(f, moving);
-        if (descend(f, point, MOST_STEPS) || (settled && point->loss > loss - 1e-6))
+    const size_t p = f->model->parameter_count;
+    for (size_t j = 0; j < p; j++)
+        if (has_role(f->model, j, moving & ~ROLE(EMD_LINEAR)) && settles_holding(f, point, moving, j, j))
             return true;
-    }
+    for (size_t j = 0; j < p; j++)
+        for (size_t c = 0; c < j && is_position(f, point, j); c++)
+            if (is_position(f, point, c) && settles_holding(f, point, moving, j, c))
+                return true;
     return false;
 }
 
@@ -69,8 +97,10 @@ static bool minimise(objective *f, fit_point *point, unsigned moving)
     objective_evaluate(f, point);
     f->profiles_scale = profiles_scale;
     bool converged = false;
-    f->law.smoothing = point->scale;
-    for (int stage = 0; stage < SMOOTHING_STAGES && isfinite(point->loss); stage++) {
+    const int first = f->is_refit ? REFIT_STAGE : 0;
+    const int stop = f->is_refit ? 2 * REFIT_STAGE : SMOOTHING_STAGES;
+    f->law.smoothing = point->scale * pow(10, -first);
+    for (int stage = first; stage < stop && isfinite(point->loss); stage++) {
         converged |= descend_to_kink(f, point, moving) && stage > 0;
         f->law.smoothing = fmin(f->law.smoothing, point->scale) / 10;
     }
@@ -79,13 +109,46 @@ static bool minimise(objective *f, fit_point *point, unsigned moving)
     return converged;
 }
 
-/* A point that is no maximum is kept if it is clearly higher: the fit has then failed. */
+static bool is_same_optimum(const emd_model *model, const fit_point *a, const fit_point *b)
+{
+    return fabs(a->loss - b->loss) < SAME_LOSS && is_relabelling(model, a->parameters, b->parameters);
+}
+
+static void list_optimum(fitting *job, const fit_point *point)
+{
+    const emd_model *model = job->f.model;
+    size_t place = 0;
+    for (size_t i = 0; i < job->optimum_count; i++) {
+        if (is_same_optimum(model, &job->optima[i], point))
+            return;
+        place += job->optima[i].loss <= point->loss;
+    }
+    if (place == EMD_MOST_OPTIMA)
+        return;
+    job->optimum_count += job->optimum_count < EMD_MOST_OPTIMA;
+    for (size_t i = job->optimum_count - 1; i > place; i--)
+        point_copy(model, &job->optima[i], &job->optima[i - 1]);
+    point_copy(model, &job->optima[place], point);
+}
+
+/* A point that is no maximum is kept if it is clearly higher: the fit has then failed. Of equal
+ * maxima, that from the given starts is kept, or else the one with fewer negative values. */
 static void keep(fitting *job, const fit_point *point, bool converged)
 {
-    const double margin = converged == job->converged ? 0 : converged ? SAME_LOSS : -SAME_LOSS;
+    double margin = converged == job->converged ? 0 : converged ? SAME_LOSS : -SAME_LOSS;
+    if (converged)
+        list_optimum(job, point);
+    if (converged && job->converged) {
+        const size_t negatives = count_negative(&job->f, point);
+        const size_t before = count_negative(&job->f, job->best);
+        margin = job->keeps_ties || negatives > before ? -SAME_LOSS
+                 : negatives < before                  ? SAME_LOSS
+                                                       : -1e-7;
+    }
     if (point->loss < job->best->loss + margin) {
         point_copy(job->f.model, job->best, point);
         job->converged = converged;
+        job->keeps_ties = false;
     }
 }
 
@@ -130,11 +193,32 @@ static bool settle(objective *f, fit_point *point)
     return converged;
 }
 
+/* Returns whether a jump has found a better place, with all else held. */
+static bool move_jumps(fitting *job, fit_point *point)
+{
+    objective *f = &job->f;
+    bool has_moved = false;
+    for (size_t j = 0; f->model->has_kinks && j < f->model->parameter_count; j++)
+        if (j != f->held && f->model->parameters[j].only_jumps &&
+            hint_at(f, point->parameters, j, 0).effect == EMD_JUMP)
+            has_moved |= place_jump(f, j, false, false, point, &job->failure) > 0;
+    return has_moved;
+}
+
+/* Settle job->current, and the places of its jumps, by turns. */
+static bool settle_with_jumps(fitting *job)
+{
+    bool converged = settle(&job->f, job->current);
+    for (int i = 0; i < JUMP_ROUNDS && isfinite(job->current->loss) && move_jumps(job, job->current); i++)
+        converged = settle(&job->f, job->current);
+    return converged;
+}
+
 /* Returns whether the model is defined at the start. */
 static bool finish_from(fitting *job, const fit_point *start)
 {
     point_copy(job->f.model, job->current, start);
-    const bool converged = settle(&job->f, job->current);
+    const bool converged = settle_with_jumps(job);
     keep(job, job->current, converged);
     return isfinite(job->current->loss);
 }
@@ -230,10 +314,11 @@ static void reset_base(fitting *job)
 static int search_as(fitting *job, bool all, search_aim aim, emd_error *err)
 {
     reset_base(job);
-    const int count = find_starts(&job->f, job->base, all, aim, job->starts, err);
-    const double hopeless = job->starts[0].loss + HOPELESS_LOSS;
+    const search_request request = {aim, all, job->base, job->keeps_ties ? job->best : NULL};
+    double least = 0;
+    const int count = find_starts(&job->f, &request, job->starts, &least, err);
     for (int i = 0; i < count; i++)
-        if (!job->converged || job->starts[i].loss < hopeless)
+        if (!job->converged || job->starts[i].loss < least + HOPELESS_LOSS)
             climb_from(job, &job->starts[i]);
     return count < 0 ? -1 : 0;
 }
@@ -252,6 +337,13 @@ static int search(fitting *job, bool all, emd_error *err)
     return 0;
 }
 
+/* So it is for a linear formula, unless the law has heavy tails. */
+static bool has_one_maximum(const objective *f)
+{
+    return count_roles(f->model, ROLE(EMD_NONLINEAR)) == 0 && f->law.type != &emd_student_law;
+}
+
+/* First from the starts that were given, and then without them. */
 static int explore(fitting *job, emd_error *err)
 {
     const size_t unknown = count_unknown(job->f.model, PREDICTION_ROLES);
@@ -261,29 +353,40 @@ static int explore(fitting *job, emd_error *err)
     } else if (search(job, false, err)) {
         return -1;
     }
-    if (job->converged || unknown == count_roles(job->f.model, PREDICTION_ROLES))
+    if (unknown == count_roles(job->f.model, PREDICTION_ROLES) ||
+        (job->converged && has_one_maximum(&job->f)))
         return 0;
+    job->keeps_ties = job->converged;
     return search(job, true, err);
+}
+
+static void report_optima(const fitting *job, emd_fit *fit)
+{
+    const emd_model *model = job->f.model;
+    const size_t p = model->parameter_count;
+    for (size_t i = 0; i <= job->optimum_count && fit->optimum_count < EMD_MOST_OPTIMA; i++) {
+        const fit_point *point = i == 0 ? job->best : &job->optima[i - 1];
+        if (i > 0 && is_same_optimum(model, point, job->best))
+            continue;
+        memcpy(fit->optima + fit->optimum_count * p, point->parameters, p * sizeof(double));
+        fit->optimum_log_likelihoods[fit->optimum_count++] = -point->loss;
+    }
 }
 
 static int conclude(fitting *job, emd_fit *fit, emd_error *err)
 {
     objective *f = &job->f;
-    if (!isfinite(job->best->loss) && f->law.type->has_edges && !emd_model_fits_scale(f->model))
-        return EMD_FAIL(
-            err, EMD_BAD_DATA,
-            "no fit was found that keeps every row within the uniform law's half-width");
+    if (job->failure.cause) {
+        *err = job->failure;
+        return -1;
+    }
     if (!isfinite(job->best->loss))
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "at every starting point tried, some row has no finite prediction%s or no "
-                        "positive noise scale",
-                        f->law.type->is_additive ? "" : " that its law allows,");
+        return fail_undefined(f, job->current, err);
     fit->exact = can_profile(f) && !f->law.type->allows_zero_scale &&
                  job->best->scale <= 16 * f->least_scale;
     memcpy(fit->parameters, job->best->parameters, f->model->parameter_count * sizeof(double));
     fit->log_likelihood = -job->best->loss;
-    memcpy(fit->optima, fit->parameters, f->model->parameter_count * sizeof(double));
-    fit->optimum_log_likelihoods[fit->optimum_count++] = fit->log_likelihood;
+    report_optima(job, fit);
     if (check_separation(f, job->best, err) || find_covariance(f, job->best, fit, err))
         return -1;
     return job->converged ? 0
@@ -296,7 +399,7 @@ static int conclude(fitting *job, emd_fit *fit, emd_error *err)
 static int open_fitting(fitting *job, const emd_model *model, selection part, const double *start,
                         emd_error *err)
 {
-    *job = (fitting){.best = points_new(model, 4 + MOST_STARTS, err)};
+    *job = (fitting){.best = points_new(model, 4 + MOST_STARTS + EMD_MOST_OPTIMA, err)};
     if (!job->best)
         return -1;
     job->best->loss = INFINITY;
@@ -304,6 +407,7 @@ static int open_fitting(fitting *job, const emd_model *model, selection part, co
     job->current = job->best + 2;
     job->approach = job->best + 3;
     job->starts = job->best + 4;
+    job->optima = job->starts + MOST_STARTS;
     if (start)
         memcpy(job->base->parameters, start, model->parameter_count * sizeof *start);
     return objective_open(&job->f, model, part, err);
@@ -379,9 +483,17 @@ int refit(const emd_model *model, selection part, double *parameters, bool *dete
     *determined = job.f.observations >= k && next_undetermined(&job.f, 0) == k;
     if (!*determined)
         goto done;
+    job.f.is_refit = true;
+    if (job.f.law.type->has_corner)
+        job.f.precision = REFIT_PRECISION;
     finish_from(&job, job.base);
+    job.f.is_refit = false;
     if (!job.converged)
         status = explore(&job, err);
+    if (job.failure.cause) {
+        *err = job.failure;
+        status = -1;
+    }
     if (isfinite(job.best->loss))
         memcpy(parameters, job.best->parameters, model->parameter_count * sizeof *parameters);
 done:
@@ -425,6 +537,26 @@ int emd_model_fit_from(const emd_model *model, const emd_table *data, const doub
 int emd_model_fit(const emd_model *model, const emd_table *data, emd_fit *fit, emd_error *err)
 {
     return emd_model_fit_from(model, data, NULL, fit, err);
+}
+
+size_t emd_fit_rival(const emd_model *model, const emd_fit *fit, size_t *parameter)
+{
+    const size_t p = model->parameter_count;
+    for (size_t i = 1; i < fit->optimum_count; i++) {
+        const double *rival = fit->optima + i * p;
+        double farthest = RIVAL_ERRORS;
+        for (size_t j = 0; j < p; j++) {
+            const double distance = fabs(rival[j] - fit->parameters[j]) / fit->errors[j];
+            if (distance > farthest) {
+                farthest = distance;
+                *parameter = j;
+            }
+        }
+        if (farthest > RIVAL_ERRORS && !fit->exact && !is_relabelling(model, rival, fit->parameters) &&
+            fit->optimum_log_likelihoods[i] > fit->log_likelihood - RIVAL_LOSS)
+            return i;
+    }
+    return 0;
 }
 
 void emd_fit_free(emd_fit *fit)

@@ -123,7 +123,10 @@ static void list_free(objective *f)
 void objective_vary(objective *f, unsigned roles)
 {
     for (size_t j = 0; j < f->model->parameter_count; j++)
-        f->places[j] = has_role(f->model, j, roles) && j != f->held ? 0 : SIZE_MAX;
+    {
+        const bool is_held = j == f->held || f->model->parameters[j].only_jumps;
+        f->places[j] = has_role(f->model, j, roles) && !is_held ? 0 : SIZE_MAX;
+    }
     list_free(f);
 }
 

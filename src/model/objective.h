@@ -51,6 +51,7 @@ typedef struct {
     bool ignores_certain; /* objective_linearise() leaves out the rows that is_certain() */
     double precision;     /* descend() may stop so many standard errors from the minimum */
     bool starts_near;     /* and may begin with a full step */
+    bool is_refit;        /* the start is the minimum for nearly the same rows */
 
     size_t sigma;            /* the parameter that is every row's scale, or SIZE_MAX */
     bool is_ill_conditioned; /* the normal equations have failed for these free parameters */
@@ -75,7 +76,7 @@ int objective_open(objective *f, const emd_model *model, selection part, emd_err
     EMD_MUST_USE;
 void objective_close(objective *f);
 
-/* Let the parameters with these roles move, and no others. */
+/* Let the parameters with these roles move, and no others. The place of a jump never does. */
 void objective_vary(objective *f, unsigned roles);
 
 /* Then keep one of them where it is. */
@@ -126,23 +127,5 @@ int refit(const emd_model *model, selection part, double *parameters, bool *dete
 
 /* Lower the loss by moving the free parameters. Returns whether that ended at a minimum. */
 bool descend(objective *f, fit_point *point, int most_steps);
-
-enum { MOST_STARTS = 12 };
-
-/* So many of the rows, spread evenly and always the same. */
-void sample_rows(const selection *all, size_t count, size_t *rows);
-
-/* What a search aims its predictions at. */
-typedef enum {
-    AIM_BY_LAW,
-    AIM_POSITIVE, /* under additive noise too, they must be above 0 */
-    AIM_LEVEL     /* and all alike, so that they stay so in the rows that were not sampled */
-} search_aim;
-
-/* Search for points from which to descend, best first. Those of the prediction's parameters that
- * have no start are varied, or else `all` of them, and the rest keep their values in `base`.
- * `starts` has room for MOST_STARTS. Returns how many there are, or -1. */
-int find_starts(const objective *f, const fit_point *base, bool all, search_aim aim,
-                fit_point *starts, emd_error *err) EMD_MUST_USE;
 
 #endif

@@ -104,6 +104,25 @@ static parameter_set terms_behind(const formula *program, size_t index)
     return system && direct & all_states(system) ? direct | system->terms : direct;
 }
 
+static bool has_no_slope(const emd_model *model, const formula *program, size_t j)
+{
+    for (const output_nodes *out = program->outputs; out < program->outputs + model->output_count; out++)
+        if (out->prediction_slopes[j] != NODE_ZERO || out->scale_slopes[j] != NODE_ZERO)
+            return false;
+    return true;
+}
+
+/* The terms that are compared with data. */
+static parameter_set find_thresholds(const formula *program)
+{
+    parameter_set found = 0;
+    const node *nodes = program->graph.nodes;
+    for (const node *n = nodes; n < nodes + program->value_count; n++)
+        if (n->reads_data && (n->op == OP_LESS || n->op == OP_SIGN))
+            found |= n->parameters;
+    return found;
+}
+
 void find_roles(emd_model *model, const formula *program)
 {
     const node *nodes = program->graph.nodes;
@@ -125,6 +144,7 @@ void find_roles(emd_model *model, const formula *program)
         } else {
             parameter->role = linear & own ? EMD_LINEAR : EMD_NONLINEAR;
             parameter->also_moves_scale = (in_scales & own) != 0;
+            parameter->only_jumps = (find_thresholds(program) & own) && has_no_slope(model, program, j);
         }
     }
 }

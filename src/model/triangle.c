@@ -1,5 +1,6 @@
 #include "model/triangle.h"
 
+#include "core/statistics.h"
 #include "model/dot.h"
 
 #include <gsl/gsl_blas.h>
@@ -9,14 +10,20 @@
 VECTORISED static void reflect(size_t k, double *r, size_t count, double *columns, size_t stride)
 {
     for (size_t j = 0; j < k; j++) {
-        const double *v = columns + j * stride;
-        double *row = r + j * (k + 1);
-        const double squares = dot_product(count, v, v);
+        double *v = columns + j * stride, *row = r + j * (k + 1);
+        double squares = dot_product(count, v, v), unit = 1;
         if (squares < 1e-290)
             continue;
+        if (squares + row[j] * row[j] > 1e280) { /* a column's unit does not change the reflection */
+            unit = fmax(fabs(row[j]), largest_deviation(count, v, 0));
+            row[j] /= unit;
+            for (size_t i = 0; i < count; i++)
+                v[i] /= unit;
+            squares = dot_product(count, v, v);
+        }
         const double length = copysign(sqrt(row[j] * row[j] + squares), row[j]);
         const double head = row[j] + length;
-        row[j] = -length;
+        row[j] = -length * unit;
         for (size_t c = j + 1; c <= k; c++) {
             double *column = columns + c * stride;
             const double share = (head * row[c] + dot_product(count, v, column)) / (head * length);
@@ -46,7 +53,7 @@ double triangle_column_norm(size_t k, const double *r, size_t j)
     double sum = 0;
     for (size_t i = 0; i <= j; i++)
         sum += r[i * (k + 1) + j] * r[i * (k + 1) + j];
-    return sqrt(sum);
+    return isinf(sum) ? cblas_dnrm2((int)j + 1, r + j, (int)k + 1) : sqrt(sum);
 }
 
 void triangle_solve(size_t k, const double *r, double damping, const double *units, double *x,
