@@ -23,8 +23,8 @@
 
 enum { MOST_STEPS = 2000, JOINT_STEPS = 100, SMOOTHING_STAGES = 9, JUMP_ROUNDS = 8 };
 
-/* A refit starts near its minimum and needs only three digits, so it takes the middle stages. */
-enum { REFIT_STAGE = 3 };
+/* A refit starts near its minimum and needs fewer digits, so it takes the middle stages. */
+enum { REFIT_STAGE = 3, REFIT_STOP = 7 };
 #define REFIT_PRECISION 1e-3
 
 /* A large table is first fitted on one row in 16, as far as is worth while. */
@@ -98,7 +98,7 @@ static bool minimise(objective *f, fit_point *point, unsigned moving)
     f->profiles_scale = profiles_scale;
     bool converged = false;
     const int first = f->is_refit ? REFIT_STAGE : 0;
-    const int stop = f->is_refit ? 2 * REFIT_STAGE : SMOOTHING_STAGES;
+    const int stop = f->is_refit ? REFIT_STOP : SMOOTHING_STAGES;
     f->law.smoothing = point->scale * pow(10, -first);
     for (int stage = first; stage < stop && isfinite(point->loss); stage++) {
         converged |= descend_to_kink(f, point, moving) && stage > 0;

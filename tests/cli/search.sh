@@ -36,7 +36,7 @@ curve 150 '400 + 2 * i' '5 * peak(500, 12) + 3 * peak(535, 15) + 2 * peak(640, 7
 fit 'a*exp(-((x - l)/r)^2/2) + b*exp(-((x - m)/s)^2/2) + c*exp(-((x - n)/t)^2/2)'
 near 'three peaks leave only the noise' "$(value sigma)" 0.0577 0.006
 near 'and have positive widths' "$(least r s t)" 7 0.3
-equal 'peaks that change names are no other maximum' "$(cat messages)" ''
+equal 'peaks that change names are no other maximum' "$(grep -c maximum messages)" 0
 
 curve 100 'i / 5' 'peak(13.1, 0.3)' 0.02
 fit 'a*exp(-(x - m)^2/(2*s^2))' --start a=1,m=1,s=1

@@ -5,6 +5,7 @@
 #include "xy_table.h"
 
 #include <emd/fit.h>
+#include <emd/intervals.h>
 #include <emd/radiation.h>
 #include <emd/random.h>
 #include <gsl/gsl_fit.h>
@@ -237,7 +238,7 @@ Test(fit, refuses_what_has_no_single_maximum)
     emd_model_free(line);
     const char *const cases[][2] = {{"a*b*x", "do not determine \"b\""},
                                     {"x*(3 + exp(a))", "model \"m\""},
-                                    {"a*log(-1-x)", "no finite prediction"}};
+                                    {"a*log(-1-x)", "line 1: the model takes the logarithm"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         emd_model *model = model_of(cases[i][0], (emd_loss){0});
         emd_fit fit;
@@ -245,6 +246,33 @@ Test(fit, refuses_what_has_no_single_maximum)
         emd_fit_free(&fit);
         emd_model_free(model);
     }
+}
+
+/* The likelihood has its maxima at the outer roots of 4 a^3 - 2 a + 0.2. */
+Test(fit, the_search_lists_both_maxima_and_a_profile_finds_the_higher)
+{
+    const char *const names[] = {"x", "observed"};
+    emd_column columns[] = {{"x", .values = (double[]){1, 0}},
+                            {"observed", .values = (double[]){1, -0.1}}};
+    const emd_table data = {.rows = 2, .width = 2, .columns = columns};
+    emd_error failure;
+    emd_model *model = emd_model_parse("m = a^2*x + a*(1 - x)",
+                                       &(emd_model_setup){2, names, .scale = "1"}, &failure);
+    cr_assert(model);
+    emd_fit fit;
+    cr_assert(emd_model_fit(model, &data, &fit, &failure) == 0);
+    cr_assert(fit.optimum_count == 2);
+    cr_assert(fabs(fit.optima[0] + 0.752618572) < 1e-6);
+    cr_assert(fabs(fit.optima[1] - 0.650487994) < 1e-6);
+    emd_fit_free(&fit);
+
+    emd_interval interval;
+    cr_assert(emd_model_fit_from(model, &data, (double[]){0.6}, &fit, &failure) == 0);
+    cr_assert(fit.parameters[0] > 0);
+    cr_assert(emd_profile_intervals(model, &data, &fit, 0.95, &interval, NULL, &failure) == 0);
+    cr_assert(fabs(fit.parameters[0] + 0.752618572) < 1e-6);
+    emd_fit_free(&fit);
+    emd_model_free(model);
 }
 
 static double rms_error(emd_radiation_law law, double temperature, const sample *s)
