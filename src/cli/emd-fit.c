@@ -72,7 +72,10 @@ static int find_intervals(cli *app, job *work, size_t m, emd_interval *intervals
     const double first_maximum = fit->log_likelihood;
     if (model->law.type->has_edges) {
         emd_wald_intervals(model, fit, work->data->rows, work->level, intervals);
-        cli_warn(app, "model \"%s\": a fit under the uniform law has no standard errors or intervals: their theory needs a density without edges", model->name);
+        cli_warn(app,
+                 "model \"%s\": a fit under the uniform law has no standard errors or intervals: "
+                 "their theory needs a density without edges",
+                 model->name);
         return 0;
     }
     if (work->profile || emd_profile_is_quick(model, work->data->rows)) {
@@ -196,12 +199,13 @@ static void remark_on_fit(cli *app, const emd_model *model, const emd_fit *fit)
     size_t j;
     const size_t rival = emd_fit_rival(model, fit, &j);
     if (rival > 0)
-        cli_warn(app,
-                 "model \"%s\": another maximum is about as good (log-likelihood %.2f for %.2f), with "
-                 "\"%s\" at %g for %g; --start chooses between equal ones, and --bounds between any",
-                 model->name, fit->optimum_log_likelihoods[rival], fit->log_likelihood,
-                 model->parameters[j].name, fit->optima[rival * model->parameter_count + j],
-                 fit->parameters[j]);
+        cli_warn(
+            app,
+            "model \"%s\": another maximum is about as good (log-likelihood %.2f for %.2f), with "
+            "\"%s\" at %g for %g; --start chooses between equal ones, and --bounds between any",
+            model->name, fit->optimum_log_likelihoods[rival], fit->log_likelihood,
+            model->parameters[j].name, fit->optima[rival * model->parameter_count + j],
+            fit->parameters[j]);
 }
 
 static int fit_data(cli *app, job *work)

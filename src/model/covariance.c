@@ -120,12 +120,10 @@ static int fail_undetermined(const objective *f, size_t place, emd_error *err)
         append_text(names, sizeof names, ", and it reads no column: is one misspelt?");
     else if (has_effect)
         advise_centring(f, names, sizeof names);
-    return EMD_FAIL(err, EMD_BAD_DATA,
-                    "the data do not determine \"%.100s\": %s; the parameters are %s",
-                    name,
-                    has_effect ? "other parameters can stand in for it"
-                               : "near the best fit, it has no effect",
-                    names);
+    return EMD_FAIL(
+        err, EMD_BAD_DATA, "the data do not determine \"%.100s\": %s; the parameters are %s", name,
+        has_effect ? "other parameters can stand in for it" : "near the best fit, it has no effect",
+        names);
 }
 
 /* The variance of the constant scale of additive noise, of which all rows tell alike. */
@@ -171,7 +169,8 @@ static void invert_information(const objective *f, emd_fit *fit)
 static double standard_error(const emd_fit *fit, size_t p, size_t j)
 {
     const double variance = fit->covariance[j * (p + 1)];
-    return isnormal(variance) ? sqrt(variance) : cblas_dnrm2((int)p, fit->covariance_root + j * p, 1);
+    return isnormal(variance) ? sqrt(variance)
+                              : cblas_dnrm2((int)p, fit->covariance_root + j * p, 1);
 }
 
 int find_covariance(objective *f, const fit_point *best, emd_fit *fit, emd_error *err)

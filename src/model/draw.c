@@ -85,7 +85,8 @@ int drawing_aim(drawing *d, const fit_point *point, bool is_fitted, emd_error *e
             continue; /* it takes the value of the level before it */
         for (size_t i = 0; i < f->rows; i++)
             times[i] = hint_at(f, point->parameters, j, i).factor;
-        if (find_spectrum(f->rows, times, f->model->output_count, d->residuals, &d->spectra[j], err))
+        if (find_spectrum(f->rows, times, f->model->output_count, d->residuals, &d->spectra[j],
+                          err))
             return -1;
     }
     return 0;
@@ -148,7 +149,8 @@ static size_t draw_anchor(const drawing *d)
 static double draw_size(const drawing *d, const double *parameters, size_t j, size_t anchor)
 {
     const size_t n = d->f->rows;
-    const size_t distance = (size_t)log_uniform(d->rng, one_in(d->rng, 2) ? 1 : (double)n / 8, (double)n);
+    const size_t distance =
+        (size_t)log_uniform(d->rng, one_in(d->rng, 2) ? 1 : (double)n / 8, (double)n);
     const size_t row = (one_in(d->rng, 2) ? anchor + distance : anchor + n - distance) % n;
     const emd_hint hint = hint_at(d->f, parameters, j, row);
     double factor = hint.factor;
@@ -220,7 +222,8 @@ static void draw_anchors(const drawing *d)
         if (!d->chosen[j])
             continue;
         size_t other = 0;
-        while (other < j && !(d->chosen[other] && d->hints[other].component == d->hints[j].component))
+        while (other < j &&
+               !(d->chosen[other] && d->hints[other].component == d->hints[j].component))
             other++;
         const bool is_shared = other < j && d->hints[other].effect != d->hints[j].effect;
         d->anchors[j] = is_shared ? d->anchors[other] : draw_anchor(d);

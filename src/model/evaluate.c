@@ -478,5 +478,5 @@ const emd_predictor formula_predictor = {.open = open_evaluator,
                                          .predict = predict_block,
                                          .jacobian = list_slopes,
                                          .free_definition = free_formula,
-.hint = formula_hint,
-.why_undefined = formula_why_undefined};
+                                         .hint = formula_hint,
+                                         .why_undefined = formula_why_undefined};

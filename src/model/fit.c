@@ -23,8 +23,8 @@
 
 enum { MOST_STEPS = 2000, JOINT_STEPS = 100, SMOOTHING_STAGES = 9, JUMP_ROUNDS = 8 };
 
-/* A refit starts near its minimum and needs fewer digits, so it takes the middle stages. */
-enum { REFIT_STAGE = 3, REFIT_STOP = 7 };
+/* A refit starts near its minimum and needs fewer digits, so it skips the first stages. */
+enum { REFIT_STAGE = 3 };
 #define REFIT_PRECISION 1e-3
 
 /* A large table is first fitted on one row in 16, as far as is worth while. */
@@ -38,10 +38,10 @@ struct fitting {
     fit_point *best; /* the first of an array that also holds the points below */
     fit_point *base, *current, *approach, *starts;
     bool converged;
-    bool keeps_ties;    /* the best point came from the given starts */
-    fit_point *optima;  /* those reached so far, best first */
+    bool keeps_ties;   /* the best point came from the given starts */
+    fit_point *optima; /* those reached so far, best first */
     size_t optimum_count;
-    emd_error failure;  /* set if memory ran out in placing a jump */
+    emd_error failure; /* set if memory ran out in placing a jump */
 };
 
 /* Hold parameters j and c, settle the others, and return whether freeing them again gains nothing.
@@ -73,7 +73,8 @@ static bool descend_to_kink(objective *f, fit_point *point, unsigned moving)
         return false;
     const size_t p = f->model->parameter_count;
     for (size_t j = 0; j < p; j++)
-        if (has_role(f->model, j, moving & ~ROLE(EMD_LINEAR)) && settles_holding(f, point, moving, j, j))
+        if (has_role(f->model, j, moving & ~ROLE(EMD_LINEAR)) &&
+            settles_holding(f, point, moving, j, j))
             return true;
     for (size_t j = 0; j < p; j++)
         for (size_t c = 0; c < j && is_position(f, point, j); c++)
@@ -98,9 +99,8 @@ static bool minimise(objective *f, fit_point *point, unsigned moving)
     f->profiles_scale = profiles_scale;
     bool converged = false;
     const int first = f->is_refit ? REFIT_STAGE : 0;
-    const int stop = f->is_refit ? REFIT_STOP : SMOOTHING_STAGES;
     f->law.smoothing = point->scale * pow(10, -first);
-    for (int stage = first; stage < stop && isfinite(point->loss); stage++) {
+    for (int stage = first; stage < SMOOTHING_STAGES && isfinite(point->loss); stage++) {
         converged |= descend_to_kink(f, point, moving) && stage > 0;
         f->law.smoothing = fmin(f->law.smoothing, point->scale) / 10;
     }
@@ -109,9 +109,9 @@ static bool minimise(objective *f, fit_point *point, unsigned moving)
     return converged;
 }
 
-static bool is_same_optimum(const emd_model *model, const fit_point *a, const fit_point *b)
+static bool is_same_optimum(const objective *f, const fit_point *a, const fit_point *b)
 {
-    return fabs(a->loss - b->loss) < SAME_LOSS && is_relabelling(model, a->parameters, b->parameters);
+    return fabs(a->loss - b->loss) < SAME_LOSS && is_image(f, a->parameters, b->parameters);
 }
 
 static void list_optimum(fitting *job, const fit_point *point)
@@ -119,7 +119,7 @@ static void list_optimum(fitting *job, const fit_point *point)
     const emd_model *model = job->f.model;
     size_t place = 0;
     for (size_t i = 0; i < job->optimum_count; i++) {
-        if (is_same_optimum(model, &job->optima[i], point))
+        if (is_same_optimum(&job->f, &job->optima[i], point))
             return;
         place += job->optima[i].loss <= point->loss;
     }
@@ -209,7 +209,8 @@ static bool move_jumps(fitting *job, fit_point *point)
 static bool settle_with_jumps(fitting *job)
 {
     bool converged = settle(&job->f, job->current);
-    for (int i = 0; i < JUMP_ROUNDS && isfinite(job->current->loss) && move_jumps(job, job->current); i++)
+    for (int i = 0;
+         i < JUMP_ROUNDS && isfinite(job->current->loss) && move_jumps(job, job->current); i++)
         converged = settle(&job->f, job->current);
     return converged;
 }
@@ -366,7 +367,7 @@ static void report_optima(const fitting *job, emd_fit *fit)
     const size_t p = model->parameter_count;
     for (size_t i = 0; i <= job->optimum_count && fit->optimum_count < EMD_MOST_OPTIMA; i++) {
         const fit_point *point = i == 0 ? job->best : &job->optima[i - 1];
-        if (i > 0 && is_same_optimum(model, point, job->best))
+        if (i > 0 && is_same_optimum(&job->f, point, job->best))
             continue;
         memcpy(fit->optima + fit->optimum_count * p, point->parameters, p * sizeof(double));
         fit->optimum_log_likelihoods[fit->optimum_count++] = -point->loss;
@@ -552,7 +553,8 @@ size_t emd_fit_rival(const emd_model *model, const emd_fit *fit, size_t *paramet
                 *parameter = j;
             }
         }
-        if (farthest > RIVAL_ERRORS && !fit->exact && !is_relabelling(model, rival, fit->parameters) &&
+        if (farthest > RIVAL_ERRORS && !fit->exact &&
+            !is_relabelling(model, rival, fit->parameters) &&
             fit->optimum_log_likelihoods[i] > fit->log_likelihood - RIVAL_LOSS)
             return i;
     }

@@ -24,7 +24,8 @@ size_t next_undetermined(const objective *f, size_t from);
 /* Fail if some parameters do nothing but make observations certain, so that they have no end. */
 int check_separation(objective *f, const fit_point *best, emd_error *err) EMD_MUST_USE;
 
-/* Fail with the reason why no point was found where the model is defined. `point` is overwritten. */
+/* Fail with the reason why no point was found where the model is defined. `point` is overwritten.
+ */
 int fail_undefined(const objective *f, fit_point *point, emd_error *err) EMD_MUST_USE;
 
 /* Fill in the fit's errors and covariance. Fails if the data do not determine a parameter. */

@@ -191,8 +191,8 @@ static double value_of(const formula *program, const emd_block *row, const node 
         value = row->inputs[n->a][row->first];
     } else if (n->op == OP_PARAMETER || n->op == OP_FACTOR) {
         const term *t = &program->terms[n->a];
-        value = t->is_factor && t->free_count == 0 ? t->values[0]
-                                                   : row->parameters[t->first_parameter];
+        value =
+            t->is_factor && t->free_count == 0 ? t->values[0] : row->parameters[t->first_parameter];
     } else if (n->op >= OP_ADD) {
         operation_apply(n->op, 1, &forms[n->a].offset, &forms[n->b].offset, &value);
     }
@@ -230,10 +230,12 @@ emd_hint formula_hint(const void *definition, const emd_block *row, size_t param
 {
     const formula *program = definition;
     form forms[EMD_MAX_OPERATIONS];
-    analysis a = {program->graph.nodes, only_parameter(term_of(program, parameter)), .forms = forms};
+    analysis a = {program->graph.nodes, only_parameter(term_of(program, parameter)),
+                  .forms = forms};
     for (size_t i = 0; i < program->value_count; i++) {
         const node *n = &a.nodes[i];
-        forms[i] = has_own(&a, i) ? pass(&a, n) : (form){.offset = value_of(program, row, n, forms)};
+        forms[i] =
+            has_own(&a, i) ? pass(&a, n) : (form){.offset = value_of(program, row, n, forms)};
     }
     for (size_t k = program->model->output_count; k-- > 0;)
         if (has_own(&a, program->outputs[k].prediction))

@@ -122,8 +122,7 @@ static void list_free(objective *f)
 
 void objective_vary(objective *f, unsigned roles)
 {
-    for (size_t j = 0; j < f->model->parameter_count; j++)
-    {
+    for (size_t j = 0; j < f->model->parameter_count; j++) {
         const bool is_held = j == f->held || f->model->parameters[j].only_jumps;
         f->places[j] = has_role(f->model, j, roles) && !is_held ? 0 : SIZE_MAX;
     }

@@ -106,7 +106,8 @@ static parameter_set terms_behind(const formula *program, size_t index)
 
 static bool has_no_slope(const emd_model *model, const formula *program, size_t j)
 {
-    for (const output_nodes *out = program->outputs; out < program->outputs + model->output_count; out++)
+    for (const output_nodes *out = program->outputs; out < program->outputs + model->output_count;
+         out++)
         if (out->prediction_slopes[j] != NODE_ZERO || out->scale_slopes[j] != NODE_ZERO)
             return false;
     return true;
@@ -144,7 +145,8 @@ void find_roles(emd_model *model, const formula *program)
         } else {
             parameter->role = linear & own ? EMD_LINEAR : EMD_NONLINEAR;
             parameter->also_moves_scale = (in_scales & own) != 0;
-            parameter->only_jumps = (find_thresholds(program) & own) && has_no_slope(model, program, j);
+            parameter->only_jumps =
+                (find_thresholds(program) & own) && has_no_slope(model, program, j);
         }
     }
 }

@@ -235,8 +235,8 @@ static int redraw_level(search *s, size_t j, emd_error *err)
         levels += share_factor(&model->parameters[j], &model->parameters[c]);
         s->drawing.chosen[c] = c == j;
     }
-    const bool is_worthwhile = levels > 1 && levels <= LARGEST_SUBSET &&
-                               s->drawing.hints[j].effect > EMD_SIZE;
+    const bool is_worthwhile =
+        levels > 1 && levels <= LARGEST_SUBSET && s->drawing.hints[j].effect > EMD_SIZE;
     return is_worthwhile ? redraw(s, err) : 0;
 }
 
@@ -427,7 +427,8 @@ static void forget(search *s, const fit_point *known)
     int kept = 0;
     for (int i = 0; i < s->found.count; i++) {
         const fit_point *point = &s->found.points[i];
-        if (point->loss == known->loss && is_relabelling(model, point->parameters, known->parameters))
+        if (point->loss == known->loss &&
+            is_relabelling(model, point->parameters, known->parameters))
             continue;
         if (kept < i)
             point_copy(model, &s->found.points[kept], point);
@@ -443,7 +444,8 @@ int find_starts(const objective *f, const search_request *request, fit_point *st
     const size_t width = model->parameter_count + 2;
     emd_stream stream;
     const gsl_rng *rng = emd_stream_start(&stream, 0, "starting values", "", 0);
-    const bool is_working = request->aim != AIM_BY_LAW || f->law.type->predictions != EMD_ANY_NUMBER;
+    const bool is_working =
+        request->aim != AIM_BY_LAW || f->law.type->predictions != EMD_ANY_NUMBER;
     size_t size;
     size_t *rows = choose_rows(f, request->base, is_working, rng, &size, err);
     double *targets = allocate(size * model->output_count, sizeof *targets, err);

@@ -111,4 +111,7 @@ size_t count_negative(const objective *f, const fit_point *point);
 /* Have both about the same values but for their signs and order, as when two peaks change names? */
 bool is_relabelling(const emd_model *model, const double *a, const double *b);
 
+/* The same, whatever their phases. */
+bool is_image(const objective *f, const double *a, const double *b);
+
 #endif

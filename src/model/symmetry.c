@@ -18,7 +18,8 @@ size_t count_negative(const objective *f, const fit_point *point)
     return count;
 }
 
-/* Move to f->trial, which has been evaluated, if it is as good and has at most so many negatives. */
+/* Move to f->trial, which has been evaluated, if it is as good and has at most so many negatives.
+ */
 static bool take_image(objective *f, fit_point *point, size_t negatives)
 {
     const bool is_taken = fabs(f->trial->loss - point->loss) <= 1e-9 * (1 + fabs(point->loss)) &&
@@ -91,11 +92,24 @@ static bool has_size(const emd_model *model, const double *values, double size)
     return false;
 }
 
+static bool has_counterpart(const emd_model *model, const double *a, const double *b, size_t j)
+{
+    return !has_role(model, j, PREDICTION_ROLES) || model->parameters[j].only_jumps ||
+           (has_size(model, b, fabs(a[j])) && has_size(model, a, fabs(b[j])));
+}
+
 bool is_relabelling(const emd_model *model, const double *a, const double *b)
 {
     for (size_t j = 0; j < model->parameter_count; j++)
-        if (has_role(model, j, PREDICTION_ROLES) && !model->parameters[j].only_jumps &&
-            !(has_size(model, b, fabs(a[j])) && has_size(model, a, fabs(b[j]))))
+        if (!has_counterpart(model, a, b, j))
+            return false;
+    return true;
+}
+
+bool is_image(const objective *f, const double *a, const double *b)
+{
+    for (size_t j = 0; j < f->model->parameter_count; j++)
+        if (!has_counterpart(f->model, a, b, j) && !is_phase(hint_at(f, a, j, 0)))
             return false;
     return true;
 }

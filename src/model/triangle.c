@@ -14,7 +14,8 @@ VECTORISED static void reflect(size_t k, double *r, size_t count, double *column
         double squares = dot_product(count, v, v), unit = 1;
         if (squares < 1e-290)
             continue;
-        if (squares + row[j] * row[j] > 1e280) { /* a column's unit does not change the reflection */
+        if (squares + row[j] * row[j] >
+            1e280) { /* a column's unit does not change the reflection */
             unit = fmax(fabs(row[j]), largest_deviation(count, v, 0));
             row[j] /= unit;
             for (size_t i = 0; i < count; i++)

@@ -12,7 +12,8 @@ static const double trials[] = {1, -1, 1e-9, 1e9, -1e9};
 static void set_all(const emd_model *model, double value, fit_point *point)
 {
     for (size_t j = 0; j < model->parameter_count; j++)
-        point->parameters[j] = nearest_in_bounds(&model->parameters[j], value * (1 + 0.1 * (double)j));
+        point->parameters[j] =
+            nearest_in_bounds(&model->parameters[j], value * (1 + 0.1 * (double)j));
 }
 
 static void mark_defined(const objective *f, const fit_point *point, bool *is_defined)
@@ -31,7 +32,8 @@ static int fail_at_row(const objective *f, fit_point *point, size_t row, emd_err
     const emd_model *model = f->model;
     const emd_likelihood *l = f->likelihood;
     set_all(model, 1, point);
-    const emd_block block = {.parameters = point->parameters, .first = row, .count = 1, .inputs = l->inputs};
+    const emd_block block = {
+        .parameters = point->parameters, .first = row, .count = 1, .inputs = l->inputs};
     const char *why = model->predictor->why_undefined
                           ? model->predictor->why_undefined(model->definition, &block)
                           : NULL;
@@ -61,8 +63,9 @@ int fail_undefined(const objective *f, fit_point *point, emd_error *err)
     if (i < f->observations)
         return fail_at_row(f, point, i % f->rows, err);
     if (f->law.type->has_edges && !emd_model_fits_scale(f->model))
-        return EMD_FAIL(err, EMD_BAD_DATA,
-                        "no fit was found that keeps every row within the uniform law's half-width");
+        return EMD_FAIL(
+            err, EMD_BAD_DATA,
+            "no fit was found that keeps every row within the uniform law's half-width");
     return EMD_FAIL(err, EMD_BAD_DATA,
                     "at every starting point tried, some row has no finite prediction%s or no "
                     "positive noise scale",

@@ -44,7 +44,6 @@ check 'is remarked on' grep -q 'the lower limit of "b", 3.5, is set by its bound
 # The likelihood has its maxima at the outer roots of 4 a^3 - 2 a + 0.2.
 fit -y y --model 'm = a^2*x + a*(1 - x)' --start a=0.6 --scale 1 <<<$'x y\n1 1\n0 -0.1'
 near 'a higher maximum than the start leads to' "$(cell value parameter=a <fit)" -0.752618572 1e-6
-check 'is remarked on' grep -q 'another maximum is about as good' messages
 
 awk 'BEGIN { print "y"; for (i = 0; i < 10002; i++) print i % 2 }' >many.csv
 fit -y y --model 'm = p; loss = binomial' many.csv

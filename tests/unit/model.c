@@ -251,13 +251,13 @@ Test(fit, refuses_what_has_no_single_maximum)
 /* The likelihood has its maxima at the outer roots of 4 a^3 - 2 a + 0.2. */
 Test(fit, the_search_lists_both_maxima_and_a_profile_finds_the_higher)
 {
-    const char *const names[] = {"x", "observed"};
+    const char *const header[] = {"x", "observed"};
     emd_column columns[] = {{"x", .values = (double[]){1, 0}},
                             {"observed", .values = (double[]){1, -0.1}}};
     const emd_table data = {.rows = 2, .width = 2, .columns = columns};
     emd_error failure;
     emd_model *model = emd_model_parse("m = a^2*x + a*(1 - x)",
-                                       &(emd_model_setup){2, names, .scale = "1"}, &failure);
+                                       &(emd_model_setup){2, header, .scale = "1"}, &failure);
     cr_assert(model);
     emd_fit fit;
     cr_assert(emd_model_fit(model, &data, &fit, &failure) == 0);
