@@ -29,7 +29,7 @@ equal 'what is passed on is unquoted, and its decimal commas become points' \
         emd-fit --model 'm = k*x' | grep -v '^#' | cut -f 3,4 | xargs)" 'a b 1.250 p;q 1.250 p;q 0.5 1,2,3'
 equal 'text is passed on' "$(cell day <fitted | xargs)" 'Mon Tue Wed Thu'
 equal 'the records' "$(grep -E '^# (observed|regressor|model.m)' fitted | xargs)" \
-    '# observed y # regressor x # model m loss=student df=3 scale-column=m.scale scale-fitted=yes held-out=m.held_out'
+    '# observed y # regressor x # model m loss=student df=3 scale-column=m.scale scale-fitted=yes held-out=m.held_out constant=yes'
 near 'a prediction' "$(emd-fit "${line[@]}" small.csv | cell line day=Thu)" 5.1 1e-12
 near 'emd-loss takes the fit' "$(emd-fit "${line[@]}" --in-sample small.csv | emd-loss | cell loss source=observed |
     awk '{ sum += $1 } END { printf "%.12f", sum }')" 5.773334461157553 1e-9
