@@ -12,6 +12,6 @@ pkginclude_HEADERS = include/emd/analysis.h include/emd/analysis_report.h includ
 	include/emd/pointwise.h include/emd/ppf.h include/emd/prediction.h \
 	include/emd/prediction_table.h include/emd/predictor.h include/emd/process.h \
 	include/emd/pyloric.h include/emd/radiation.h include/emd/random.h include/emd/reader.h \
-	include/emd/report.h include/emd/run.h include/emd/self_calibration.h include/emd/simulation.h \
-	include/emd/stan.h include/emd/studies.h include/emd/table.h include/emd/version.h \
-	include/emd/weights.h include/emd/writer.h
+	include/emd/recording.h include/emd/report.h include/emd/run.h include/emd/self_calibration.h \
+	include/emd/simulation.h include/emd/stan.h include/emd/studies.h include/emd/table.h \
+	include/emd/version.h include/emd/weights.h include/emd/writer.h

@@ -2,7 +2,7 @@
 _emd() {
     local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} modes='' mode=() words=''
     case ${1##*/} in
-    emd-sim) modes='pyloric circuit blackbody noise' ;;
+    emd-sim) modes='pyloric circuit bursts predict blackbody noise' ;;
     emd-calibrate) modes='predictions pyloric blackbody' ;;
     esac
     ((COMP_CWORD > 1)) && [[ " $modes " == *" ${COMP_WORDS[1]} "* ]] && mode=("${COMP_WORDS[1]}")

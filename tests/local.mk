@@ -13,7 +13,7 @@ cli_tests = tests/cli/calibrate-predictions.sh tests/cli/calibrate.sh tests/cli/
 	tests/cli/laws.sh tests/cli/lifetimes.sh tests/cli/loss.sh tests/cli/manual.sh \
 	tests/cli/memory.sh tests/cli/ode.sh tests/cli/plot.sh tests/cli/regression.sh \
 	tests/cli/released.sh tests/cli/report.sh tests/cli/search.sh tests/cli/sim-circuit.sh \
-	tests/cli/sim.sh tests/cli/verdicts.sh
+	tests/cli/sim-recording.sh tests/cli/sim.sh tests/cli/verdicts.sh
 bench_programs = tests/bench/criteria-calls tests/bench/criteria-evidence \
 	tests/bench/criteria-input tests/bench/emd-calls tests/bench/losses tests/bench/measure \
 	tests/bench/ode-calls tests/bench/sim

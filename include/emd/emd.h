@@ -57,6 +57,7 @@
 #include <emd/radiation.h>
 #include <emd/random.h>
 #include <emd/reader.h>
+#include <emd/recording.h>
 #include <emd/report.h>
 #include <emd/run.h>
 #include <emd/simulation.h>

@@ -12,6 +12,7 @@
 
 #include <emd/bursts.h>
 #include <emd/context.h>
+#include <emd/distribution.h>
 #include <emd/reader.h>
 #include <emd/simulation.h>
 #include <emd/writer.h>
@@ -66,6 +67,19 @@ int emd_run_add_row(emd_run *run, size_t number, const double *values, emd_error
  * are checked. Those added are `first`, first + every and so on, for 1 <= first <= every. */
 int emd_run_read_sweep(emd_run *run, emd_reader *reader, size_t first, size_t every, emd_error *err)
     EMD_MUST_USE;
+
+/* Both steps for rows 1 to `rows` drawn at random, of which likewise `first`, first + every and so
+ * on are added. A value depends only on the seed, its parameter's name and its row. A distribution
+ * whose `a` is NaN is log-uniform from half to twice the circuit's conductance or strength; for the
+ * parameter `seed`, it gives each row its own. */
+typedef struct {
+    size_t rows, first, every;
+    uint64_t seed;
+    size_t count;
+    const char *const *parameters; /* must outlive the run */
+    const emd_distribution *distributions;
+} emd_sample;
+int emd_run_sample(emd_run *run, const emd_sample *sample, emd_error *err) EMD_MUST_USE;
 
 typedef struct {
     double time;

@@ -65,7 +65,7 @@ int emd_simulation_check(const emd_simulation *simulation, size_t circuit, emd_e
 double emd_simulation_voltage(const emd_simulation *simulation, size_t circuit, size_t cell);
 
 /* A cell's power is the sum of g (V - E)^2 over its channels and chemical synapses, in nW/cm^2,
- * with g the open conductance. Its mean covers every step since the last call of the first
+ * with g the open conductance. Its mean is of every eighth step since the last call of the first
  * function, which may come at any time; before that call it costs nothing. */
 void emd_simulation_meter_power(emd_simulation *simulation);
 double emd_simulation_mean_power(const emd_simulation *simulation, size_t circuit, size_t cell);

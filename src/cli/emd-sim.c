@@ -8,10 +8,8 @@
 static const struct {
     const char *name;
     int (*main)(int argc, char **argv);
-} modes[] = {{"pyloric", sim_pyloric},
-             {"circuit", sim_circuit},
-             {"blackbody", sim_blackbody},
-             {"noise", sim_noise}};
+} modes[] = {{"pyloric", sim_pyloric}, {"circuit", sim_circuit},     {"bursts", sim_bursts},
+             {"predict", sim_predict}, {"blackbody", sim_blackbody}, {"noise", sim_noise}};
 
 int main(int argc, char **argv)
 {
@@ -25,13 +23,16 @@ int main(int argc, char **argv)
                    "options.\n\n"
                    "  pyloric     a noisy recording of a neuron, and candidate models of it\n"
                    "  circuit     any circuit of pyloric neurons, or a sweep of its parameters\n"
+                   "  bursts      the rhythm in your own recording of voltages\n"
+                   "  predict     circuits' predictions of your recording, for emd-loss\n"
                    "  blackbody   a measured spectrum of black-body radiation\n"
                    "  noise       coloured Gaussian noise",
         .example = "emd-sim pyloric --seed 246 | emd-loss | emd-ppf | emd-bemd"};
     /* Options after an unknown mode are not worth a message of their own. */
     cli app;
     cli_start(&app, &command, argc > 1 && argv[1][0] == '-' ? 2 : 1, argv);
-    return cli_finish(&app,
-                      EMD_FAIL(&app.err, EMD_BAD_ARGUMENT,
-                               "the first word must be pyloric, circuit, blackbody or noise"));
+    return cli_finish(
+        &app,
+        EMD_FAIL(&app.err, EMD_BAD_ARGUMENT,
+                 "the first word must be pyloric, circuit, bursts, predict, blackbody or noise"));
 }

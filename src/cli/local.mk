@@ -19,4 +19,4 @@ libcli_la_SOURCES = src/cli/calibrate-blackbody.c src/cli/calibrate-predictions.
 	src/cli/messages.c src/cli/options.c src/cli/options.h src/cli/predictions.c \
 	src/cli/predictions.h src/cli/process.c src/cli/replace.c src/cli/replace.h \
 	src/cli/sim-blackbody.c src/cli/sim-circuit.c src/cli/sim-modes.h src/cli/sim-noise.c \
-	src/cli/sim-pyloric.c src/cli/start.c src/cli/support.h
+	src/cli/sim-pyloric.c src/cli/sim-recording.c src/cli/start.c src/cli/support.h

@@ -3,6 +3,7 @@
 
 #include "cli/support.h"
 
+#include <emd/number.h>
 #include <emd/run.h>
 #include <math.h>
 
@@ -15,7 +16,8 @@ typedef struct {
     emd_run_settings run;
     cli_choice print, variant, noise;
     cli_words cells, variables;
-    const char *sweep;
+    const char *sweep, *vary;
+    size_t sample;
     cli_shard shard;
 } settings;
 
@@ -33,22 +35,26 @@ static int check_options(cli *app, const settings *set)
         int prints;
     } uses[] = {{"variables", STATE},   {"noise", VOLTAGES},   {"width", VOLTAGES},
                 {"digitise", VOLTAGES}, {"reference", BURSTS}, {"pause", BURSTS},
-                {"sweep", SIMULATED},   {"cells", SIMULATED}};
+                {"sweep", SIMULATED},   {"cells", SIMULATED},  {"sample", SIMULATED}};
     for (size_t i = 0; i < COUNT_OF(uses); i++)
         if (cli_given(app, uses[i].option) && !(uses[i].prints & 1 << set->print.index))
             return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "--%s does not go with --print %s",
                             uses[i].option, print_names[set->print.index]);
-    if (cli_given(app, "shard") && !set->sweep)
-        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "--shard needs --sweep");
+    if (cli_given(app, "shard") && !set->sweep && !set->sample)
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "--shard needs --sweep or --sample");
+    if (cli_given(app, "sample") != cli_given(app, "vary"))
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "--sample and --vary go together");
+    if (set->sample && set->sweep)
+        return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "give --sweep or --sample, not both");
     if (set->sweep && strcmp(set->sweep, "-") == 0 && strcmp(cli_operand(app, 0), "-") == 0)
         return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT,
                         "the circuit and the sweep cannot both come from standard input");
     return 0;
 }
 
-static emd_circuit_file *read_circuit(cli *app)
+emd_circuit_file *sim_read_circuit(cli *app, const char *path)
 {
-    const char *path = cli_operand(app, 0), *slash = strrchr(path, '/');
+    const char *slash = strrchr(path, '/');
     FILE *in = cli_open_file(app, path);
     if (!in)
         return NULL;
@@ -64,7 +70,7 @@ static emd_circuit_file *read_circuit(cli *app)
 static emd_writer *open_table(cli *app, const settings *set)
 {
     const int print = set->print.index;
-    if (!set->sweep && (print == WIRING || print == EMD_RUN_RHYTHMS))
+    if (!set->sweep && !set->sample && (print == WIRING || print == EMD_RUN_RHYTHMS))
         return cli_write_results(app, table_kinds[print]);
     return cli_write_table(app, table_kinds[print]);
 }
@@ -73,6 +79,51 @@ static int print_wiring(cli *app, const settings *set, const emd_circuit_file *f
 {
     emd_writer *writer = open_table(app, set);
     return writer ? emd_wiring_write(file, writer, &app->err) : -1;
+}
+
+/* The items of --vary. The names point into `text`, for free(). */
+typedef struct {
+    char *text;
+    size_t count;
+    const char *names[CLI_MOST_ITEMS];
+    emd_distribution distributions[CLI_MOST_ITEMS];
+} varied_list;
+
+/* Cut the next item off a list, at a comma outside parentheses. */
+static char *next_item(char **rest)
+{
+    char *item = *rest + strspn(*rest, " "), *end = item;
+    for (int depth = 0; *end && (*end != ',' || depth > 0); end++)
+        depth += (*end == '(') - (*end == ')');
+    *rest = *end ? end + 1 : NULL;
+    *end = 0;
+    return item;
+}
+
+static int draw_rows(cli *app, const settings *set, varied_list *list, emd_run *run)
+{
+    list->text = copy_text(set->vary, strlen(set->vary), &app->err);
+    if (!list->text)
+        return -1;
+    for (char *rest = list->text; rest; list->count++) {
+        if (list->count == CLI_MOST_ITEMS)
+            return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "--vary: the limit is %d items",
+                            CLI_MOST_ITEMS);
+        char *value = next_item(&rest), *name = strsep(&value, "=");
+        list->names[list->count] = strsep(&name, " ");
+        emd_distribution *distribution = &list->distributions[list->count];
+        distribution->a = NAN;
+        if (value && emd_distribution_parse(value + strspn(value, " "), distribution, &app->err))
+            return EMD_FAIL_IN(&app->err, "--vary");
+    }
+    const emd_sample sample = {.rows = set->sample,
+                               .first = set->shard.index,
+                               .every = set->shard.count,
+                               .seed = app->seed,
+                               .count = list->count,
+                               .parameters = list->names,
+                               .distributions = list->distributions};
+    return emd_run_sample(run, &sample, &app->err) ? EMD_FAIL_IN(&app->err, "--vary") : 0;
 }
 
 static int print_run(cli *app, settings *set, const emd_circuit_file *file)
@@ -85,8 +136,11 @@ static int print_run(cli *app, settings *set, const emd_circuit_file *file)
     set->run.variables = set->variables.words;
 
     int status = -1;
+    varied_list varied = {0};
     emd_run *run = emd_run_open(file, &set->run, &app->err);
     if (!run)
+        goto done;
+    if (set->sample && draw_rows(app, set, &varied, run))
         goto done;
     if (set->sweep) {
         emd_reader *reader = cli_read_table(app, set->sweep);
@@ -102,6 +156,7 @@ static int print_run(cli *app, settings *set, const emd_circuit_file *file)
     status = 0;
 done:
     emd_run_close(run);
+    free(varied.text);
     return status;
 }
 
@@ -109,7 +164,7 @@ static int print_circuit(cli *app, settings *set)
 {
     if (check_options(app, set))
         return -1;
-    emd_circuit_file *file = read_circuit(app);
+    emd_circuit_file *file = sim_read_circuit(app, cli_operand(app, 0));
     if (!file)
         return -1;
     /* The table records the option's value, so a variant from the file goes there too. */
@@ -152,6 +207,9 @@ int sim_circuit(int argc, char **argv)
          "the shortest interval between bursts; 0 finds it for each cell"},
         {"sweep", 0, "TABLE", &cli_path, &set.sweep,
          "run a circuit per row, with columns such as LP.Na and AB>LP.glutamate"},
+        {"sample", 0, "N", &cli_count, &set.sample, "run a sweep of N rows drawn at random"},
+        {"vary", 0, "LIST", &cli_text, &set.vary,
+         "what is drawn, such as 'LP.Na,temperature=uniform(8,20)'"},
         {"shard", 0, "I/N", &cli_shard_of, &set.shard, "run every Nth row, starting with row I"},
         {0}};
     const cli_command command = {

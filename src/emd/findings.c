@@ -194,20 +194,36 @@ static bool is_fit_of_distributions(const emd_prediction_table *table)
     return true;
 }
 
+/* Is a Gaussian constant with scales of its own, such as a circuit's prediction, far from some
+ * output's mean? If its scale is its root mean square error, 0.9 of that is two standard
+ * deviations of the rows. */
+static bool misses_a_mean(const emd_prediction_table *table, const emd_prediction *constant)
+{
+    const size_t n = table->rows;
+    if (constant->loss.kind != EMD_GAUSSIAN || !constant->scales)
+        return false;
+    for (size_t k = 0; k < emd_prediction_table_outputs(table); k++) {
+        const double bias = constant->values[k * n] - mean_of(n, table->observed + k * n);
+        if (fabs(bias) > 0.9 * constant->scales[k * n])
+            return true;
+    }
+    return false;
+}
+
 static int find_lack_of_skill(const emd_prediction_table *table, bool has_baseline,
                               const emd_listener *listener, emd_error *err)
 {
     emd_prediction_table given = *table;
     if (has_baseline)
         given.count--;
-    if (is_fit_of_distributions(&given))
+    const size_t best = emd_prediction_table_best(&given);
+    if (is_fit_of_distributions(&given) && !misses_a_mean(table, &table->models[best].prediction))
         return 0;
     double constant;
     if (has_baseline)
         constant = table->models[given.count].risk;
     else if (baseline_risk(table, &constant, err))
         return -1;
-    const size_t best = emd_prediction_table_best(&given);
     if (table->models[best].risk >= constant - 1e-9 * fabs(constant))
         tell(listener, EMD_FOUND_NO_SKILL, best,
              "no model beats a constant: its mean loss is %.4g, and the best model, \"%.100s\", "

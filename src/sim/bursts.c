@@ -1,6 +1,7 @@
 #include <emd/bursts.h>
 
 #include "core/memory.h"
+#include "sim/triphasic.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -12,8 +13,13 @@ const char *const emd_pattern_names[] = {"silent", "tonic", "bursting", "transie
 enum { BINS_PER_OCTAVE = 8, BINS = 30 * BINS_PER_OCTAVE };
 
 typedef struct {
-    double count, sum, roots, longest; /* roots: the sum of the square roots */
+    double count, roots, longest; /* roots: the sum of the square roots */
 } interval_bin;
+
+/* Sums over cycles. */
+typedef struct {
+    double count, period, duration, spikes;
+} cycle_sums;
 
 typedef struct {
     /* From the survey. */
@@ -26,17 +32,18 @@ typedef struct {
 
     /* The burst in progress, whose start is NaN if it was not seen. */
     size_t measured;
-    double start, previous, burst_spikes;
+    double start, previous, burst_spikes, burst_longest;
 
     /* Over whole cycles. */
-    interval_bin periods[BINS];
-    double cycles, period, period_squares, total_spikes, total_duration;
+    cycle_sums by_period[BINS];
+    double cycles, period, period_squares;
     double start_in_cycle; /* the first since the reference's cycle began, or NaN */
     double cosines, sines;
 } cell_record;
 
 struct emd_burst_meter {
     emd_burst_settings settings;
+    triphasic_meter trio;
     cell_record cells[];
 };
 
@@ -47,6 +54,7 @@ emd_burst_meter *emd_burst_meter_open(const emd_burst_settings *settings, emd_er
     if (!meter)
         return NULL;
     meter->settings = *settings;
+    triphasic_start(&meter->trio, settings->cell_count, settings->names);
     for (cell_record *own = meter->cells; own < meter->cells + settings->cell_count; own++) {
         own->shortest = INFINITY;
         own->start = own->start_in_cycle = NAN;
@@ -59,11 +67,15 @@ void emd_burst_meter_close(emd_burst_meter *meter)
     free(meter);
 }
 
+static int bin_of(double interval)
+{
+    return (int)fmin(BINS_PER_OCTAVE * log2(fmax(interval, 1)), BINS - 1);
+}
+
 static void add_interval(interval_bin *bins, double interval)
 {
-    interval_bin *bin = &bins[(int)fmin(BINS_PER_OCTAVE * log2(fmax(interval, 1)), BINS - 1)];
+    interval_bin *bin = &bins[bin_of(interval)];
     bin->count++;
-    bin->sum += interval;
     bin->roots += sqrt(interval);
     bin->longest = fmax(bin->longest, interval);
 }
@@ -127,21 +139,38 @@ static void add_phases(emd_burst_meter *meter, double begin, double end)
     }
 }
 
-static void start_burst(cell_record *own, double time)
+static void add_sums(cycle_sums *sums, cycle_sums more)
 {
+    sums->count += more.count;
+    sums->period += more.period;
+    sums->duration += more.duration;
+    sums->spikes += more.spikes;
+}
+
+static void add_cycle(cell_record *own, const emd_cycle *cycle)
+{
+    /* Welford's update. */
+    const double excess = cycle->period - own->period;
+    own->period += excess / ++own->cycles;
+    own->period_squares += excess * (cycle->period - own->period);
+    add_sums(&own->by_period[bin_of(cycle->period)],
+             (cycle_sums){1, cycle->period, cycle->duration, cycle->spikes});
+}
+
+static void start_burst(emd_burst_meter *meter, size_t cell, double time)
+{
+    cell_record *own = &meter->cells[cell];
     if (!isnan(own->start)) {
-        /* Welford's update. */
-        const double period = time - own->start, excess = period - own->period;
-        own->period += excess / ++own->cycles;
-        own->period_squares += excess * (period - own->period);
-        add_interval(own->periods, period);
-        own->total_spikes += own->burst_spikes;
-        own->total_duration += own->previous - own->start;
+        const emd_cycle cycle = {own->start, time - own->start, own->previous - own->start,
+                                 own->burst_spikes, own->burst_longest};
+        add_cycle(own, &cycle);
+        if (meter->settings.on_cycle)
+            meter->settings.on_cycle(meter->settings.data, cell, &cycle);
     }
     if (isnan(own->start_in_cycle))
         own->start_in_cycle = time;
     own->start = time;
-    own->burst_spikes = 0;
+    own->burst_spikes = own->burst_longest = 0;
 }
 
 void emd_burst_meter_measure(emd_burst_meter *meter, size_t cell, double time)
@@ -156,7 +185,10 @@ void emd_burst_meter_measure(emd_burst_meter *meter, size_t cell, double time)
     if (starts && cell == meter->settings.reference)
         add_phases(meter, own->start, time);
     if (starts)
-        start_burst(own, time);
+        start_burst(meter, cell, time);
+    else
+        own->burst_longest = fmax(own->burst_longest, time - own->previous);
+    triphasic_add_spike(&meter->trio, cell, time, starts);
     own->burst_spikes++;
     own->previous = time;
 }
@@ -171,18 +203,18 @@ static emd_pattern pattern_of(const emd_burst_settings *settings, const cell_rec
     return own->spikes >= 3 && idle <= 2 * own->longest ? EMD_TONIC : EMD_TRANSIENT;
 }
 
-/* A cycle over half an octave longer than the median has skipped a burst, and is left out. */
-static double usual_period(const cell_record *own)
+/* A cycle over half an octave longer than the median has skipped a burst or merged two, and is
+ * left out. A tonic cell's intervals all count. */
+static cycle_sums usual_cycles(const cell_record *own, emd_pattern pattern)
 {
     int median = 0;
-    for (double below = own->periods[0].count; 2 * below < own->cycles;)
-        below += own->periods[++median].count;
-    interval_bin usual = {0};
-    for (int i = 0; i < BINS && i <= median + BINS_PER_OCTAVE / 2; i++) {
-        usual.count += own->periods[i].count;
-        usual.sum += own->periods[i].sum;
-    }
-    return usual.sum / usual.count;
+    for (double below = own->by_period[0].count; 2 * below < own->cycles;)
+        below += own->by_period[++median].count;
+    const int last = pattern == EMD_TONIC ? BINS : median + BINS_PER_OCTAVE / 2;
+    cycle_sums usual = {0};
+    for (int i = 0; i < BINS && i <= last; i++)
+        add_sums(&usual, own->by_period[i]);
+    return usual;
 }
 
 static double phase_of(const emd_burst_meter *meter, const cell_record *own, emd_pattern pattern)
@@ -200,19 +232,27 @@ static double phase_of(const emd_burst_meter *meter, const cell_record *own, emd
 emd_rhythm emd_burst_meter_rhythm(const emd_burst_meter *meter, size_t cell)
 {
     const cell_record *own = &meter->cells[cell];
-    emd_rhythm rhythm = {
-        pattern_of(&meter->settings, own), NAN, NAN, NAN, NAN, NAN, NAN, .spikes = own->spikes};
-    if (rhythm.pattern == EMD_SILENT || rhythm.pattern == EMD_TRANSIENT) {
-        rhythm.rate = 1000 * (double)own->spikes / (meter->settings.to - meter->settings.from);
+    const double span = meter->settings.to - meter->settings.from;
+    emd_rhythm rhythm = {pattern_of(&meter->settings, own),
+                         NAN,
+                         NAN,
+                         NAN,
+                         NAN,
+                         NAN,
+                         NAN,
+                         .rate = 1000 * (double)own->spikes / span,
+                         .spikes = own->spikes,
+                         .power = NAN,
+                         .circuit_class = triphasic_class(&meter->trio)};
+    if (rhythm.pattern == EMD_SILENT || rhythm.pattern == EMD_TRANSIENT)
         return rhythm;
-    }
-    rhythm.period = rhythm.pattern == EMD_TONIC ? own->period : usual_period(own);
+    const cycle_sums usual = usual_cycles(own, rhythm.pattern);
+    rhythm.period = usual.period / usual.count;
     rhythm.period_sd = own->cycles > 1 ? sqrt(own->period_squares / (own->cycles - 1)) : NAN;
-    rhythm.spikes_per_burst = own->total_spikes / own->cycles;
-    rhythm.duration = own->total_duration / own->cycles;
+    rhythm.spikes_per_burst = usual.spikes / usual.count;
+    rhythm.duration = usual.duration / usual.count;
     rhythm.duty_cycle = rhythm.duration / rhythm.period;
     rhythm.phase = phase_of(meter, own, rhythm.pattern);
-    rhythm.rate = 1000 * rhythm.spikes_per_burst / own->period;
     rhythm.cycles = (size_t)own->cycles;
     return rhythm;
 }

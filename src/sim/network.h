@@ -9,6 +9,9 @@
 
 enum { LANES = 8 };
 
+/* Power is metered at one step in so many, since all would add a sixth to the time. */
+enum { METER_STRIDE = 8 };
+
 /* One incoming connection for each lane. A lane that has none reads a constant, with conductance 0.
  */
 typedef struct {
@@ -46,8 +49,8 @@ typedef struct {
     double midpoint[LANES], next_midpoint[LANES]; /* only with gap junctions */
     double last_voltage[LANES];                   /* only for network_attend() */
 
-    /* While power is metered: this step's sums of g (E - V)^n, and the sum of all steps' power. */
-    double moments[3][LANES], power_sum[LANES];
+    /* While power is metered: `total` and `drive` without synapses, and the sum over the steps. */
+    double channel_total[LANES], channel_drive[LANES], power_sum[LANES];
 
     const double *input[LANES]; /* the currents of successive steps; NULL throughout if none */
     gate_row *exact;            /* LANES rows, for voltages beyond the table */
@@ -87,7 +90,7 @@ typedef struct {
     const emd_own_channel *own_channels;
     own_lanes *own;
     bool has_gaps, meters_power;
-    uint64_t steps_taken, metered_from;
+    uint64_t steps_taken, next_metered, metered_steps;
     divergence *divergences; /* circuit_count */
     emd_spike_handler *on_spike;
     void *context;

@@ -3,6 +3,7 @@
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/ordered.h"
+#include "sim/rhythms.h"
 #include "sim/run.h"
 #include "sim/simulation.h"
 #include "sim/traces.h"
@@ -73,36 +74,26 @@ static int deliver_records(batch *work, size_t circuit, emd_error *err)
     return 0;
 }
 
-static int replay_spikes(spool *records, size_t circuit, emd_burst_meter *meter,
-                         void (*take)(emd_burst_meter *, size_t, double), emd_error *err)
-{
-    for (uint64_t index = 0; index < spool_block_count(records, circuit); index++) {
-        size_t count;
-        const emd_spike *spikes = spool_block(records, circuit, index, &count, err);
-        if (!spikes)
-            return -1;
-        for (size_t i = 0; i < count; i++)
-            take(meter, spikes[i].cell, spikes[i].time);
-    }
-    return 0;
-}
-
 static int deliver_rhythms(batch *work, size_t circuit, emd_error *err)
 {
     const emd_run *run = work->job->run;
-    const emd_burst_settings settings = {run->file->circuit.cell_count, run->reference,
-                                         run->settings.from, run->settings.duration,
-                                         run->settings.pause};
+    const emd_burst_settings settings = {.cell_count = run->file->circuit.cell_count,
+                                         .reference = run->reference,
+                                         .from = run->settings.from,
+                                         .to = run->settings.duration,
+                                         .pause = run->settings.pause,
+                                         .names = run->names};
     int status = -1;
     emd_burst_meter *meter = emd_burst_meter_open(&settings, err);
     emd_rhythm *rhythms = allocate(run->cell_count, sizeof *rhythms, err);
     if (!meter || !rhythms)
         goto done;
-    if (replay_spikes(&work->records, circuit, meter, emd_burst_meter_survey, err) ||
-        replay_spikes(&work->records, circuit, meter, emd_burst_meter_measure, err))
+    if (measure_spooled_spikes(&work->records, circuit, meter, err))
         goto done;
-    for (size_t i = 0; i < run->cell_count; i++)
+    for (size_t i = 0; i < run->cell_count; i++) {
         rhythms[i] = emd_burst_meter_rhythm(meter, run->cells[i]);
+        rhythms[i].power = emd_simulation_mean_power(work->simulation, circuit, run->cells[i]);
+    }
     emd_run_results results = results_of(work, circuit);
     results.count = run->cell_count;
     results.rhythms = rhythms;
@@ -289,6 +280,11 @@ static int simulate_batch(void *data, size_t index, void *result, emd_error *err
         const uint64_t steps = left < LEG ? left : LEG, end = work->steps_taken + steps;
         if (gives_traces(run) && spool_samples(work, end, err))
             return -1;
+        if (run->settings.output == EMD_RUN_RHYTHMS && work->steps_taken <= run->from_steps &&
+            run->from_steps < end) {
+            advance_to(work, run->from_steps);
+            emd_simulation_meter_power(work->simulation);
+        }
         advance_to(work, end);
         if (spool_spikes(work, err))
             return -1;

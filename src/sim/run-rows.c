@@ -1,8 +1,11 @@
-/* Reading the rows of a sweep from a table. */
+/* The rows of a sweep: reading them from a table, or drawing them. */
 #include "core/memory.h"
 #include "sim/circuit.h"
 #include "sim/run.h"
 
+#include <emd/random.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Notes, dates and identifiers are passed over, unless they are named like a parameter. */
@@ -57,10 +60,26 @@ static int index_cells(const circuit_sweep *sweep, const emd_reader *reader, dou
     return 0;
 }
 
-int emd_run_read_sweep(emd_run *run, emd_reader *reader, size_t first, size_t every, emd_error *err)
+static int check_shard(size_t first, size_t every, emd_error *err)
 {
     if (first < 1 || first > every)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "there is no shard %zu of %zu", first, every);
+    return 0;
+}
+
+/* Rows of other shards are checked too, so that all shards fail or none. */
+static int offer_row(emd_run *run, size_t number, const double *values, size_t first, size_t every,
+                     emd_error *err)
+{
+    if (number % every == first % every)
+        return emd_run_add_row(run, number, values, err);
+    return sweep_check(run->sweep, values, err);
+}
+
+int emd_run_read_sweep(emd_run *run, emd_reader *reader, size_t first, size_t every, emd_error *err)
+{
+    if (check_shard(first, every, err))
+        return -1;
     if (select_parameters(run, reader, err))
         return -1;
     int more;
@@ -68,13 +87,57 @@ int emd_run_read_sweep(emd_run *run, emd_reader *reader, size_t first, size_t ev
         const emd_rows *rows = emd_reader_rows(reader);
         for (size_t i = 0; i < rows->count; i++, number++) {
             double *values = rows->cells + i * rows->width;
-            int status = index_cells(run->sweep, reader, values, err);
-            if (status == 0)
-                status = number % every == first % every ? emd_run_add_row(run, number, values, err)
-                                                         : sweep_check(run->sweep, values, err);
-            if (status)
+            if (index_cells(run->sweep, reader, values, err) ||
+                offer_row(run, number, values, first, every, err))
                 return EMD_FAIL_IN(err, "%s:%zu", emd_reader_file(reader), rows->lines[i]);
         }
     }
     return more;
+}
+
+static int draw_value(const circuit_sweep *sweep, const emd_sample *sample, size_t column,
+                      size_t row, double *value, emd_error *err)
+{
+    const parameter *own = &sweep->parameters[column];
+    const char *name = sample->parameters[column];
+    emd_distribution distribution = sample->distributions[column];
+    if (own->kind == WHOLE_CELL)
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "%s is not a number, and cannot be drawn", name);
+    if (isnan(distribution.a) && own->kind == SEED) {
+        *value = (double)(emd_seed_derive(sample->seed, "sample", name, row) % 1000000000);
+        return 0;
+    }
+    if (isnan(distribution.a)) {
+        double usual = 0;
+        if (own->kind == CONDUCTANCE)
+            usual = *cell_conductance(&sweep->base->cells[own->index], own->channel);
+        else if (own->kind == STRENGTH)
+            usual = sweep->base->connections[own->index].strength;
+        if (usual == 0)
+            return EMD_FAIL(err, EMD_BAD_ARGUMENT, "%s needs a distribution, as in %s=uniform(a,b)",
+                            name, name);
+        distribution = (emd_distribution){EMD_LOGUNIFORM, usual / 2, usual * 2};
+    }
+    emd_stream stream;
+    *value = emd_distribution_draw(&distribution,
+                                   emd_stream_start(&stream, sample->seed, "sample", name, row));
+    return 0;
+}
+
+int emd_run_sample(emd_run *run, const emd_sample *sample, emd_error *err)
+{
+    if (check_shard(sample->first, sample->every, err))
+        return -1;
+    double *values = allocate(sample->count, sizeof *values, err);
+    int status = values ? emd_run_vary(run, sample->count, sample->parameters, err) : -1;
+    for (size_t row = 1; status == 0 && row <= sample->rows; row++) {
+        for (size_t i = 0; status == 0 && i < sample->count; i++)
+            status = draw_value(run->sweep, sample, i, row, &values[i], err);
+        if (status == 0 && offer_row(run, row, values, sample->first, sample->every, err))
+            status = EMD_FAIL_IN(err, "drawn row %zu", row);
+    }
+    free(values);
+    if (status && err->cause == EMD_BAD_DATA)
+        err->cause = EMD_BAD_ARGUMENT;
+    return status;
 }

@@ -1,5 +1,6 @@
 /* The tables of a run, and of a circuit's wiring. */
 #include "core/memory.h"
+#include "sim/rhythms.h"
 #include "sim/run.h"
 #include "sim/traces.h"
 
@@ -15,34 +16,15 @@ typedef struct {
     emd_error first_divergence;
 } run_table;
 
-static const struct {
-    const char *name, *unit;
-} rhythm_columns[] = {
-    {"row", ""},         {"cell", ""},       {"period", "ms"}, {"spikes_per_burst", ""},
-    {"duration", "ms"},  {"duty_cycle", ""}, {"phase", ""},    {"rate", "Hz"},
-    {"period_sd", "ms"}, {"cycles", ""},     {"spikes", ""},   {"pattern", ""}};
-
 static const char *name_of(const emd_run *run, size_t cell)
 {
     return run->file->circuit.cells[cell].name;
 }
 
-/* A table's units come before its header, so its columns are listed twice. */
-typedef void column_use(emd_writer *writer, const char *name, const char *unit);
-
-static void add_column(emd_writer *writer, const char *name, const char *unit)
-{
-    (void)unit;
-    emd_writer_column(writer, name);
-}
-
 static void list_columns(const emd_run *run, emd_writer *writer, column_use *use)
 {
     if (run->settings.output == EMD_RUN_RHYTHMS) {
-        for (size_t i = 0; i < COUNT_OF(rhythm_columns); i++)
-            use(writer, rhythm_columns[i].name, rhythm_columns[i].unit);
-        for (size_t i = 0; i < run->sweep->count; i++)
-            use(writer, run->sweep->names[i], "");
+        list_rhythm_columns(writer, use, run->sweep->count, run->sweep->names);
         return;
     }
     if (run->sweeping)
@@ -124,22 +106,15 @@ static void write_rhythm(const run_table *table, const emd_run_results *results,
 {
     const emd_run *run = table->run;
     emd_writer *writer = table->writer;
-    const bool known = results->rhythms != NULL;
-    const emd_rhythm own = known ? results->rhythms[index] : (emd_rhythm){0};
-    const double numbers[] = {
-        own.period, own.spikes_per_burst, own.duration,       own.duty_cycle,    own.phase,
-        own.rate,   own.period_sd,        (double)own.cycles, (double)own.spikes};
-    emd_writer_number(writer, (double)results->row);
-    emd_writer_text(writer, name_of(run, run->cells[index]));
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        emd_writer_number(writer, known ? numbers[i] : NAN);
-    emd_writer_text(writer, known ? emd_pattern_names[own.pattern] : "diverged");
+    const emd_rhythm *own = results->rhythms ? &results->rhythms[index] : NULL;
+    begin_rhythm_row(writer, results->row, name_of(run, run->cells[index]), own);
     for (size_t i = 0; i < run->sweep->count; i++) {
         if (sweep_chooses_cell(run->sweep, i))
             emd_writer_text(writer, emd_published_names[(size_t)results->parameters[i]]);
         else
             emd_writer_number(writer, results->parameters[i]);
     }
+    end_rhythm_row(writer, own);
 }
 
 static void write_divergence(run_table *table, const emd_run_results *results)

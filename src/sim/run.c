@@ -23,6 +23,8 @@ static int choose_cells(emd_run *run, emd_error *err)
     const size_t all = run->file->circuit.cell_count;
     if (all == 0 || all > EMD_MAX_CELLS)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "a circuit needs 1 to %d cells", EMD_MAX_CELLS);
+    for (size_t i = 0; i < all; i++)
+        run->names[i] = run->file->circuit.cells[i].name;
     run->cell_count = set->cell_count ? set->cell_count : all;
     for (size_t i = 0; i < run->cell_count; i++) {
         size_t cell = i;
@@ -90,8 +92,10 @@ static int choose_times(emd_run *run, emd_error *err)
     if (emd_integrator_check(run->integrator, &run->file->circuit, err))
         return run->file->name ? EMD_FAIL_IN(err, "%s", run->file->name) : -1;
     run->duration_steps = (uint64_t)count_times(set->duration, set->step);
-    if (!gives_traces(run))
+    if (!gives_traces(run)) {
+        run->from_steps = (uint64_t)(set->from / set->step);
         return 0;
+    }
     if (emd_integrator_steps(run->integrator, "first time", set->from, &run->from_steps, err))
         return -1;
     return emd_integrator_steps(run->integrator, "interval", set->interval, &run->interval_steps,

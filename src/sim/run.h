@@ -18,6 +18,7 @@ struct emd_run {
     bool shown[EMD_MAX_CELLS];
     size_t variable_count, variables[EMD_ALL_VARIABLES];
     size_t reference;
+    const char *names[EMD_MAX_CELLS]; /* of all the cells */
 
     bool sweeping;
     circuit_sweep *sweep;

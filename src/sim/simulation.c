@@ -105,7 +105,8 @@ void emd_simulation_meter_power(emd_simulation *simulation)
 {
     network *net = &simulation->net;
     net->meters_power = true;
-    net->metered_from = net->steps_taken;
+    net->next_metered = net->steps_taken;
+    net->metered_steps = 0;
     for (size_t g = 0; g < net->group_count; g++)
         memset(net->groups[g].power_sum, 0, sizeof net->groups[g].power_sum);
 }
@@ -114,9 +115,9 @@ double emd_simulation_mean_power(const emd_simulation *simulation, size_t circui
 {
     const network *net = &simulation->net;
     const place at = place_of(net, circuit, cell);
-    if (!net->meters_power || net->steps_taken == net->metered_from)
+    if (net->metered_steps == 0)
         return NAN;
-    return at.group->power_sum[at.lane] / (double)(net->steps_taken - net->metered_from);
+    return at.group->power_sum[at.lane] / (double)net->metered_steps;
 }
 
 /* Circuits of one cell each. */

@@ -152,16 +152,15 @@ PART vector predicted_calcium(place at)
     return load(at.group->calcium + at.lane) + 0.5 * load(at.group->calcium_change + at.lane);
 }
 
-/* Note an open conductance for this step's power. */
-PART void meter(place at, vector g, vector reversal)
+/* A channel's power is g u^2 - 2 g E u + g E^2 at the midpoint u. Once a cell's channels have been
+ * added, `total` and `drive` hold the sums for the first two terms, and this adds the last. */
+PART void meter(place at, vector squares)
 {
-    const vector force = reversal - load(at.group->voltage + at.lane);
-    UNROLLED
-    for (size_t order = 0; order < 3; order++) {
-        double *sum = at.group->moments[order] + at.lane;
-        store(sum, load(sum) + g);
-        g *= force;
-    }
+    cell_group *group = at.group;
+    const size_t lane = at.lane;
+    store(group->channel_total + lane, load(group->total + lane));
+    store(group->channel_drive + lane, load(group->drive + lane));
+    store(group->power_sum + lane, load(group->power_sum + lane) + squares);
 }
 
 /* Advance the gates and sum the cell's own conductances. With u the voltage at mid-step,
@@ -198,13 +197,9 @@ PART void open_channels(bool meters_power, double inertia, place at)
     store(group->drive + lane, load(group->constant_input + lane) +
                                    inertia * load(group->voltage + lane) + g_leak * e_leak +
                                    g_h * e_h + g_na * e_na + g_ca * e_ca + g_k * e_k);
-    if (__builtin_expect(meters_power, 0)) {
-        meter(at, g_leak, e_leak);
-        meter(at, g_h, e_h);
-        meter(at, g_na, e_na);
-        meter(at, g_ca, e_ca);
-        meter(at, g_k, e_k);
-    }
+    if (meters_power)
+        meter(at, g_leak * (e_leak * e_leak) + g_h * (e_h * e_h) + g_na * (e_na * e_na) +
+                      g_ca * (e_ca * e_ca) + g_k * (e_k * e_k));
 }
 
 /* Each lane has its own three coefficients. */
@@ -240,7 +235,7 @@ PART vector advance_own_gate(const network *net, place at, size_t index)
 }
 
 /* Add a channel of one's own to what open_channels() has summed. */
-PART void open_own_channel(const network *net, place at, size_t index)
+PART void open_own_channel(const network *net, bool meters_power, place at, size_t index)
 {
     cell_group *group = at.group;
     const size_t lane = at.lane;
@@ -260,8 +255,8 @@ PART void open_own_channel(const network *net, place at, size_t index)
     }
     store(group->total + lane, load(group->total + lane) + g);
     store(group->drive + lane, load(group->drive + lane) + g * reversal);
-    if (net->meters_power)
-        meter(at, g, reversal);
+    if (meters_power)
+        meter(at, g * (reversal * reversal));
 }
 
 typedef struct {
@@ -320,20 +315,20 @@ PART vector midpoint_of(const network *net, place at, size_t step)
     return sum.drive / sum.total;
 }
 
-/* Sum g (E - V - rise)^2 at the midpoint, which lies `rise` above V, and clear the moments for the
- * next step. */
-PART void add_power(place at, vector rise)
+/* Add the channels' other terms and the synapses' power, before the voltage moves. */
+PART void add_power(double inertia, place at, vector midpoint)
 {
     cell_group *group = at.group;
     const size_t lane = at.lane;
-    for (const link_set *in = group->links; in < group->links + group->synapse_count; in++)
-        meter(at, load(in->conductance + lane) * source_of(in, lane), load(in->reversal + lane));
-    const vector power =
-        (load(group->moments[0] + lane) * rise - 2 * load(group->moments[1] + lane)) * rise +
-        load(group->moments[2] + lane);
-    store(group->power_sum + lane, load(group->power_sum + lane) + power);
-    for (size_t order = 0; order < 3; order++)
-        store(group->moments[order] + lane, (vector){0});
+    const vector open = load(group->channel_total + lane) - inertia;
+    const vector drive = load(group->channel_drive + lane) - load(group->constant_input + lane) -
+                         inertia * load(group->voltage + lane);
+    vector sum = load(group->power_sum + lane) + (open * midpoint - 2 * drive) * midpoint;
+    for (const link_set *in = group->links; in < group->links + group->synapse_count; in++) {
+        const vector force = midpoint - load(in->reversal + lane);
+        sum += load(in->conductance + lane) * source_of(in, lane) * (force * force);
+    }
+    store(group->power_sum + lane, sum);
 }
 
 PART void finish(network *net, double calcium_gain, place at, vector midpoint)
@@ -341,8 +336,6 @@ PART void finish(network *net, double calcium_gain, place at, vector midpoint)
     cell_group *group = at.group;
     const size_t lane = at.lane;
     const vector before = load(group->voltage + lane), after = 2 * midpoint - before;
-    if (__builtin_expect(net->meters_power, 0))
-        add_power(at, midpoint - before);
     locate(at, after);
     const vector influx = calcium_gain * load(group->calcium_conductance + lane) *
                           (load(group->calcium_reversal + lane) - midpoint);
@@ -372,15 +365,24 @@ TARGET void KERNEL(network *net, size_t first, size_t steps)
     for (place at = first_block(net); net->steps_taken == 0 && holds_cells(at); at = next_block(at))
         locate(at, load(at.group->voltage + at.lane));
     for (size_t step = first; step < first + steps; step++) {
+        const bool meters_power = net->meters_power && net->steps_taken == net->next_metered;
+        if (meters_power) {
+            net->next_metered += METER_STRIDE;
+            net->metered_steps++;
+        }
         net->steps_taken++;
         for (place at = first_block(net); holds_cells(at); at = next_block(at))
-            open_channels(net->meters_power, inertia, at);
+            open_channels(meters_power, inertia, at);
         for (size_t own = 0; own < net->own_count; own++)
             for (place at = first_block(net); holds_cells(at); at = next_block(at))
-                open_own_channel(net, at, own);
+                open_own_channel(net, meters_power, at, own);
         if (net->has_gaps)
             couple(net, step);
-        for (place at = first_block(net); holds_cells(at); at = next_block(at))
-            finish(net, calcium_gain, at, midpoint_of(net, at, step));
+        for (place at = first_block(net); holds_cells(at); at = next_block(at)) {
+            const vector midpoint = midpoint_of(net, at, step);
+            if (meters_power)
+                add_power(inertia, at, midpoint);
+            finish(net, calcium_gain, at, midpoint);
+        }
     }
 }

@@ -99,3 +99,21 @@ refuses 'a bad last row' 1 'stdin:42: column "X.Na"' run alone.circuit --sweep -
 
 swept() { emd-sim circuit --duration 500 --print spikes --sweep <(printf '%b' "$1") <<<'cell LP LP2' | rows; }
 equal "a sweep's notes and letter case do not matter" "$(swept 'id,LP.NA,note\n7,120,fast\n')" "$(swept 'LP.Na\n120\n')"
+
+sampled() { emd-sim circuit alone.circuit --duration 50 --print bursts "$@"; }
+sampled --sample 16 --vary 'X.Na,X.input=uniform(-1,0)' >sampled.tsv
+equal 'drawn rows differ, and keep to their ranges' "$(columns sampled.tsv X.Na X.input | sort -u |
+    awk '$1 >= 200 && $1 <= 800 && $2 >= -1 && $2 <= 0 { n++ } END { print n }')" 16
+equal 'a draw ignores the other parameters and rows' \
+    "$(sampled --sample 4 --shard 2/2 --vary 'X.input = uniform(-1,0)' | cell X.input row=4)" \
+    "$(cell X.input row=4 <sampled.tsv)"
+equal 'new columns follow the parameters' "$(rows sampled.tsv | head -1 | cut -f 12- | xargs)" \
+    'pattern X.Na X.input power rhythm'
+refuses 'a parameter with no usual range' 2 'needs a distribution' sampled --sample 2 --vary temperature
+refuses 'a draw out of range' 2 'drawn row 1' sampled --sample 2 --vary 'X.Na=uniform(-2,-1)'
+refuses 'a sample of nothing' 2 'go together' sampled --sample 2
+
+equal 'the published circuit is pyloric-like' "$(cell rhythm cell=AB <bursts.tsv)" pyloric-like
+# A leak of 0.1 and an input of 1 hold the voltage 10 mV from the leak's reversal: 0.1 x 10^2.
+near "a passive cell's power" "$(printf 'cell A leak=0.1\ninput A constant 1\n' |
+    emd-sim circuit --from 300.01 --duration 500 --print bursts | cell power)" 10 1e-6

@@ -9,8 +9,8 @@ typedef bool firing_rule(int ms);
 static emd_rhythm rhythm_of(firing_rule *fires, double pause)
 {
     emd_error err;
-    emd_burst_meter *meter =
-        emd_burst_meter_open(&(emd_burst_settings){2, 0, 0, 20000, pause}, &err);
+    emd_burst_meter *meter = emd_burst_meter_open(
+        &(emd_burst_settings){.cell_count = 2, .to = 20000, .pause = pause}, &err);
     for (int pass = 0; pass < 2; pass++)
         for (int ms = 0; ms < 20000; ms++)
             for (size_t cell = 0; cell < 2; cell++)
@@ -69,6 +69,30 @@ Test(bursts, a_skipped_burst_shows_in_the_spread_only)
     assert_near(rhythm.period_sd, 1000 / sqrt(18), 1e-9);
 }
 
+static bool three_short_then_one_long(int ms)
+{
+    const bool in_short = ms >= 1000 && ms < 2500 && ms % 500 <= 100;
+    return (in_short || (ms >= 2500 && ms <= 7500) || ms == 8000) && ms % 10 == 0;
+}
+
+Test(bursts, a_long_cycle_leaves_every_mean)
+{
+    const emd_rhythm rhythm = rhythm_of(three_short_then_one_long, 0);
+    cr_assert(rhythm.cycles == 4 && rhythm.period == 500 && rhythm.spikes_per_burst == 11);
+    cr_assert(rhythm.duration == 100 && rhythm.duty_cycle == 0.2);
+}
+
+static bool three_bursts_only(int ms)
+{
+    return ms >= 1000 && ms < 1600 && ms % 200 < 80 && ms % 10 == 0;
+}
+
+Test(bursts, the_rate_covers_the_whole_span)
+{
+    const emd_rhythm rhythm = rhythm_of(three_bursts_only, 0);
+    cr_assert(rhythm.spikes == 24 && rhythm.period == 200 && rhythm.rate == 1.2);
+}
+
 Test(bursts, phases_wrap_around)
 {
     const double phase = rhythm_of(jittering_about_zero, 0).phase;
@@ -95,4 +119,39 @@ Test(bursts, firing_that_stops_is_transient)
 {
     const emd_rhythm rhythm = rhythm_of(stopping, 0);
     cr_assert(rhythm.pattern == EMD_TRANSIENT && isnan(rhythm.period) && rhythm.rate == 2.5);
+}
+
+/* Ten cycles of 1500 ms, in which each cell fires every 10 ms between two times. */
+static emd_rhythm_class class_of(const char *const *names, const int times[3][2])
+{
+    emd_error err;
+    emd_burst_meter *meter = emd_burst_meter_open(
+        &(emd_burst_settings){.cell_count = 3, .from = -500, .to = 15000, .names = names}, &err);
+    for (int pass = 0; pass < 2; pass++)
+        for (int ms = 0; ms < 15000; ms += 10)
+            for (size_t cell = 0; cell < 3; cell++)
+                if (ms >= times[cell][0] &&
+                    (ms - times[cell][0]) % 1500 <= times[cell][1] - times[cell][0])
+                    (pass ? emd_burst_meter_measure : emd_burst_meter_survey)(meter, cell, ms);
+    const emd_rhythm_class found = emd_burst_meter_rhythm(meter, 0).circuit_class;
+    emd_burst_meter_close(meter);
+    return found;
+}
+
+/* The first times are the lobster's means, in which PY's burst outlasts the cycle. */
+Test(bursts, three_cells_are_classified)
+{
+    const int lobster[3][2] = {{0, 580}, {800, 1200}, {1140, 1670}};
+    const int brief_lp[3][2] = {{0, 580}, {800, 900}, {1140, 1670}};
+    const int early_lp[3][2] = {{0, 580}, {500, 1200}, {1140, 1670}};
+    const int late_lp[3][2] = {{0, 580}, {800, 1700}, {1140, 1670}};
+    const int silent_py[3][2] = {{0, 580}, {800, 1200}, {99000, 99000}};
+    const int single_spikes[3][2] = {{0, 0}, {800, 800}, {1140, 1140}};
+    cr_assert(class_of(NULL, lobster) == EMD_PYLORIC_RHYTHM);
+    cr_assert(class_of(NULL, brief_lp) == EMD_PYLORIC_LIKE);
+    cr_assert(class_of(NULL, early_lp) == EMD_TRIPHASIC);
+    cr_assert(class_of(NULL, late_lp) == EMD_TRIPHASIC);
+    cr_assert(class_of(NULL, silent_py) == EMD_NOT_TRIPHASIC);
+    cr_assert(class_of(NULL, single_spikes) == EMD_NOT_TRIPHASIC);
+    cr_assert(class_of((const char *[]){"PD", "PY", "LP"}, lobster) == EMD_TRIPHASIC);
 }
