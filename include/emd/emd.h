@@ -60,6 +60,7 @@
 #include <emd/recording.h>
 #include <emd/report.h>
 #include <emd/run.h>
+#include <emd/self_calibration.h>
 #include <emd/simulation.h>
 #include <emd/stan.h>
 #include <emd/studies.h>
