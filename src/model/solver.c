@@ -135,7 +135,8 @@ static double relative_error(const solver *s)
 {
     const size_t n = s->problem.states;
     double worst = 0, highest_state = 0;
-    for (size_t first = 0; first < dimension_of(s); first += n) {
+    for (size_t block = 0; block < s->problem.blocks; block++) {
+        const size_t first = block * n;
         double highest = 0;
         for (size_t i = first; i < first + n; i++) {
             if (!isfinite(s->trial[i] + s->errors[i]))
@@ -143,12 +144,12 @@ static double relative_error(const solver *s)
             highest = greater(highest, greater(s->peaks[i], fabs(s->trial[i])));
         }
         double least = 1e-290;
-        if (first == 0) {
+        if (block == 0) {
             highest_state = highest;
             least += ANY_PEAK_SHARE * highest;
         } else {
-            least += SLOPE_PEAK_SHARE * highest +
-                     NEGLIGIBLE_SLOPE * highest_state / s->units[first / n - 1];
+            least +=
+                SLOPE_PEAK_SHARE * highest + NEGLIGIBLE_SLOPE * highest_state / s->units[block - 1];
         }
         for (size_t i = first; i < first + n; i++) {
             const double size = greater(fabs(s->y[i]), fabs(s->trial[i]));
