@@ -31,7 +31,7 @@ static inline size_t state_term(size_t state)
 
 static inline parameter_set all_states(const equations *system)
 {
-    return ~(parameter_set)0 << state_term(system->count - 1);
+    return ~(~(parameter_set)0 >> system->count);
 }
 
 #endif
