@@ -67,11 +67,11 @@ typedef struct {
     emd_parameter_summary *parameters; /* one for each of the model's */
     double information;                /* as in emd_posterior */
     bool mixed_poorly;                 /* likewise */
-    double undefined_share; /* likewise */
+    double undefined_share;            /* likewise */
     size_t draw_count;
-    double *draws; /* draw_count x parameter_count, equally weighted */
-    emd_moments log_likelihood;        /* over the posterior */
-    double log_likelihood_at_mean;     /* of the parameters */
+    double *draws;                 /* draw_count x parameter_count, equally weighted */
+    emd_moments log_likelihood;    /* over the posterior */
+    double log_likelihood_at_mean; /* of the parameters */
 
     emd_pointwise points;
     size_t reweighted; /* observations with a high Pareto k whose LOO is from the weighted draws */

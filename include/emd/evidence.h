@@ -40,10 +40,10 @@ typedef struct {
 typedef struct {
     double log_evidence, error; /* with its standard error */
     double information;         /* from prior to posterior, in nats */
-    bool mixed_poorly; /* new points stayed near old ones, so the error may be understated */
-    bool walked;       /* nested sampling needed slice steps */
+    bool mixed_poorly;      /* new points stayed near old ones, so the error may be understated */
+    bool walked;            /* nested sampling needed slice steps */
     double undefined_share; /* of the first draws from the prior, that had no likelihood */
-    size_t calls;      /* of the likelihood */
+    size_t calls;           /* of the likelihood */
     size_t count, dimensions;
     double *parameters;      /* count x dimensions */
     double *log_likelihoods; /* count */

@@ -9,7 +9,8 @@ EMD_BEGIN_DECLS
 
 /* A law as a formula in the temperature T and the column `wavelength`. T starts at 4000 K, and is
  * positive for Planck's law. The priors are log-uniform: T on [1000, 10000] and sigma on
- * [1e-7, 0.1], unless emd_assess() has to widen them. Returns a model for emd_model_free(), or NULL. */
+ * [1e-7, 0.1], unless emd_assess() has to widen them. Returns a model for emd_model_free(), or
+ * NULL. */
 emd_model *emd_radiation_model(emd_radiation_law law, const char *wavelength,
                                const emd_model_setup *setup, emd_error *err) EMD_MUST_USE;
 

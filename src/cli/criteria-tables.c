@@ -171,7 +171,8 @@ int write_report(cli *app, const cli_choice *print, const emd_report *r)
                                   const emd_report *) = {[PRINT_SUMMARY] = write_summary,
                                                          [PRINT_VALUES] = write_values,
                                                          [PRINT_RATIOS] = write_ratios,
-                                                         [PRINT_POSTERIOR] = write_posterior, [PRINT_DRAWS] = write_draws};
+                                                         [PRINT_POSTERIOR] = write_posterior,
+                                                         [PRINT_DRAWS] = write_draws};
     emd_writer *writer = cli_write_results(
         app, print->index == PRINT_SUMMARY ? "criteria" : print->names[print->index]);
     if (!writer)

@@ -26,7 +26,8 @@ typedef struct {
     double r_eff;
 } settings;
 
-static const char *const prints[] = {"summary", "values", "ratios", "pointwise", "posterior", "draws", NULL};
+static const char *const prints[] = {"summary",   "values", "ratios", "pointwise",
+                                     "posterior", "draws",  NULL};
 static const char *const methods[] = {"nested", "prior-mean", NULL};
 
 typedef enum { FROM_MODELS = 1, FROM_PREDICTIONS = 2, FROM_DRAWS = 4 } input_kind;
@@ -139,7 +140,8 @@ static int check_usage(cli *app, const settings *set, input_kind kind)
                         kind == FROM_MODELS ? "--model" : "draws");
     }
     if (kind != FROM_MODELS && set->print.index >= PRINT_POSTERIOR)
-        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--print %s needs a --model", prints[set->print.index]);
+        return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--print %s needs a --model",
+                        prints[set->print.index]);
     if (kind == FROM_PREDICTIONS && set->print.index == PRINT_POINTWISE)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "--print pointwise needs a --model, or draws");
     if (kind != FROM_DRAWS && app->operand_count > 1)
@@ -157,7 +159,8 @@ static void complete_settings(settings *set)
 {
     static const emd_report_scope scopes[] = {[PRINT_VALUES] = EMD_ALL_CRITERIA,
                                               [PRINT_POINTWISE] = EMD_POINTS_ONLY,
-                                              [PRINT_POSTERIOR] = EMD_POSTERIOR_ONLY, [PRINT_DRAWS] = EMD_POSTERIOR_ONLY};
+                                              [PRINT_POSTERIOR] = EMD_POSTERIOR_ONLY,
+                                              [PRINT_DRAWS] = EMD_POSTERIOR_ONLY};
     emd_report_settings *report = &set->report;
     report->scope = scopes[set->print.index];
     if (report->scope == EMD_POINTS_ONLY || report->scope == EMD_POSTERIOR_ONLY)
@@ -325,8 +328,7 @@ int main(int argc, char **argv)
         {"dlogz", 0, "X", &cli_positive, &set.report.assess.dlogz, "what it may leave out of ln Z"},
         {"doublings", 0, "N", &cli_whole, &set.doublings,
          "of the prior mean's 1024 draws, at most"},
-        {"draws", 0, "S", &cli_count, &set.report.assess.draws,
-         "posterior draws, at most"},
+        {"draws", 0, "S", &cli_count, &set.report.assess.draws, "posterior draws, at most"},
         [FIRST_FOR_EMD] = {"test", 0, "FILE", &cli_text, &set.test,
                            "held-out data, for risk, elpd_test and EMD"},
         {"sensitivity", 'c', "C", &cli_positive, &set.report.c, "EMD's c"},

@@ -66,7 +66,8 @@ static int sample(assessing *job, emd_error *err)
     result->has |= EMD_NEEDS_EVIDENCE;
     if (by_mean) {
         emd_context step = next_step(job, share);
-        if (emd_prior_mean_sample(&problem.inference, set->doublings, &result->prior_mean, &step, err))
+        if (emd_prior_mean_sample(&problem.inference, set->doublings, &result->prior_mean, &step,
+                                  err))
             return -1;
         result->log_evidence =
             (emd_estimate){true, result->prior_mean.log_mean, result->prior_mean.error};
@@ -75,7 +76,8 @@ static int sample(assessing *job, emd_error *err)
         return 0;
     emd_context step = next_step(job, share);
     const size_t draws = job->needs & EMD_NEEDS_POSTERIOR ? set->draws : 0;
-    if (emd_evidence_sample(&problem.inference, set->live_points, set->dlogz, draws, &job->posterior, &step, err))
+    if (emd_evidence_sample(&problem.inference, set->live_points, set->dlogz, draws,
+                            &job->posterior, &step, err))
         return -1;
     if (!by_mean)
         result->log_evidence =
@@ -85,7 +87,9 @@ static int sample(assessing *job, emd_error *err)
 
 static const double *best_draw(const emd_posterior *posterior)
 {
-    return posterior->parameters + gsl_stats_max_index(posterior->log_likelihoods, 1, posterior->count) * posterior->dimensions;
+    return posterior->parameters +
+           gsl_stats_max_index(posterior->log_likelihoods, 1, posterior->count) *
+               posterior->dimensions;
 }
 
 /* The sampler may have found a higher peak than the fit's, or a twin inside the prior. `status` and
@@ -336,7 +340,8 @@ static int assess(assessing *job, emd_error *err)
         return EMD_FAIL_IN(err, "model \"%.100s\"", name);
     }
     /* Unless it is wanted, the fit only serves to guide the sampler and check the prior. */
-    if (settle_fit(job, fit_status, err) && (job->needs & EMD_NEEDS_FIT || err->cause != EMD_BAD_DATA))
+    if (settle_fit(job, fit_status, err) &&
+        (job->needs & EMD_NEEDS_FIT || err->cause != EMD_BAD_DATA))
         return -1;
     summarise(job);
     if (job->posterior.count > 0 && job->needs & EMD_NEEDS_POSTERIOR && compute_points(job, err))

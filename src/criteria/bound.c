@@ -224,7 +224,8 @@ static double cover(bound *b, const ellipsoid *whole, size_t depth, double log_v
     b->count = before + 1;
     ellipsoid *part = &b->parts[before];
     memcpy(part->centre, whole->centre, b->dimensions * (b->dimensions + 1) * sizeof(double));
-    *part = (ellipsoid){part->centre, part->axes, whole->log_volume, whole->radius, whole->first, whole->count};
+    *part = (ellipsoid){part->centre,  part->axes,   whole->log_volume,
+                        whole->radius, whole->first, whole->count};
     return whole->log_volume;
 }
 

@@ -15,7 +15,8 @@
 
 /* A proposal is refitted unless its draws are worth this share of their number. */
 #define GOOD_EFFICIENCY 0.2
-/* The share of the posterior, at the lowest likelihoods, for which nested sampling's draws stand. */
+/* The share of the posterior, at the lowest likelihoods, for which nested sampling's draws stand.
+ */
 #define FAR_TAIL 1e-5
 #define EXPLORING_SHARE 0.7 /* of the progress */
 
@@ -70,8 +71,9 @@ static int fit_proposal(estimation *e, const emd_posterior *from, double share_o
     const peak_list *peaks = &e->peaks;
     const double total = log_sum_exp(peaks->count, peaks->log_masses);
     for (size_t k = 0; k < peaks->count; k++)
-        e->proposal.parts[k].log_share = log(
-            share_of_peaks * (0.8 * exp(peaks->log_masses[k] - total) + 0.2 / (double)peaks->count));
+        e->proposal.parts[k].log_share =
+            log(share_of_peaks *
+                (0.8 * exp(peaks->log_masses[k] - total) + 0.2 / (double)peaks->count));
     e->proposal.count = peaks->count;
     if (add_typical_points(e, from, err) ||
         mixture_add_clusters(&e->proposal, e->typical.count, e->typical.parameters,

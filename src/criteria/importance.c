@@ -67,8 +67,9 @@ int importance_draw(importance_sample *sample, size_t count, emd_error *err)
     for (size_t i = 0; i < p->count; i++)
         p->weights[i] = log(p->weights[i] * (double)sample->tries) + p->log_evidence;
     const size_t work = count * (sample->space->problem->observations + 100 * p->dimensions);
+    const bool threaded = sample->space->is_slow || work > THREADED_WORK;
     size_t calls = 0;
-#pragma omp parallel for schedule(dynamic) reduction(+ : calls) if (work > THREADED_WORK)
+#pragma omp parallel for schedule(dynamic) reduction(+ : calls) if (threaded)
     for (size_t g = 0; g < groups; g++)
         calls += draw_group(sample, sample->streams + g, p->count + g * GROUP_DRAWS);
     p->calls += calls;

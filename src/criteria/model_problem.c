@@ -16,8 +16,8 @@ static bool climb_by_fitting(const void *data, double *parameters, double *root)
     const model_problem *problem = data;
     const size_t d = problem->inference.dimensions;
     for (size_t j = 0; j < d; j++) /* rounding may have crossed a bound */
-        parameters[j] = fmin(fmax(parameters[j], problem->parameters[j].low),
-                             problem->parameters[j].high);
+        parameters[j] =
+            fmin(fmax(parameters[j], problem->parameters[j].low), problem->parameters[j].high);
     emd_fit fit;
     emd_error failure;
     const bool converged =

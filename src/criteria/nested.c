@@ -25,7 +25,7 @@ enum {
     MOST_PROPOSALS = 16384, /* in a round */
     CALLS_PER_STEP = 5,     /* of a walk, roughly */
     MOST_LENGTHENING = 8,   /* of walks that do not get far enough */
-    LEAST_PRICE = 12, /* in steps, of a walk: short ones lose more than they save */
+    LEAST_PRICE = 12,       /* in steps, of a walk: short ones lose more than they save */
     GROUPS = 32             /* into which a round's proposals are cut, each with its own stream */
 };
 
@@ -63,7 +63,8 @@ static void sink(sampler *s, size_t place, size_t count)
 static bool is_worth_threads(const live_set *live)
 {
     const emd_inference *problem = live->space->problem;
-    return 20 * live->count * problem->dimensions * (problem->observations + 100) > 2000000;
+    return live->space->is_slow ||
+           20 * live->count * problem->dimensions * (problem->observations + 100) > 2000000;
 }
 
 static void propose(sampler *s, size_t count, bool slices, double *points, level *levels)
@@ -73,7 +74,7 @@ static void propose(sampler *s, size_t count, bool slices, double *points, level
 #pragma omp parallel for schedule(dynamic) reduction(+ : calls) if (is_worth_threads(&s->live))
     for (size_t group = 0; group < GROUPS; group++) {
         emd_stream stream;
-        proposer p = {                      emd_stream_start(&stream, context_seed(s->context), "nested sampling",
+        proposer p = {emd_stream_start(&stream, context_seed(s->context), "nested sampling",
                                        problem->name, s->streams + group),
                       0};
         for (size_t i = group * count / GROUPS; i < (group + 1) * count / GROUPS; i++) {
@@ -170,8 +171,9 @@ static int run_round(sampler *s, emd_error *err)
 {
     const live_set *live = &s->live;
     const double yield = exp(fmin(s->log_volume - live->bound.log_volume, 0));
-    const bool slices = yield * CALLS_PER_STEP * (double)larger(live->slice_steps, LEAST_PRICE) < 1 &&
-                        live->floor.log_likelihood > s->first_floor;
+    const bool slices =
+        yield * CALLS_PER_STEP * (double)larger(live->slice_steps, LEAST_PRICE) < 1 &&
+        live->floor.log_likelihood > s->first_floor;
     const double wanted = (double)live->count / ROUNDS_PER_TURNOVER / (slices ? 1 : yield);
     const size_t count = (size_t)fmin(wanted, MOST_PROPOSALS);
     propose(s, count, slices, s->proposals, s->proposed);
@@ -281,7 +283,7 @@ int nested_run(const prior_space *space, size_t live_points, double dlogz, bool 
     sampler s = {.live = {.space = space,
                           .count = live_points,
                           .slice_steps = short_walks ? d / 3 + 4 : fewest_steps(d)},
- .short_walks = short_walks,
+                 .short_walks = short_walks,
                  .context = context,
                  .best = -INFINITY,
                  .log_evidence = -INFINITY,

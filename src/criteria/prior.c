@@ -24,8 +24,8 @@ prior_axis prior_axis_of(const emd_distribution *prior, double low, double high)
     prior_axis axis = {.is_logarithmic = family == EMD_LOGUNIFORM || family == EMD_LOGNORMAL,
                        .is_normal = family == EMD_NORMAL || family == EMD_LOGNORMAL};
     axis.origin = family == EMD_LOGUNIFORM ? log(prior->a) : prior->a;
-    axis.unit = axis.is_normal ? prior->b
-                               : (axis.is_logarithmic ? log(prior->b) : prior->b) - axis.origin;
+    axis.unit =
+        axis.is_normal ? prior->b : (axis.is_logarithmic ? log(prior->b) : prior->b) - axis.origin;
     axis.low = fmax(coordinate_of(&axis, low), axis.is_normal ? -INFINITY : 0);
     axis.high = fmin(coordinate_of(&axis, high), axis.is_normal ? INFINITY : 1);
     if (!axis.is_normal)
@@ -46,6 +46,21 @@ double coordinate_at_share(const prior_axis *axis, double u)
     return gsl_cdf_ugaussian_Pinv(gsl_cdf_ugaussian_P(axis->low) + u * axis->mass);
 }
 
+/* By the clock, since few observations may each need an equation solved. Results never depend on
+ * it. */
+static bool is_slow(const prior_space *space)
+{
+    double median[EMD_MAX_DIMENSIONS], quickest = INFINITY;
+    for (size_t j = 0; j < space->dimensions; j++)
+        median[j] = coordinate_at_share(&space->axes[j], 0.5);
+    for (int repeat = 0; repeat < 2; repeat++) {
+        const double started = omp_get_wtime();
+        log_likelihood_in(space, median);
+        quickest = fmin(quickest, omp_get_wtime() - started);
+    }
+    return quickest > 2e-6;
+}
+
 int prior_space_open(prior_space *space, const emd_inference *problem, emd_error *err)
 {
     static const emd_distribution unit_interval = {EMD_UNIFORM, 0, 1};
@@ -62,6 +77,7 @@ int prior_space_open(prior_space *space, const emd_inference *problem, emd_error
                             "the prior of parameter %zu lies outside its bounds", j + 1);
         space->log_constant -= log(axis->mass * (axis->is_normal ? sqrt(2 * M_PI) : 1));
     }
+    space->is_slow = is_slow(space);
     return 0;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     size_t dimensions;
     prior_axis axes[EMD_MAX_DIMENSIONS];
     double log_constant; /* of the prior's density */
+    bool is_slow;        /* a likelihood takes long enough to pay for threads */
 } prior_space;
 
 /* The axis of a prior that is cut off at these values of the parameter. */

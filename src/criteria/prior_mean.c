@@ -28,7 +28,7 @@ static tally merge(tally a, tally b)
 static tally draw_group(const prior_space *space, uint64_t seed, size_t group)
 {
     emd_stream stream;
-    proposer p = {                  emd_stream_start(&stream, seed, "prior mean", space->problem->name, group), 0};
+    proposer p = {emd_stream_start(&stream, seed, "prior mean", space->problem->name, group), 0};
     tally sum = {.log_unit = -INFINITY};
     for (size_t i = 0; i < GROUP_DRAWS; i++) {
         double point[EMD_MAX_DIMENSIONS];

@@ -16,7 +16,7 @@ static int survey(const landscape *land, size_t seeds, size_t live, emd_error *e
         const emd_inference problem = inference_on(land);
         emd_posterior posterior;
         const int status = emd_evidence_sample(&problem, live, EMD_DEFAULT_DLOGZ, 0, &posterior,
-                                             &(emd_context){.seed = seed}, err);
+                                               &(emd_context){.seed = seed}, err);
         const double error = posterior.log_evidence - log(land->evidence);
         bias += error / n;
         squares += error * error / n;

@@ -19,6 +19,10 @@ process "Planck's evidence on 4096 rows, typed" "$evidence \
     --model 'm = 119.10429723971883 / (lambda_um^5 * expm1(14387.768775039336 / (lambda_um * T)))' \
     --prior 'T=loguniform(1000,10000),sigma=loguniform(1e-7,0.1)'"
 process "Planck's evidence on 4096 rows, built in" "$evidence --model planck"
+figure '  its standard error' "$($evidence --model planck | awk '$1 == "log_evidence" { print $3 }')" nats
+# Even so, the error is below dynesty's.
+evidence+=' --live 64'
+process 'The same with --live 64' "$evidence --model planck"
 ours=$wall
 figure '  its standard error' "$($evidence --model planck | awk '$1 == "log_evidence" { print $3 }')" nats
 if python_has dynesty; then
@@ -33,12 +37,14 @@ process 'emd-criteria, two laws, 4096 rows, every criterion' "emd-criteria $laws
 emd-sim noise --sd 1 --tau 1 --duration 1000 --interval 1 >series.tsv
 waves=a
 priors='a=normal(0,3),sigma=loguniform(0.01,10)'
-for n in 1 2 3 4; do
+for n in $(seq 14); do
     waves+=" + s$n*sin($n*t/100) + c$n*cos($n*t/100)"
     priors+=",s$n=normal(0,3),c$n=normal(0,3)"
+    if ((n == 4 || n == 14)); then
+        process "emd-criteria, $((2 * n + 2)) parameters, 1000 rows, every criterion" \
+            "emd-criteria -y value --model 'waves = $waves' --prior '$priors' series.tsv 2>/dev/null"
+    fi
 done
-process 'emd-criteria, 10 parameters, 1000 rows, every criterion' \
-    "emd-criteria -y value --model 'waves = $waves' --prior '$priors' series.tsv 2>/dev/null"
 
 "$programs/criteria-calls"
 OMP_NUM_THREADS=1 "$programs/criteria-evidence" 2 256

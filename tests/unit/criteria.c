@@ -17,7 +17,8 @@ static emd_posterior sample(const landscape *land, size_t live_points)
 {
     const emd_inference problem = inference_on(land);
     emd_posterior posterior;
-    assert_ok(emd_evidence_sample(&problem, live_points, EMD_DEFAULT_DLOGZ, 0, &posterior, NULL, &err));
+    assert_ok(
+        emd_evidence_sample(&problem, live_points, EMD_DEFAULT_DLOGZ, 0, &posterior, NULL, &err));
     return posterior;
 }
 
@@ -25,7 +26,8 @@ Test(evidence, is_within_four_errors_on_hard_likelihoods)
 {
     omp_set_num_threads(1);
     for (const landscape *land = landscapes; land < landscapes + COUNT_OF(landscapes); land++) {
-        emd_posterior posterior = sample(land, land->dimensions > 2 && land->at == curved_ridge ? 40 : 256);
+        emd_posterior posterior =
+            sample(land, land->dimensions > 2 && land->at == curved_ridge ? 40 : 256);
         cr_assert(fabs(posterior.log_evidence - log(land->evidence)) < 4 * posterior.error,
                   "%s: %g +- %g", land->name, posterior.log_evidence, posterior.error);
         emd_posterior_free(&posterior);
@@ -63,8 +65,13 @@ static double spike_on_hill(const void *data, size_t thread, const double *x)
 
 Test(evidence, counts_a_known_optimum)
 {
-    const emd_inference problem = {"spike", 2, NULL, spike_on_hill, &(double){1e-7},
-                                   .optimum_count = 1, .optima = (double[]){0.8, 0.8}};
+    const emd_inference problem = {"spike",
+                                   2,
+                                   NULL,
+                                   spike_on_hill,
+                                   &(double){1e-7},
+                                   .optimum_count = 1,
+                                   .optima = (double[]){0.8, 0.8}};
     emd_posterior posterior;
     assert_ok(emd_evidence_sample(&problem, 256, 0.01, 0, &posterior, NULL, &err));
     cr_assert(posterior.error < 0.05);
@@ -83,8 +90,13 @@ static bool overstate_width(const void *data, double *x, double *root)
 
 Test(evidence, fails_on_an_optimum_that_no_draw_reaches)
 {
-    const emd_inference problem = {"needle", 2, NULL, spike_on_hill, &(double){1e-12},
-                                   .optimum_count = 1, .optima = (double[]){0.8, 0.8},
+    const emd_inference problem = {"needle",
+                                   2,
+                                   NULL,
+                                   spike_on_hill,
+                                   &(double){1e-12},
+                                   .optimum_count = 1,
+                                   .optima = (double[]){0.8, 0.8},
                                    .climb = overstate_width};
     emd_posterior posterior;
     cr_assert(emd_evidence_sample(&problem, 256, 0.01, 0, &posterior, NULL, &err) != 0);

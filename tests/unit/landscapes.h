@@ -125,7 +125,8 @@ static bool climb_landscape(const void *context, double *x, double *root)
 
 static emd_inference inference_on(const landscape *land)
 {
-    return (emd_inference){land->name, land->dimensions, NULL, landscape_at, .data = land, .climb = climb_landscape};
+    return (emd_inference){land->name,   land->dimensions, NULL,
+                           landscape_at, .data = land,     .climb = climb_landscape};
 }
 
 #endif
