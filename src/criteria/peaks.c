@@ -190,13 +190,15 @@ static void find_twins(peak_search *s, uint64_t seed)
 {
     const size_t d = s->space->dimensions;
     peak_list *peaks = s->peaks;
+    /* In climbs. A narrower peak's share of the starts falls quickly with the dimensions. */
+    const size_t patience = smaller(3 * d * d, 320) + 16;
     emd_stream stream;
     const gsl_rng *rng = emd_stream_start(&stream, seed, "twin peaks", s->space->problem->name, 0);
     for (size_t batch = 0, idle = 0; batch < MOST_BATCHES && !peaks->too_many; batch++) {
         const size_t before = peaks->count;
         for (size_t i = 0; i < BATCH; i++) {
             double *start = s->batch[i].shape.centre;
-            if (before > 0 && i % 4 != 0) {
+            if (before > 0 && i % 3 == 0) {
                 memcpy(start, s->shapes->parts[gsl_rng_uniform_int(rng, before)].centre,
                        d * sizeof *start);
                 move_towards_twin(s->space, rng, start);
@@ -207,7 +209,7 @@ static void find_twins(peak_search *s, uint64_t seed)
         }
         climb_batch(s, BATCH, true);
         idle = peaks->count > before ? 0 : idle + 1;
-        if (idle * BATCH > 8 * d + 4 * peaks->count)
+        if (idle * BATCH > patience + 4 * peaks->count)
             return;
     }
 }
