@@ -28,7 +28,7 @@ static int begin_drawing(drawing *d, emd_figure *figure, const fitted_models *of
     static const emd_plot_options no_options = {.from = NAN, .to = NAN};
     const size_t room = larger(of->predictions->rows, GRID);
     *d = (drawing){
-        .ch = {figure, &no_options, err},
+        .ch = {figure, &no_options, .err = err},
         .of = of,
         .table = of->predictions,
         .models = smaller(of->set ? of->set->count : of->predictions->count, MOST_MODELS_DRAWN),

@@ -106,5 +106,5 @@ Test(counts, a_tie_seldom_rejects_either_model)
     unsigned rejections[2] = {0};
     for (size_t i = 0; i < COUNT_OF(contests); i++)
         count_rejections(&contests[i], rejections);
-    cr_assert(larger(rejections[0], rejections[1]) <= 0.06 * 3 * RUNS);
+    cr_assert((double)larger(rejections[0], rejections[1]) <= 0.06 * 3 * RUNS);
 }
