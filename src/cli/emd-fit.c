@@ -36,6 +36,11 @@ static int check_names(cli *app, const emd_reader *reader)
     return 0;
 }
 
+static void warn(void *app, const emd_finding *finding)
+{
+    cli_warn(app, "%s", finding->text);
+}
+
 static int write_predictions(cli *app, job *work)
 {
     emd_error *err = &app->err;
@@ -45,6 +50,7 @@ static int write_predictions(cli *app, job *work)
     if (held_out && emd_model_set_predict(&work->set, work->data, EMD_HOLD_OUT, held_out, err))
         return -1;
     models_warn(app, &work->set);
+    emd_find_widened(&work->held_out, &(emd_listener){warn, app});
     emd_writer *writer = cli_write_table(app, "predictions");
     if (!writer)
         return -1;

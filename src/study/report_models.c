@@ -162,6 +162,11 @@ int report_judge(emd_report *report, emd_prediction_table *predictions, emd_cont
     return 0;
 }
 
+static void remark_on_finding(void *report, const emd_finding *finding)
+{
+    emd_report_remark(report, true, "%s", finding->text);
+}
+
 static int judge_by_emd(emd_report *r, emd_model_set *set, const emd_table *data,
                         const emd_table *test, emd_context *context, emd_error *err)
 {
@@ -182,6 +187,7 @@ static int judge_by_emd(emd_report *r, emd_model_set *set, const emd_table *data
                 "one at a time",
                 r->names[m], split, split == 1 ? "" : "s");
     }
+    emd_find_widened(&predictions, &(emd_listener){remark_on_finding, r});
     status = report_judge(r, &predictions, context, err) ? fail_in(rows, err) : 0;
 done:
     emd_prediction_table_free(&predictions);

@@ -47,6 +47,7 @@ near 'uniform: its slope' "$(value b)" 0.375 1e-5
 near 'uniform: its log-likelihood' "$(loglik)" -1578.053731 1e-5
 equal 'uniform: it has no standard errors' "$(error b)" NaN
 equal 'uniform: and no intervals' "$(columns fit.tsv low high | sort -u | xargs)" 'NaN NaN'
+check 'uniform: which is explained' grep -q 'no standard errors or intervals' fit.err
 fit -y time -m 'm = a + b*age; scale = sigma*age; loss = uniform' "$lung"
 near 'uniform: a weighted line' "$(loglik)" -1588.480440 1e-5
 fit -y rate -m 'm = Vm*conc/(K + conc); loss = uniform' "$examples/puromycin.csv"
@@ -64,7 +65,10 @@ near 'uniform: the half-width grows to cover it' \
 printf '%s\n' x 1 2 3 7 >four.csv
 given=(-y x -m 'u = a; scale = 3.5; loss = uniform')
 near 'uniform: so does one that was given, to 5' \
-    "$(emd-fit "${given[@]}" four.csv | emd-loss 2>/dev/null | cell loss model=u source=observed | sort -u)" 2.302585 1e-3
+    "$(emd-fit "${given[@]}" four.csv 2>/dev/null | emd-loss 2>/dev/null | cell loss model=u source=observed | sort -u)" 2.302585 1e-3
+check 'uniform: widening is remarked on' grep -q 'beyond its half-width' <<<"$(emd-fit "${given[@]}" four.csv 2>&1)"
+check 'uniform: by emd-criteria too' grep -q 'beyond its half-width' <<<"$(emd-criteria "${given[@]}" four.csv 2>&1)"
+check 'uniform: unless it is wide enough' test -z "$(emd-fit -y x -m 'u = a; scale = 6; loss = uniform' four.csv 2>&1 >/dev/null)"
 printf '%s\n' x 4 9 >new.csv
 refuses 'uniform: but new data refute it' 1 'new.csv:3' emd-criteria "${given[@]}" --test new.csv four.csv
 refuses 'uniform: a half-width that is too small' 1 'half-width' \
