@@ -8,4 +8,7 @@
  */
 int baseline_risk(const emd_prediction_table *table, double *risk, emd_error *err) EMD_MUST_USE;
 
+/* Are all the models constants themselves, and the best of them near the observations? */
+bool need_not_beat_constant(const emd_prediction_table *table, size_t best);
+
 #endif

@@ -210,6 +210,11 @@ static bool misses_a_mean(const emd_prediction_table *table, const emd_predictio
     return false;
 }
 
+bool need_not_beat_constant(const emd_prediction_table *table, size_t best)
+{
+    return is_fit_of_distributions(table) && !misses_a_mean(table, &table->models[best].prediction);
+}
+
 static int find_lack_of_skill(const emd_prediction_table *table, bool has_baseline,
                               const emd_listener *listener, emd_error *err)
 {
@@ -217,7 +222,7 @@ static int find_lack_of_skill(const emd_prediction_table *table, bool has_baseli
     if (has_baseline)
         given.count--;
     const size_t best = emd_prediction_table_best(&given);
-    if (is_fit_of_distributions(&given) && !misses_a_mean(table, &table->models[best].prediction))
+    if (need_not_beat_constant(&given, best))
         return 0;
     double constant;
     if (has_baseline)

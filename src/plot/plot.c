@@ -22,6 +22,7 @@ static const struct {
 } known[] = {{"traces", {NULL}, view_traces},
              {"predictions", {NULL}, view_fits},
              {"spectrum", {NULL}, view_points},
+             {"cycles", {NULL}, view_points},
              {"criteria", {NULL}, view_criteria},
              {"paths", {"path", "phi", "q"}, view_paths},
              {"quantiles", {"source", "phi", "q"}, view_quantiles},

@@ -1,6 +1,8 @@
 /* What to weigh beside the verdict: a constant, the classical criteria, and reasons for caution. */
 #include "study/analysis.h"
 
+#include "emd/baseline.h"
+
 #include <ctype.h>
 #include <math.h>
 
@@ -21,6 +23,8 @@ void describe_constant(emd_analysis *analysis, const emd_gap *lead, prose *out)
     const char *best = model_name(analysis, analysis->ranking[0]);
     const double risk = analysis->predictions.models[analysis->ranking[0]].risk;
     if (analysis->set && all_are_constants(analysis->set))
+        return;
+    if (need_not_beat_constant(&analysis->predictions, analysis->ranking[0]))
         return;
     if (isnan(lead->gap))
         prose_add(out, "No constant could be fitted, to compare the models with.");

@@ -28,6 +28,8 @@ single=$cpu
 process 'three cells, 110 s, voltages' "$triphasic --duration 1e5"
 longer=$cpu
 process 'three cells, 1010 s, voltages' "$triphasic --duration 1e6"
+$triphasic --duration 3e5 --interval 0.1 --width 2 --digitise >recording.tsv
+process 'bursts of a recording, three cells, 300 s at 10 kHz' 'emd-sim bursts recording.tsv'
 process 'nine cells, 110 s, bursts' 'emd-sim circuit nine-cells.circuit --duration 1e5 --print bursts'
 process '256 cells, 20 s, spikes' 'emd-sim circuit ring.circuit --duration 1e4 --print spikes'
 process 'sweep of 64 rows, 22 s each, bursts' "$triphasic --duration 12000 --print bursts --sweep short.tsv"

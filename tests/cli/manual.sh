@@ -1,7 +1,7 @@
 # The manual agrees with --help, its examples run, and completion works.
 source "$EMD_SOURCE/tests/cli/lib.sh"
 man=$EMD_SOURCE/man
-commands=(emd-{bemd,calibrate,calplot,compare,criteria,fit,loss,plot,ppf} 'emd-sim '{pyloric,circuit,blackbody,noise} 'emd-calibrate '{pyloric,blackbody})
+commands=(emd-{bemd,calibrate,calplot,compare,criteria,fit,loss,plot,ppf} 'emd-sim '{pyloric,circuit,bursts,predict,blackbody,noise} 'emd-calibrate '{predictions,pyloric,blackbody})
 
 # shellcheck disable=SC2086 # a command may have a mode
 for command in "${commands[@]}"; do
@@ -33,6 +33,6 @@ completes() {
     _emd "$1"
     echo "${COMPREPLY[*]}"
 }
-equal 'modes complete' "$(completes emd-sim b)" blackbody
+equal 'modes complete' "$(completes emd-sim bl)" blackbody
 equal "a mode's options complete" "$(completes emd-calibrate pyloric --input-)" '--input-sd --input-tau'
 equal 'choices complete' "$(completes emd-bemd --print pa)" 'pairs paths'

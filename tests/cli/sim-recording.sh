@@ -64,6 +64,8 @@ equal 'the right rhythm wins at any phase' \
 check 'it is not faulted for being constant' test ! -s warning
 emd-loss predictions.tsv --models silent,tonic 2>warning >/dev/null
 check 'but wrong ones alone are' grep -q 'no model beats a constant' warning
+emd-compare predictions.tsv --no-calibration | xargs -d '\n' >compared.txt
+equal 'emd-compare agrees' "$(grep -c 'rule out "tonic" and "silent"' compared.txt) $(grep -c 'a constant' compared.txt)" '1 0'
 equal 'a silent circuit has finite predictions' \
     "$(columns predictions.tsv silent\[{period,spikes_per_burst,duty_cycle}\] | uniq | xargs)" '8000 0 0'
 same_on_any_threads 'a prediction' predict recording.tsv --cell AB {true,tonic}.circuit
