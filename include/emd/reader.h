@@ -36,7 +36,7 @@ typedef enum {
     EMD_REAL,    /* any number; a missing one reads as NaN */
     EMD_NAME,    /* a name fit to be written; its cell holds an index for emd_reader_text() */
     EMD_TEXT,    /* anything; held likewise */
-    EMD_LABEL, /* the same, but drop_missing leaves out a row where it is empty, NA or the like */
+    EMD_LABEL,   /* the same, but drop_missing leaves out a row where it is empty, NA or the like */
     EMD_VERBATIM /* as EMD_TEXT, but quicker, for a column that is only to be passed on */
 } emd_cell_type;
 

@@ -31,8 +31,8 @@ void name_models(const emd_analysis *analysis, size_t count, const size_t *model
 /* Add a value of c, as 2^-6 where that is shorter. */
 void name_c(double c, prose *out);
 
-/* Add "c from LOW to HIGH", or "c = LOW" if they are equal. */
-void name_range(double low, double high, prose *out);
+/* Add the acceptable values, which need not be neighbours: "c from LOW to HIGH or c = OTHER". */
+void name_safe_values(const emd_panels *panels, prose *out);
 
 /* Add " of " and the columns of observations, where models were fitted to them. */
 void name_outputs_of(const emd_analysis *analysis, prose *out);

@@ -81,7 +81,7 @@ static void describe_choice(const emd_analysis *analysis, prose *out)
     if (isnan(advice->c))
         prose_add(out, "no c");
     else
-        name_range(advice->c, advice->largest, out);
+        name_safe_values(&analysis->panels, out);
     prose_add(out, ".");
 }
 

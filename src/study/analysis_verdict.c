@@ -191,13 +191,29 @@ void describe_verdict(emd_analysis *analysis, prose *out)
     end_paragraph(analysis, EMD_ON_VERDICT, out);
 }
 
-void name_range(double low, double high, prose *out)
+static void name_range(double low, double high, prose *out)
 {
     prose_add(out, "%s", low < high ? "c from " : "c = ");
     name_c(low, out);
     if (low < high) {
         prose_add(out, " to ");
         name_c(high, out);
+    }
+}
+
+void name_safe_values(const emd_panels *panels, prose *out)
+{
+    const emd_curve *curves = panels->panels->curves;
+    const size_t count = panels->panels->count;
+    size_t ranges = 0;
+    for (size_t first = 0, stop; first < count; first = stop + 1) {
+        stop = first;
+        while (stop < count && emd_panels_accept(panels, curves[stop].c))
+            stop++;
+        if (stop == first)
+            continue;
+        prose_add(out, "%s", ranges++ > 0 ? " or " : "");
+        name_range(curves[first].c, curves[stop - 1].c, out);
     }
 }
 
@@ -235,7 +251,7 @@ static void describe_calibration(const emd_analysis *analysis, prose *out)
                        "rejection rests on the gap being beyond sampling error.");
         return;
     }
-    name_range(advice->c, advice->largest, out);
+    name_safe_values(&analysis->panels, out);
     prose_add(out, " was safe: at most 5%% of B's rejections were wrong.");
     if (!emd_panels_accept(&analysis->panels, analysis->c))
         describe_calls(analysis, out);
