@@ -29,25 +29,26 @@ typedef struct {
     bool keeps_trace; /* the first cell's */
 } emd_recording_settings;
 
-typedef struct emd_recording emd_recording;
+typedef struct emd_voltage_recording emd_voltage_recording;
 
 /* Read and measure a table that was just opened, and may be closed afterwards. Returns a recording
  * for emd_recording_free(), or NULL. */
-emd_recording *emd_recording_read(emd_reader *reader, const emd_recording_settings *settings,
-                                  emd_error *err) EMD_MUST_USE;
-void emd_recording_free(emd_recording *recording);
+emd_voltage_recording *emd_recording_read(emd_reader *reader,
+                                          const emd_recording_settings *settings, emd_error *err)
+    EMD_MUST_USE;
+void emd_recording_free(emd_voltage_recording *recording);
 
-size_t emd_recording_cells(const emd_recording *recording);
-const char *emd_recording_name(const emd_recording *recording, size_t cell);
-emd_rhythm emd_recording_rhythm(const emd_recording *recording, size_t cell);
+size_t emd_recording_cells(const emd_voltage_recording *recording);
+const char *emd_recording_name(const emd_voltage_recording *recording, size_t cell);
+emd_rhythm emd_recording_rhythm(const emd_voltage_recording *recording, size_t cell);
 
 /* A line for the user on why spikes may have been missed, or NULL. */
-const char *emd_recording_remark(const emd_recording *recording);
+const char *emd_recording_remark(const emd_voltage_recording *recording);
 
 /* Write a row for each cell, or for each of the cycles that were kept, to a table that has no
  * header yet. */
-void emd_recording_write_rhythms(const emd_recording *recording, emd_writer *writer);
-void emd_recording_write_cycles(const emd_recording *recording, emd_writer *writer);
+void emd_recording_write_rhythms(const emd_voltage_recording *recording, emd_writer *writer);
+void emd_recording_write_cycles(const emd_voltage_recording *recording, emd_writer *writer);
 
 typedef enum {
     EMD_FEATURE_PERIOD,
@@ -78,7 +79,7 @@ typedef struct {
 
 /* Simulate the circuits, and write their predictions of the recording's first cell to a table that
  * has no header yet. The recording must have kept its cycles, or for the voltage its trace. */
-int emd_recording_write_predictions(const emd_recording *recording,
+int emd_recording_write_predictions(const emd_voltage_recording *recording,
                                     const emd_circuit_models *models, emd_writer *writer,
                                     emd_context *context, emd_error *err) EMD_MUST_USE;
 

@@ -18,10 +18,10 @@ EMD_BEGIN_DECLS
 
 /* What is known to differ between replications: observation = gain * value + offset, where the
  * value's noise is multiplied by `noise`. Start from all zeros. */
-typedef enum { EMD_VARY_OFFSET, EMD_VARY_GAIN, EMD_VARY_NOISE, EMD_VARIABLES } emd_variable;
+typedef enum { EMD_VARY_OFFSET, EMD_VARY_GAIN, EMD_VARY_NOISE, EMD_VARY_COUNT } emd_varied;
 typedef struct {
-    bool given[EMD_VARIABLES];
-    emd_distribution laws[EMD_VARIABLES];
+    bool given[EMD_VARY_COUNT];
+    emd_distribution laws[EMD_VARY_COUNT];
 } emd_variation;
 
 /* Read a text such as "offset=normal(0,0.02),gain=lognormal(0,0.05)". */

@@ -37,7 +37,7 @@ static const cli_option *reading_options(reading *set)
     return memcpy(set->options, options, sizeof options);
 }
 
-static emd_recording *read_recording(cli *app, const reading *set)
+static emd_voltage_recording *read_recording(cli *app, const reading *set)
 {
     double thresholds[CLI_MOST_ITEMS];
     for (size_t i = 0; i < set->thresholds.count; i++) {
@@ -57,7 +57,7 @@ static emd_recording *read_recording(cli *app, const reading *set)
 
 static int print_bursts(cli *app, const reading *set)
 {
-    emd_recording *recording = read_recording(app, set);
+    emd_voltage_recording *recording = read_recording(app, set);
     if (!recording)
         return -1;
     const bool per_cycle = set->settings.keeps_cycles;
@@ -153,7 +153,7 @@ static int read_circuits(cli *app, prediction *set)
 static int print_predictions(cli *app, prediction *set)
 {
     int status = -1;
-    emd_recording *recording = NULL;
+    emd_voltage_recording *recording = NULL;
     set->models.features = set->features;
     set->models.circuits = (const emd_circuit_file *const *)set->circuits;
     set->models.names = (const char *const *)set->names;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    const emd_recording *recording;
+    const emd_voltage_recording *recording;
     const emd_circuit_models *models;
     emd_context *context;
     size_t feature_count;
@@ -69,7 +69,7 @@ static int keep_rhythm(void *data, const emd_run_results *results, emd_error *er
 static int simulate_rhythm(void *data, size_t model, emd_error *err)
 {
     const cycle_job *job = data;
-    const emd_recording *recording = job->recording;
+    const emd_voltage_recording *recording = job->recording;
     const char *cell = recording->cells->name;
     const emd_run_settings settings = {.output = EMD_RUN_RHYTHMS,
                                        .from = job->models->burn_in,
@@ -171,7 +171,7 @@ static int write_rows(const cycle_job *job, emd_writer *writer, emd_error *err)
     return emd_writer_check(writer, err);
 }
 
-int predict_cycles(const emd_recording *recording, const emd_circuit_models *models,
+int predict_cycles(const emd_voltage_recording *recording, const emd_circuit_models *models,
                    emd_writer *writer, emd_context *context, emd_error *err)
 {
     static const emd_feature usual[] = {EMD_FEATURE_PERIOD, EMD_FEATURE_SPIKES,

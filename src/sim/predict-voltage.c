@@ -8,14 +8,14 @@
 #include <stdlib.h>
 
 typedef struct {
-    const emd_recording *recording;
+    const emd_voltage_recording *recording;
     const emd_circuit_models *models;
     emd_context *context;
     double *voltages; /* a model after a model */
 } trace_job;
 
 typedef struct {
-    const emd_recording *recording;
+    const emd_voltage_recording *recording;
     double *voltages;
     size_t filled;
     double time, voltage; /* at the step before */
@@ -43,7 +43,7 @@ static int resample(void *data, const emd_run_results *results, emd_error *err)
 static int simulate_trace(void *data, size_t model, emd_error *err)
 {
     const trace_job *job = data;
-    const emd_recording *recording = job->recording;
+    const emd_voltage_recording *recording = job->recording;
     const double step = job->models->step ? job->models->step : EMD_DEFAULT_STEP;
     const char *cell = recording->cells->name;
     const emd_run_settings settings = {.output = EMD_RUN_VOLTAGES,
@@ -57,7 +57,7 @@ static int simulate_trace(void *data, size_t model, emd_error *err)
 }
 
 /* The least change between successive readings, which is a digitiser's step. */
-static double voltage_resolution(const emd_recording *recording)
+static double voltage_resolution(const emd_voltage_recording *recording)
 {
     double least = INFINITY;
     for (size_t i = 1; i < recording->samples; i++) {
@@ -81,7 +81,7 @@ static void record_model(const trace_job *job, size_t model, double resolution, 
     emd_writer_setting(writer, "scale-fitted", "yes");
 }
 
-int predict_voltage(const emd_recording *recording, const emd_circuit_models *models,
+int predict_voltage(const emd_voltage_recording *recording, const emd_circuit_models *models,
                     emd_writer *writer, emd_context *context, emd_error *err)
 {
     if (!recording->trace)

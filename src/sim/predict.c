@@ -46,7 +46,7 @@ static int check_names(const emd_circuit_models *models, emd_error *err)
     return 0;
 }
 
-int emd_recording_write_predictions(const emd_recording *recording,
+int emd_recording_write_predictions(const emd_voltage_recording *recording,
                                     const emd_circuit_models *models, emd_writer *writer,
                                     emd_context *context, emd_error *err)
 {

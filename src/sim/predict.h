@@ -10,9 +10,9 @@ int simulate_model(const emd_circuit_models *models, size_t model, const emd_run
     EMD_MUST_USE;
 
 /* The two halves of emd_recording_write_predictions(), for models that it has checked. */
-int predict_cycles(const emd_recording *recording, const emd_circuit_models *models,
+int predict_cycles(const emd_voltage_recording *recording, const emd_circuit_models *models,
                    emd_writer *writer, emd_context *context, emd_error *err) EMD_MUST_USE;
-int predict_voltage(const emd_recording *recording, const emd_circuit_models *models,
+int predict_voltage(const emd_voltage_recording *recording, const emd_circuit_models *models,
                     emd_writer *writer, emd_context *context, emd_error *err) EMD_MUST_USE;
 
 #endif

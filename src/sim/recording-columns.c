@@ -88,7 +88,7 @@ static size_t default_time_column(const emd_reader *reader)
     return named == SIZE_MAX ? 0 : named;
 }
 
-static int select_time(emd_recording *recording, emd_reader *reader,
+static int select_time(emd_voltage_recording *recording, emd_reader *reader,
                        const emd_recording_settings *settings, emd_error *err)
 {
     size_t column = default_time_column(reader);
@@ -123,8 +123,8 @@ static bool is_free_voltage(const emd_reader *reader, size_t column)
            voltage_unit_of(reader, column) > 0;
 }
 
-static int add_cell(emd_recording *recording, emd_reader *reader, size_t column, const char *name,
-                    emd_error *err)
+static int add_cell(emd_voltage_recording *recording, emd_reader *reader, size_t column,
+                    const char *name, emd_error *err)
 {
     const char *title = emd_reader_name(reader, column);
     if (emd_reader_is_selected(reader, column))
@@ -144,7 +144,7 @@ static int add_cell(emd_recording *recording, emd_reader *reader, size_t column,
     return emd_reader_select(reader, column, EMD_FINITE, err);
 }
 
-static int add_named_cell(emd_recording *recording, emd_reader *reader, const char *name,
+static int add_named_cell(emd_voltage_recording *recording, emd_reader *reader, const char *name,
                           emd_error *err)
 {
     size_t column;
@@ -155,7 +155,7 @@ static int add_named_cell(emd_recording *recording, emd_reader *reader, const ch
     return add_cell(recording, reader, column, name, err);
 }
 
-static int select_cells(emd_recording *recording, emd_reader *reader,
+static int select_cells(emd_voltage_recording *recording, emd_reader *reader,
                         const emd_recording_settings *settings, emd_error *err)
 {
     size_t voltages = 0, last = 0;
@@ -179,7 +179,7 @@ static int select_cells(emd_recording *recording, emd_reader *reader,
     return 0;
 }
 
-int select_recorded_columns(emd_recording *recording, emd_reader *reader,
+int select_recorded_columns(emd_voltage_recording *recording, emd_reader *reader,
                             const emd_recording_settings *settings, emd_error *err)
 {
     recording->cells =

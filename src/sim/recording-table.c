@@ -22,7 +22,7 @@ const char *feature_unit(emd_feature feature)
     return feature == EMD_FEATURE_PERIOD || feature == EMD_FEATURE_DURATION ? "ms" : "";
 }
 
-static void record_detectors(const emd_recording *recording, emd_writer *writer)
+static void record_detectors(const emd_voltage_recording *recording, emd_writer *writer)
 {
     for (size_t i = 0; i < recording->cell_count; i++) {
         const spike_detector *detector = &recording->cells[i].detector;
@@ -34,7 +34,7 @@ static void record_detectors(const emd_recording *recording, emd_writer *writer)
     }
 }
 
-void emd_recording_write_rhythms(const emd_recording *recording, emd_writer *writer)
+void emd_recording_write_rhythms(const emd_voltage_recording *recording, emd_writer *writer)
 {
     record_detectors(recording, writer);
     list_rhythm_columns(writer, record_unit, 0, NULL);
@@ -54,7 +54,7 @@ static void list_cycle_columns(emd_writer *writer, column_use *use)
         use(writer, emd_feature_names[feature], feature_unit(feature));
 }
 
-void emd_recording_write_cycles(const emd_recording *recording, emd_writer *writer)
+void emd_recording_write_cycles(const emd_voltage_recording *recording, emd_writer *writer)
 {
     record_detectors(recording, writer);
     list_cycle_columns(writer, record_unit);

@@ -15,7 +15,7 @@ enum { OPENING = 8192 };
 enum { HELD_BYTES = 1 << 18 };
 
 typedef struct {
-    emd_recording *recording;
+    emd_voltage_recording *recording;
     const emd_recording_settings *settings;
     double *opening; /* OPENING rows, as the reader gives them */
     size_t rows_read;
@@ -26,7 +26,7 @@ typedef struct {
 
 static int take_sample(reading *job, const double *row, emd_error *err)
 {
-    emd_recording *recording = job->recording;
+    emd_voltage_recording *recording = job->recording;
     const double time = row[0] * recording->time_unit;
     if (time - recording->last > recording->longest_gap)
         recording->longest_gap = time - recording->last;
@@ -56,7 +56,7 @@ static int take_sample(reading *job, const double *row, emd_error *err)
 /* Set the detectors by the samples that were held back, and then give them those. */
 static int take_opening(reading *job, emd_error *err)
 {
-    emd_recording *recording = job->recording;
+    emd_voltage_recording *recording = job->recording;
     const emd_recording_settings *set = job->settings;
     const size_t count = job->rows_read, width = 1 + recording->cell_count;
     const double span = (job->last_time - job->opening[0]) * recording->time_unit;
@@ -135,7 +135,7 @@ static void find_phases(recorded_cell *cell, const recorded_cell *reference)
 
 static int measure_bursts(reading *job, emd_error *err)
 {
-    emd_recording *recording = job->recording;
+    emd_voltage_recording *recording = job->recording;
     const char *names[EMD_MAX_CELLS];
     for (size_t i = 0; i < recording->cell_count; i++)
         names[i] = recording->cells[i].name;
@@ -162,7 +162,7 @@ static int measure_bursts(reading *job, emd_error *err)
     return status;
 }
 
-static void write_remark(emd_recording *recording)
+static void write_remark(emd_voltage_recording *recording)
 {
     char *text = recording->remark;
     const size_t size = sizeof recording->remark;
@@ -184,10 +184,10 @@ static void write_remark(emd_recording *recording)
                  recording->longest_gap);
 }
 
-emd_recording *emd_recording_read(emd_reader *reader, const emd_recording_settings *settings,
-                                  emd_error *err)
+emd_voltage_recording *emd_recording_read(emd_reader *reader,
+                                          const emd_recording_settings *settings, emd_error *err)
 {
-    emd_recording *recording = allocate(1, sizeof *recording, err);
+    emd_voltage_recording *recording = allocate(1, sizeof *recording, err);
     if (!recording)
         return NULL;
     int status = -1;
@@ -221,7 +221,7 @@ done:
     return recording;
 }
 
-void emd_recording_free(emd_recording *recording)
+void emd_recording_free(emd_voltage_recording *recording)
 {
     if (!recording)
         return;
@@ -235,22 +235,22 @@ void emd_recording_free(emd_recording *recording)
     free(recording);
 }
 
-size_t emd_recording_cells(const emd_recording *recording)
+size_t emd_recording_cells(const emd_voltage_recording *recording)
 {
     return recording->shown_count;
 }
 
-const char *emd_recording_name(const emd_recording *recording, size_t cell)
+const char *emd_recording_name(const emd_voltage_recording *recording, size_t cell)
 {
     return recording->cells[cell].name;
 }
 
-emd_rhythm emd_recording_rhythm(const emd_recording *recording, size_t cell)
+emd_rhythm emd_recording_rhythm(const emd_voltage_recording *recording, size_t cell)
 {
     return recording->cells[cell].rhythm;
 }
 
-const char *emd_recording_remark(const emd_recording *recording)
+const char *emd_recording_remark(const emd_voltage_recording *recording)
 {
     return *recording->remark ? recording->remark : NULL;
 }

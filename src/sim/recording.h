@@ -21,7 +21,7 @@ typedef struct {
     recorded_cycle *cycles;
 } recorded_cell;
 
-struct emd_recording {
+struct emd_voltage_recording {
     char *file;
     size_t cell_count, reference;
     size_t shown_count; /* a reference that was not asked for comes after these cells */
@@ -36,7 +36,7 @@ struct emd_recording {
 };
 
 /* Find the time and the cells with their units, and select their columns in that order. */
-int select_recorded_columns(emd_recording *recording, emd_reader *reader,
+int select_recorded_columns(emd_voltage_recording *recording, emd_reader *reader,
                             const emd_recording_settings *settings, emd_error *err) EMD_MUST_USE;
 
 /* A feature of a cycle, which the voltage is not. */

@@ -138,8 +138,8 @@ static int score(sample *x, const study *s, size_t m, bool fits, double *losses,
 static void draw_variation(const emd_variation *vary, double level, const gsl_rng *rng,
                            double *conditions)
 {
-    double drawn[EMD_VARIABLES] = {[EMD_VARY_GAIN] = 1, [EMD_VARY_NOISE] = 1};
-    for (size_t i = 0; i < EMD_VARIABLES; i++)
+    double drawn[EMD_VARY_COUNT] = {[EMD_VARY_GAIN] = 1, [EMD_VARY_NOISE] = 1};
+    for (size_t i = 0; i < EMD_VARY_COUNT; i++)
         if (vary->given[i])
             drawn[i] = emd_distribution_draw(&vary->laws[i], rng);
     conditions[LEVEL] = level * drawn[EMD_VARY_NOISE];

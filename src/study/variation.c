@@ -7,15 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const names[EMD_VARIABLES] = {"offset", "gain", "noise"};
+static const char *const names[EMD_VARY_COUNT] = {"offset", "gain", "noise"};
 
 static int parse_item(char *item, emd_variation *variation, emd_error *err)
 {
     const char *name = strsep(&item, "=");
     size_t i = 0;
-    while (i < EMD_VARIABLES && strcmp(name, names[i]) != 0)
+    while (i < EMD_VARY_COUNT && strcmp(name, names[i]) != 0)
         i++;
-    if (!item || i == EMD_VARIABLES)
+    if (!item || i == EMD_VARY_COUNT)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT,
                         "\"%.60s\" is not offset=, gain= or noise= with a distribution", name);
     if (variation->given[i])
