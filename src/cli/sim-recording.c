@@ -137,10 +137,10 @@ static int read_circuits(cli *app, prediction *set)
 {
     if (app->operand_count < 2)
         return EMD_FAIL(&app->err, EMD_BAD_ARGUMENT, "give a recording, and then circuit files");
-    for (size_t i = 0; i + 1 < app->operand_count; i++) {
+    while (set->models.count + 1 < app->operand_count) {
+        const size_t i = set->models.count++;
         const char *path = cli_operand(app, i + 1), *slash = strrchr(path, '/');
         const char *name = slash ? slash + 1 : cli_input_name(path), *dot = strrchr(name, '.');
-        set->models.count++;
         set->names[i] =
             copy_text(name, dot && dot > name ? (size_t)(dot - name) : strlen(name), &app->err);
         set->circuits[i] = set->names[i] ? sim_read_circuit(app, path) : NULL;

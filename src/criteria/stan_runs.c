@@ -65,6 +65,8 @@ static size_t id_of(const stan_settings *header)
 /* As fit_1.csv and fit_12.csv do. */
 static bool differ_in_last_number(const char *a, const char *b)
 {
+    if (!a || !b)
+        return false;
     const size_t shared = shared_length(a, b);
     const char *rest_a = a + shared + strspn(a + shared, "0123456789");
     const char *rest_b = b + shared + strspn(b + shared, "0123456789");

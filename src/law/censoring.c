@@ -32,10 +32,9 @@ static emd_law_rows part_from(const emd_law_rows *rows, size_t first)
 static void gather(const emd_law_rows *part, censored_rows *tail)
 {
     size_t count = 0;
-    for (size_t i = 0; i < part->count; i++) {
-        tail->places[count] = i;
-        count += part->censored[i] != 0;
-    }
+    for (size_t i = 0; i < part->count; i++)
+        if (part->censored[i] != 0)
+            tail->places[count++] = i;
     for (size_t j = 0; j < count; j++) {
         const size_t i = tail->places[j];
         tail->observed[j] = part->observed[i];

@@ -17,6 +17,6 @@ int search_scale(const emd_law *law, const emd_law_rows *rows, emd_law_derivativ
 
 /* The same for a factor that multiplies the scales that the rows have. */
 int search_scale_factor(const emd_law *law, const emd_law_rows *rows, emd_law_derivatives *score,
-                        double start, double *factor, emd_error *err) EMD_MUST_USE;
+                        double start, double *scale, emd_error *err) EMD_MUST_USE;
 
 #endif

@@ -367,7 +367,7 @@ static int explore_sample(search *s, emd_error *err)
     }
     if (draw_everything(s, err))
         return -1;
-    if (f->rows >= 2 * SHORTEST_STRETCH && has_chirp(s) && extend_first_half(s, err))
+    if (f->rows / 2 >= SHORTEST_STRETCH && has_chirp(s) && extend_first_half(s, err))
         return -1;
     if (f->model->predictor->hint && improve_components(s, err))
         return -1;

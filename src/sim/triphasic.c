@@ -22,7 +22,7 @@ static bool has_role(const char *name, size_t role)
 void triphasic_start(triphasic_meter *meter, size_t count, const char *const *names)
 {
     *meter = (triphasic_meter){.has_cells = names != NULL};
-    for (size_t role = 0; meter->has_cells && role < ROLES; role++) {
+    for (size_t role = 0; names && meter->has_cells && role < ROLES; role++) {
         size_t cell = 0;
         while (cell < count && !has_role(names[cell], role))
             cell++;

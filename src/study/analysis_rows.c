@@ -44,7 +44,7 @@ static void name_rows(const contrast *job, size_t count, const size_t *rows, pro
                   data ? emd_table_line(data, rows[i]) : rows[i] + 1);
     if (job->analysis->predictions.output_count > 1)
         return;
-    prose_add(out, " (%s ", data ? job->analysis->set->observed : "observed");
+    prose_add(out, " (%s ", job->analysis->set ? job->analysis->set->observed : "observed");
     for (size_t i = 0; i < count; i++)
         prose_add(out, "%s%g", i ? ", " : "= ", job->analysis->predictions.observed[rows[i]]);
     prose_add(out, ")");

@@ -312,7 +312,7 @@ static void match_header(dialect *found)
 static int find_layout(const sample *s, const emd_read_options *options, dialect *found,
                        size_t *data, emd_error *err)
 {
-    found->separator = options->separator ? options->separator : choose_separator(s);
+    found->separator = (char)(options->separator ? options->separator : choose_separator(s));
     const char *lone = found->separator == ',' && !options->separator ? find_lone_comma(s) : NULL;
     /* R quotes a lone column's name. */
     if (lone && !options->decimal && *s->lines[0] != '"')

@@ -81,6 +81,7 @@ Test(evidence, counts_a_known_optimum)
 }
 
 /* A climb that reports a broad peak where there is only a needle. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): a climb may move x. */
 static bool overstate_width(const void *data, double *x, double *root)
 {
     (void)data;
