@@ -8,7 +8,8 @@ step=1
 (ulimit -v 200000 && emd-ppf --version) &>/dev/null || step=11
 export ASAN_OPTIONS=${ASAN_OPTIONS-}:verify_asan_link_order=0
 
-failing() { FAIL_ALLOCATION=$1 LD_PRELOAD=$scratch/failing.so "${@:2}" -j 1 >stdout 2>stderr; }
+# With a pipe for its input, a filter would restart itself without the failing library.
+failing() { FAIL_ALLOCATION=$1 LD_PRELOAD=$scratch/failing.so "${@:2}" -j 1 </dev/null >stdout 2>stderr; }
 
 # survives COMMAND...
 survives() {
