@@ -83,6 +83,28 @@ static int fit_proposal(estimation *e, const emd_posterior *from, double share_o
     return 0;
 }
 
+/* Clusters along a curved ridge miss its ends. So where there are several, they are fitted again,
+ * with the share u of the posterior that lies below each likelihood raised to sqrt(u). */
+static int fit_first_proposal(estimation *e, emd_error *err)
+{
+    if (fit_proposal(e, &e->explored, 0.5, err))
+        return -1;
+    if (e->proposal.count <= e->peaks.count + 1)
+        return 0;
+    e->typical.count = 0;
+    emd_posterior widened = e->explored;
+    if (!(widened.weights = allocate(widened.count, sizeof(double), err)))
+        return -1;
+    double below = 0;
+    for (size_t i = 0; i < widened.count; i++) {
+        widened.weights[i] = sqrt(below + e->explored.weights[i]) - sqrt(below);
+        below += e->explored.weights[i];
+    }
+    const int status = fit_proposal(e, &widened, 0.5, err);
+    free(widened.weights);
+    return status;
+}
+
 /* Draw until the sample is worth `size`, or the tries run out. */
 static int draw_until(estimation *e, double size, emd_error *err)
 {
@@ -101,7 +123,7 @@ static int sample_by_importance(estimation *e, emd_error *err)
 {
     importance_sample *s = &e->sample;
     const size_t size = SIZE_PER_LIVE_POINT * larger(e->live_points, LEAST_SIZE);
-    if (fit_proposal(e, &e->explored, 0.5, err))
+    if (fit_first_proposal(e, err))
         return -1;
     if (e->proposal.count == 0)
         return 0;

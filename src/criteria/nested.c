@@ -39,6 +39,7 @@ typedef struct {
     double *proposals;
     level *proposed;
     size_t walks;             /* how many have been made: they start from each live point in turn */
+    size_t walks_owed;        /* rounds of them, before the bound gets another try */
     size_t poor_rounds;       /* in which even the longest walks stayed near their starts */
     size_t streams;           /* how many have been used */
     emd_posterior *posterior; /* its weights are logarithms until the end */
@@ -166,21 +167,31 @@ static void adapt_walks(sampler *s, size_t count)
 }
 
 /* Walks start from live points, so they could not find a region that has none yet. They wait
- * until the lowest plateau, which may be one of no likelihood, is used up. */
+ * until the lowest plateau, which may be one of no likelihood, is used up. Short walks overstate
+ * the volume, and so the bound's yield: a bound that proves dearer than walks is set aside. */
 static int run_round(sampler *s, emd_error *err)
 {
     const live_set *live = &s->live;
     const double yield = exp(fmin(s->log_volume - live->bound.log_volume, 0));
-    const bool slices =
-        yield * CALLS_PER_STEP * (double)larger(live->slice_steps, LEAST_PRICE) < 1 &&
-        live->floor.log_likelihood > s->first_floor;
+    const size_t price = CALLS_PER_STEP * larger(live->slice_steps, LEAST_PRICE);
+    const size_t calls_before = s->posterior->calls, count_before = s->posterior->count;
+    const bool slices = (yield * (double)price < 1 || s->walks_owed > 0) &&
+                        live->floor.log_likelihood > s->first_floor;
     const double wanted = (double)live->count / ROUNDS_PER_TURNOVER / (slices ? 1 : yield);
     const size_t count = (size_t)fmin(wanted, MOST_PROPOSALS);
     propose(s, count, slices, s->proposals, s->proposed);
     if (slices && !s->short_walks)
         adapt_walks(s, count);
     s->walks += slices ? count : 0;
-    return replace_lowest(s, count, err);
+    if (replace_lowest(s, count, err))
+        return -1;
+    const size_t calls = s->posterior->calls - calls_before;
+    const size_t replaced = s->posterior->count - count_before;
+    if (s->walks_owed > 0)
+        s->walks_owed--;
+    else if (!slices && s->walks > 0 && calls > price * (replaced + 1))
+        s->walks_owed = ROUNDS_PER_TURNOVER;
+    return 0;
 }
 
 /* How much further the volume has to shrink, in e-folds; 0 or less when the run is over. The

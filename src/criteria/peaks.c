@@ -185,7 +185,8 @@ static void move_towards_twin(const prior_space *space, const gsl_rng *rng, doub
 }
 
 /* Symmetries give a peak twins, which a search for the best fit has no need to list, and which
- * walks can lose. Climb from moved peaks and from early draws, until nothing new turns up. */
+ * walks can lose. Climb from moved peaks, from the prior and from early draws, until nothing new
+ * turns up. */
 static void find_twins(peak_search *s, uint64_t seed)
 {
     const size_t d = s->space->dimensions;
@@ -202,6 +203,9 @@ static void find_twins(peak_search *s, uint64_t seed)
                 memcpy(start, s->shapes->parts[gsl_rng_uniform_int(rng, before)].centre,
                        d * sizeof *start);
                 move_towards_twin(s->space, rng, start);
+            } else if (i % 3 == 1) {
+                for (size_t j = 0; j < d; j++)
+                    start[j] = coordinate_at_share(&s->space->axes[j], gsl_rng_uniform_pos(rng));
             } else {
                 const size_t draw = gsl_rng_uniform_int(rng, s->explored->count / 2 + 1);
                 memcpy(start, s->explored->parameters + draw * d, d * sizeof *start);
