@@ -79,6 +79,8 @@ static int sample(assessing *job, emd_error *err)
     if (emd_evidence_sample(&problem.inference, set->live_points, set->dlogz, draws,
                             &job->posterior, &step, err))
         return -1;
+    if (atomic_load(&problem.lacked_memory))
+        return EMD_FAIL(err, EMD_NO_MEMORY, "out of memory");
     if (!by_mean)
         result->log_evidence =
             (emd_estimate){true, job->posterior.log_evidence, job->posterior.error};

@@ -22,6 +22,8 @@ static bool climb_by_fitting(const void *data, double *parameters, double *root)
     emd_error failure;
     const bool converged =
         emd_model_fit_from(&problem->confined, problem->data, parameters, &fit, &failure) == 0;
+    if (!converged && failure.cause == EMD_NO_MEMORY)
+        atomic_store(&((model_problem *)data)->lacked_memory, true);
     if (fit.parameters && isfinite(fit.log_likelihood))
         memcpy(parameters, fit.parameters, d * sizeof *parameters);
     if (converged)
@@ -47,6 +49,7 @@ int model_problem_open(model_problem *problem, const emd_model *model, const emd
     if (model->parameter_count > EMD_MAX_DIMENSIONS)
         return EMD_FAIL(err, EMD_BAD_ARGUMENT, "the limit is %d parameters", EMD_MAX_DIMENSIONS);
     const bool has_best = fit->parameters && isfinite(fit->log_likelihood);
+    atomic_init(&problem->lacked_memory, false);
     problem->data = data;
     problem->likelihood = likelihood;
     problem->confined = *model;

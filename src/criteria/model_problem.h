@@ -4,6 +4,7 @@
 
 #include <emd/evidence.h>
 #include <emd/fit.h>
+#include <stdatomic.h>
 
 /* It points into itself, so do not copy it. */
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     emd_parameter parameters[EMD_MAX_DIMENSIONS];
     emd_distribution priors[EMD_MAX_DIMENSIONS];
     double lows[EMD_MAX_DIMENSIONS], highs[EMD_MAX_DIMENSIONS];
+    atomic_bool lacked_memory; /* a climb did, so a peak may have been missed */
 } model_problem;
 
 /* Every parameter needs a prior. One that is only a default is widened to take in the fit, which
