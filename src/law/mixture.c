@@ -283,7 +283,8 @@ int mixture_quantiles(const emd_loss *loss, const emd_law_rows *rows,
     if (find_strata(&mix, err))
         goto done;
     const size_t atoms = larger(LEAST_ATOMS, smaller(ATOMS_PER_QUANTILE * n, MOST_ATOMS));
-    const size_t seen = atoms / larger(mix.stratum_count, 1), censored = seen / 2, room = atoms + atoms / 2;
+    const size_t seen = atoms / larger(mix.stratum_count, 1), censored = seen / 2,
+                 room = atoms + atoms / 2;
     if (!(mix.losses = allocate(4 * room, sizeof *mix.losses, err)))
         goto done;
     mix.masses = mix.losses + room;
