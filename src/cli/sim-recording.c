@@ -132,6 +132,8 @@ static int choose_features(cli *app, prediction *set)
     return 0;
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): it loses track of the names, which are freed. */
+
 /* A model is named after its file, less the folder and the extension. */
 static int read_circuits(cli *app, prediction *set)
 {
@@ -214,3 +216,5 @@ int sim_predict(int argc, char **argv)
     cli_start(&app, &command, argc, argv);
     return cli_finish(&app, print_predictions(&app, &set));
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -44,7 +44,7 @@ static int simulate_trace(void *data, size_t model, emd_error *err)
 {
     const trace_job *job = data;
     const emd_voltage_recording *recording = job->recording;
-    const double step = job->models->step ? job->models->step : EMD_DEFAULT_STEP;
+    const double step = job->models->step > 0 ? job->models->step : EMD_DEFAULT_STEP;
     const char *cell = recording->cells->name;
     const emd_run_settings settings = {.output = EMD_RUN_VOLTAGES,
                                        .duration = recording->last + 2 * step,
