@@ -49,11 +49,11 @@ static heading heading_of(const emd_reader *reader, size_t column)
     snprintf(own.unit, sizeof own.unit, "%.*s", (int)(end - start), text + start);
     while (start > 0 && strchr(marks, text[start - 1]))
         start--;
-    const bool is_current = size_of(current_units, own.unit) && (bracketed || own.unit[1]);
+    const bool is_current = size_of(current_units, own.unit) > 0 && (bracketed || own.unit[1]);
     /* "LP.V" is the name of a variable, in mV. */
     const bool is_variable = strcmp(text + start, ".V") == 0;
     if (start == 0 ||
-        !(size_of(time_units, own.unit) || size_of(voltage_units, own.unit) || is_current))
+        !(size_of(time_units, own.unit) > 0 || size_of(voltage_units, own.unit) > 0 || is_current))
         start = strlen(text);
     if (start == strlen(text) || is_variable)
         own.unit[0] = 0;
@@ -83,7 +83,7 @@ static size_t default_time_column(const emd_reader *reader)
 {
     const size_t named = smaller(column_named(reader, "t"), column_named(reader, "time"));
     for (size_t column = 0; named == SIZE_MAX && column < emd_reader_columns(reader); column++)
-        if (size_of(time_units, heading_of(reader, column).unit))
+        if (size_of(time_units, heading_of(reader, column).unit) > 0)
             return column;
     return named == SIZE_MAX ? 0 : named;
 }
@@ -96,16 +96,16 @@ static int select_time(emd_voltage_recording *recording, emd_reader *reader,
         return -1;
     const double stated = size_of(time_units, heading_of(reader, column).unit);
     const char *name = emd_reader_name(reader, column);
-    if (!stated && !settings->time_unit)
+    if (stated == 0 && settings->time_unit == 0)
         return EMD_FAIL_FOR("time-unit", err, EMD_BAD_DATA,
                             "%s: the times in \"%.100s\" have no unit: name the column "
                             "\"time (s)\" or \"time (ms)\", or give the unit",
                             recording->file, name);
-    if (stated && settings->time_unit && stated != settings->time_unit)
+    if (stated > 0 && settings->time_unit > 0 && stated != settings->time_unit)
         return EMD_FAIL_FOR("time-unit", err, EMD_BAD_DATA,
                             "%s: the column \"%.100s\" states another unit than the one given",
                             recording->file, name);
-    recording->time_unit = stated ? stated : settings->time_unit;
+    recording->time_unit = stated > 0 ? stated : settings->time_unit;
     emd_reader_set_role(reader, column, "the time");
     return emd_reader_select(reader, column, EMD_FINITE, err);
 }
