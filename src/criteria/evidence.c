@@ -15,6 +15,8 @@
 
 /* A proposal is refitted unless its draws are worth this share of their number. */
 #define GOOD_EFFICIENCY 0.2
+/* Below this share it has gaps, which the scatter of its weights does not show. */
+#define LEAST_EFFICIENCY 0.002
 /* The share of the posterior, at the lowest likelihoods, for which nested sampling's draws stand.
  */
 #define FAR_TAIL 1e-5
@@ -148,7 +150,7 @@ static bool is_sample_sound(const estimation *e)
     const emd_posterior *explored = &e->explored;
     const double doubt = 4 * hypot(explored->error, e->sample.draws.error) +
                          (explored->walked ? 0.1 * explored->information : 0);
-    return e->sample.size >= LEAST_SIZE &&
+    return e->sample.size >= fmax(LEAST_SIZE, LEAST_EFFICIENCY * (double)e->sample.tries) &&
            explored->log_evidence - e->sample.draws.log_evidence < doubt;
 }
 
@@ -203,7 +205,7 @@ static int sample_by_nested_runs(estimation *e, emd_posterior *p, emd_error *err
         if (status)
             return -1;
     }
-    p->log_evidence = gsl_stats_mean(evidences, 1, REPEATS);
+    p->log_evidence = log_sum_exp(REPEATS, evidences) - log(REPEATS);
     p->error = sqrt(fmax(variance, gsl_stats_variance(evidences, 1, REPEATS)) / REPEATS);
     return 0;
 }
