@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/statistics.h"
 #include "core/vector.h"
+#include "law/rows.h"
 
 #include <float.h>
 
@@ -73,7 +74,7 @@ void add_varying_log_scales(const emd_law_rows *rows, double *losses)
 void shift_and_scale(const emd_law_rows *rows, double *z)
 {
     for (size_t i = 0; i < rows->count; i++) {
-        z[i] *= rows->scales ? rows->scales[i] : rows->scale;
+        z[i] *= scale_of_row(rows, i);
         if (rows->predicted)
             z[i] += rows->predicted[i];
     }

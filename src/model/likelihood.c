@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/vector.h"
+#include "law/rows.h"
 
 #include <emd/censoring.h>
 #include <math.h>
@@ -251,7 +252,7 @@ static void store_rows(const emd_law_rows *rows, double *predictions, double *sc
 {
     memcpy(predictions, rows->predicted, rows->count * sizeof(double));
     for (size_t i = 0; scales && i < rows->count; i++)
-        scales[i] = rows->scales ? rows->scales[i] : rows->scale;
+        scales[i] = scale_of_row(rows, i);
 }
 
 /* Store a block's predictions, and a block further on its scales. */
